@@ -1,0 +1,116 @@
+//! MLIR's builtin attributes, and other dialects' attributes as text.
+//!
+//! Each attribute has one representation however it was spelled, so that equal attributes get one handle.
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::{Attr, Bits, Context, Dict, Name, Signedness, Type, TypeKind};
+
+/// What an [`Attr`] is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's example shows its fields")]
+pub enum AttrKind {
+    /// `unit`
+    Unit,
+    /// `-1 : i8`, `true`. No bit beyond the type's width is set.
+    Integer { ty: Type, bits: Bits },
+    /// `1.0 : f32`
+    Float { ty: Type, bits: Bits },
+    /// `"text"`, whose type is `none` unless one is written.
+    String { ty: Type, bytes: Box<[u8]> },
+    /// `i32`
+    Type(Type),
+    /// `[1, "a"]`
+    Array(Box<[Attr]>),
+    /// `{a = 1}`
+    Dictionary(Dict),
+    /// `@outer::@inner`
+    SymbolRef(Box<[Name]>),
+    /// `array<i32: 1, 2>`
+    DenseArray { element: Type, values: Box<[Bits]> },
+    /// `dense<1> : vector<4xi32>`: integers or floats that are all equal. `element` is the scalar attribute.
+    Splat { ty: Type, element: Attr },
+    /// Another dialect's attribute, whose type is `none` unless one is written. In `#arith.fastmath<fast>` the data is
+    /// `fastmath<fast>`.
+    Opaque { dialect: Name, data: Box<str>, ty: Type },
+}
+
+impl Context {
+    /// Interns an attribute.
+    #[inline]
+    pub fn intern_attr(&mut self, kind: AttrKind) -> Attr {
+        self.attrs.intern(kind)
+    }
+
+    /// What an attribute is.
+    #[inline]
+    pub fn attr_kind(&self, attr: Attr) -> &AttrKind {
+        self.attrs.get(attr)
+    }
+
+    /// The type of a typed attribute.
+    #[inline]
+    pub fn attr_type(&self, attr: Attr) -> Option<Type> {
+        match self.attr_kind(attr) {
+            AttrKind::Integer { ty, .. }
+            | AttrKind::Float { ty, .. }
+            | AttrKind::String { ty, .. }
+            | AttrKind::Splat { ty, .. }
+            | AttrKind::Opaque { ty, .. } => Some(*ty),
+            _ => None,
+        }
+    }
+
+    /// The integer `value`, wrapped to the width of `ty`.
+    ///
+    /// # Panics
+    /// If `ty` is neither an integer type nor `index`.
+    #[inline]
+    pub fn int_attr(&mut self, ty: Type, value: i64) -> Attr {
+        let bits = match self.int_width(ty).expect("an integer attribute needs an integer type or `index`") {
+            0 => Bits::from(0u64),
+            width @ 1..=64 => Bits::from(value as u64 & u64::MAX >> (64 - width)),
+            width => {
+                let mask = (BigUint::from(1u8) << width) - 1u8;
+                Bits::from((BigInt::from(value) & BigInt::from(mask)).into_parts().1)
+            }
+        };
+        self.intern_attr(AttrKind::Integer { ty, bits })
+    }
+
+    /// The number in an integer attribute, if it fits. It is read as signed unless its type is unsigned or `i1`.
+    pub fn int_value(&self, attr: Attr) -> Option<i64> {
+        let AttrKind::Integer { ty, bits } = self.attr_kind(attr) else { return None };
+        let width = self.int_width(*ty)?;
+        let unsigned = matches!(
+            self.type_kind(*ty),
+            TypeKind::Integer { signedness: Signedness::Unsigned, .. }
+                | TypeKind::Integer { width: 0 | 1, signedness: Signedness::Signless }
+        );
+        match width {
+            _ if unsigned => bits.to_u64()?.try_into().ok(),
+            0 => Some(0),
+            1..=64 => Some((bits.to_u64()? << (64 - width)) as i64 >> (64 - width)),
+            _ => {
+                let number = BigInt::from(bits.to_biguint());
+                let negative = number.bit(u64::from(width) - 1);
+                i64::try_from(number - (BigInt::from(u8::from(negative)) << width)).ok()
+            }
+        }
+    }
+
+    /// A string attribute with no type.
+    pub fn string_attr(&mut self, text: &str) -> Attr {
+        let ty = self.intern_type(TypeKind::None);
+        self.intern_attr(AttrKind::String { ty, bytes: text.as_bytes().into() })
+    }
+
+    /// The text in a string attribute, if it is UTF-8.
+    pub fn string_value(&self, attr: Attr) -> Option<&str> {
+        match self.attr_kind(attr) {
+            AttrKind::String { bytes, .. } => std::str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+}

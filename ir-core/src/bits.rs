@@ -1,0 +1,62 @@
+//! Bit patterns of any width, as integer and float attributes hold them.
+
+use num_bigint::BigUint;
+
+/// The bits of an integer or a float, read as an unsigned number. The attribute's type gives the width.
+///
+/// Each pattern has one representation, so equal patterns compare and hash alike.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Bits(Repr);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Repr {
+    Word(u64),
+    /// Only for patterns that do not fit a word.
+    Wide(Box<BigUint>),
+}
+
+impl Bits {
+    /// The pattern, if it fits 64 bits.
+    #[inline]
+    pub fn to_u64(&self) -> Option<u64> {
+        match self.0 {
+            Repr::Word(word) => Some(word),
+            Repr::Wide(_) => None,
+        }
+    }
+
+    /// The pattern, if it fits 128 bits.
+    pub fn to_u128(&self) -> Option<u128> {
+        match &self.0 {
+            Repr::Word(word) => Some(u128::from(*word)),
+            Repr::Wide(wide) => u128::try_from(&**wide).ok(),
+        }
+    }
+
+    /// The pattern as an unsigned number.
+    pub fn to_biguint(&self) -> BigUint {
+        match &self.0 {
+            Repr::Word(word) => BigUint::from(*word),
+            Repr::Wide(wide) => (**wide).clone(),
+        }
+    }
+}
+
+impl From<u64> for Bits {
+    #[inline]
+    fn from(word: u64) -> Self {
+        Self(Repr::Word(word))
+    }
+}
+
+impl From<u128> for Bits {
+    fn from(words: u128) -> Self {
+        u64::try_from(words).map_or_else(|_| BigUint::from(words).into(), Self::from)
+    }
+}
+
+impl From<BigUint> for Bits {
+    fn from(number: BigUint) -> Self {
+        Self(u64::try_from(&number).map_or_else(|_| Repr::Wide(Box::new(number)), Repr::Word))
+    }
+}

@@ -1,0 +1,88 @@
+//! The owner of everything that is interned.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::dialect::OpTable;
+use crate::dictionary::Dictionaries;
+use crate::interner::Interner;
+use crate::{Attr, AttrKind, Name, OpName, Type, TypeKind};
+
+/// Interns names, types, attributes and dictionaries, and knows the ops' definitions.
+///
+/// Its handles mean nothing to another context.
+pub struct Context {
+    id: u64,
+    names: Interner<Name, Box<str>>,
+    op_names: Interner<OpName, Box<str>>,
+    pub(crate) types: Interner<Type, TypeKind>,
+    pub(crate) attrs: Interner<Attr, AttrKind>,
+    pub(crate) dicts: Dictionaries,
+    pub(crate) op_table: OpTable,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Context {
+    /// A context that knows the built-in dialects.
+    pub fn new() -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            names: Interner::default(),
+            op_names: Interner::default(),
+            types: Interner::default(),
+            attrs: Interner::default(),
+            dicts: Dictionaries::default(),
+            op_table: OpTable::default(),
+        }
+    }
+
+    /// A number that no other context in this process has.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// Interns an identifier.
+    #[inline]
+    pub fn name(&mut self, text: &str) -> Name {
+        self.names.find(text).unwrap_or_else(|| self.names.add(text.into()))
+    }
+
+    /// The identifier spelled `text`, if anything has used it.
+    #[inline]
+    pub fn find_name(&self, text: &str) -> Option<Name> {
+        self.names.find(text)
+    }
+
+    /// How an identifier is spelled.
+    #[inline]
+    pub fn name_text(&self, name: Name) -> &str {
+        self.names.get(name)
+    }
+
+    /// Interns an op name, such as `arith.addi`. The op needs no definition.
+    #[inline]
+    pub fn op_name(&mut self, text: &str) -> OpName {
+        self.op_names.find(text).unwrap_or_else(|| {
+            let name = self.op_names.add(text.into());
+            self.register_op_name(name);
+            name
+        })
+    }
+
+    /// The op name spelled `text`, if anything has used it.
+    #[inline]
+    pub fn find_op_name(&self, text: &str) -> Option<OpName> {
+        self.op_names.find(text)
+    }
+
+    /// How an op name is spelled.
+    #[inline]
+    pub fn op_name_text(&self, name: OpName) -> &str {
+        self.op_names.get(name)
+    }
+}

@@ -1,0 +1,25 @@
+//! An IR with MLIR's structure and text form, stored for fast rewriting.
+//!
+//! A [`Context`] interns names, types and attributes, so their equality is one integer compare. A [`Module`] owns a
+//! context and the tables of ops, values, blocks and regions.
+#![forbid(unsafe_code)]
+
+mod attributes;
+mod bits;
+mod context;
+mod dialect;
+mod dictionary;
+mod handles;
+mod interner;
+mod location;
+mod module;
+mod types;
+
+pub use attributes::AttrKind;
+pub use bits::Bits;
+pub use context::Context;
+pub use dialect::{DefinitionError, OpTemplate, OpTraits};
+pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
+pub use location::{Location, LocationPart, Position};
+pub use module::{Module, NewOp, StillUsed, Use};
+pub use types::{Dim, FloatKind, Signedness, TypeKind};

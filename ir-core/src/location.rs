@@ -1,0 +1,164 @@
+//! Where ops come from.
+//!
+//! Parsing and rewriting only record locations: a byte offset, or a list of other locations. Lines, columns and
+//! flattened fusions are worked out when someone asks.
+
+use hashbrown::HashSet;
+
+use crate::{Attr, Module, Op};
+
+/// The origin of an op or a block argument, as a handle into its module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location(u32);
+
+/// Set in a location that is a byte offset in the source. Any other is an index into [`Locations::records`].
+const IN_SOURCE: u32 = 1 << 31;
+/// Heads a record of an attribute and an offset. Any other head is the number of fused locations that follow.
+const WRITTEN: u32 = u32::MAX;
+
+impl Location {
+    /// No known origin.
+    pub const UNKNOWN: Location = Location(0);
+
+    /// The place `offset` bytes into the module's source, which is shorter than 2 GiB.
+    #[inline]
+    pub(crate) fn in_source(offset: usize) -> Self {
+        Self(IN_SOURCE | offset as u32)
+    }
+}
+
+/// A place in a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1, in bytes.
+    pub column: u32,
+}
+
+/// One of the origins that a [`Location`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LocationPart {
+    /// A place in the module's source, where no `loc(...)` was written.
+    Source(Position),
+    /// A location attribute, as written in `loc(...)`.
+    Written(Attr),
+}
+
+pub(crate) struct Locations {
+    records: Vec<u32>,
+    written: Vec<Attr>,
+    source_name: Box<str>,
+    line_starts: Vec<u32>,
+}
+
+impl Default for Locations {
+    fn default() -> Self {
+        // The first record is the fusion of nothing, which is `Location::UNKNOWN`.
+        Self { records: vec![0], written: Vec::new(), source_name: "".into(), line_starts: vec![0] }
+    }
+}
+
+enum Record<'a> {
+    Source(u32),
+    Written { slot: usize, offset: u32 },
+    Fused(&'a [u32]),
+}
+
+impl Locations {
+    fn record(&self, location: Location) -> Record<'_> {
+        if location.0 & IN_SOURCE != 0 {
+            return Record::Source(location.0 & !IN_SOURCE);
+        }
+        let rest = &self.records[location.0 as usize + 1..];
+        match self.records[location.0 as usize] {
+            WRITTEN => Record::Written { slot: rest[0] as usize, offset: rest[1] },
+            count => Record::Fused(&rest[..count as usize]),
+        }
+    }
+
+    /// The handle of the next record. Once the table is full, new locations are unknown.
+    #[inline]
+    fn next(&self) -> Option<Location> {
+        (self.records.len() < IN_SOURCE as usize).then_some(Location(self.records.len() as u32))
+    }
+}
+
+impl Module {
+    /// Names the text that source locations point into, and notes where its lines start.
+    pub(crate) fn set_source(&mut self, name: &str, text: &[u8]) {
+        self.locations.source_name = name.into();
+        self.locations.line_starts.truncate(1);
+        self.locations.line_starts.extend(memchr::memchr_iter(b'\n', text).map(|end| end as u32 + 1));
+    }
+
+    /// The name of the text that the module was parsed from.
+    pub fn source_name(&self) -> &str {
+        &self.locations.source_name
+    }
+
+    /// The line and column of a byte offset in the module's source.
+    pub fn source_position(&self, offset: usize) -> Position {
+        let starts = &self.locations.line_starts;
+        let line = starts.partition_point(|&start| start as usize <= offset);
+        Position { line: line as u32, column: offset as u32 - starts[line - 1] + 1 }
+    }
+
+    /// The location `attr`, as written on something that stands `offset` bytes into the source.
+    pub(crate) fn written_location(&mut self, attr: Attr, offset: usize) -> Location {
+        let table = &mut self.locations;
+        let Some(location) = table.next() else { return Location::UNKNOWN };
+        table.records.extend([WRITTEN, table.written.len() as u32, offset as u32]);
+        table.written.push(attr);
+        location
+    }
+
+    /// The fusion of the locations of `ops`, in their order.
+    #[inline]
+    pub fn fuse_locations(&mut self, ops: &[Op]) -> Location {
+        if let [op] = ops {
+            return self.location(*op);
+        }
+        let Some(location) = self.locations.next() else { return Location::UNKNOWN };
+        self.locations.records.push(ops.len() as u32);
+        for &op in ops {
+            let part = self.location(op);
+            self.locations.records.push(part.0);
+        }
+        location
+    }
+
+    /// The byte offset in the source of what `location` was read for. For a fusion, that of its last part.
+    pub fn source_offset(&self, mut location: Location) -> Option<usize> {
+        loop {
+            match self.locations.record(location) {
+                Record::Source(offset) | Record::Written { offset, .. } => return Some(offset as usize),
+                Record::Fused(parts) => location = Location(*parts.last()?),
+            }
+        }
+    }
+
+    /// The distinct origins that `location` stands for, in order. There are none if it is unknown, and several if
+    /// rewrites fused it.
+    pub fn location_parts(&self, location: Location) -> Vec<LocationPart> {
+        let (mut parts, mut pending) = (Vec::new(), vec![location]);
+        let (mut seen_parts, mut seen_fusions) = (HashSet::new(), HashSet::new());
+        while let Some(location) = pending.pop() {
+            let part = match self.locations.record(location) {
+                Record::Source(offset) => LocationPart::Source(self.source_position(offset as usize)),
+                Record::Written { slot, .. } => LocationPart::Written(self.locations.written[slot]),
+                Record::Fused(fused) => {
+                    if seen_fusions.insert(location) {
+                        pending.extend(fused.iter().rev().map(|&raw| Location(raw)));
+                    }
+                    continue;
+                }
+            };
+            if seen_parts.insert(part) {
+                parts.push(part);
+            }
+        }
+        parts
+    }
+}

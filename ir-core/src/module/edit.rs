@@ -1,0 +1,343 @@
+//! Creating, moving and erasing parts of the IR.
+//!
+//! After each call the links and use lists are whole. Whether the IR is valid is the verifier's question.
+
+use hashbrown::HashSet;
+
+use super::slots::Record;
+use super::uses::UseId;
+use super::{BlockData, Module, OpData, RareId, RareParts, RegionData, ValueData};
+use crate::handles::Generational;
+use crate::{Attr, Block, Dict, Location, Op, OpName, Region, Type, Value};
+
+/// The parts of an op to create. They are taken as they are: no default is filled in and nothing is checked.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct NewOp<'a> {
+    /// The op's name.
+    pub name: OpName,
+    /// The values that it uses.
+    pub operands: &'a [Value],
+    /// The type of each result.
+    pub result_types: &'a [Type],
+    /// The attributes in `<{...}>`.
+    pub properties: Dict,
+    /// The discardable attributes.
+    pub attributes: Dict,
+    /// The blocks that it may branch to.
+    pub successors: &'a [Block],
+    /// Regions that no op has yet.
+    pub regions: &'a [Region],
+    /// Where it comes from.
+    pub location: Location,
+}
+
+impl NewOp<'_> {
+    /// An op with a name and nothing else.
+    #[inline]
+    pub fn new(name: OpName) -> Self {
+        Self {
+            name,
+            operands: &[],
+            result_types: &[],
+            properties: Dict::EMPTY,
+            attributes: Dict::EMPTY,
+            successors: &[],
+            regions: &[],
+            location: Location::UNKNOWN,
+        }
+    }
+}
+
+/// Something was not erased, because an op that would remain uses one of its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a value that would be erased still has uses")]
+#[non_exhaustive]
+pub struct StillUsed {
+    /// The op that would be left with a missing operand.
+    pub user: Op,
+}
+
+impl Module {
+    /// Whether the tables can take one more op of this size. [`Self::create_op`] panics if they cannot.
+    #[inline]
+    pub fn has_room_for_op(&self, operands: usize, results: usize) -> bool {
+        self.ops.has_room(1) && self.values.has_room(results) && self.uses.has_room(operands)
+    }
+
+    /// Creates an op that is in no block yet.
+    #[inline]
+    pub fn create_op(&mut self, new: &NewOp<'_>) -> Op {
+        let op = self.ops.claim();
+        let data = OpData {
+            id: None,
+            name: new.name,
+            operand_count: new.operands.len() as u32,
+            result_count: new.result_types.len() as u32,
+            first_operand: self.link_operands(op, new.operands),
+            first_result: self.create_results(op, new.result_types),
+            properties: new.properties,
+            attributes: new.attributes,
+            block: None,
+            previous: None,
+            next: None,
+            rare: RareId::NONE,
+            location: new.location,
+        };
+        self.ops.fill(op, data);
+        if !new.regions.is_empty() || !new.successors.is_empty() {
+            self.rare_parts_mut(op).successors.extend_from_slice(new.successors);
+            for &region in new.regions {
+                self.append_region(op, region);
+            }
+        }
+        op
+    }
+
+    #[inline]
+    fn create_results(&mut self, op: Op, types: &[Type]) -> Value {
+        let result = |ty| ValueData { id: None, ty, first_use: UseId::END, op: Some(op) };
+        match *types {
+            [] => Value::NONE,
+            [ty] => self.values.insert(result(ty)),
+            _ => {
+                let free = self.value_runs.of_length(types.len()).pop();
+                let first = free.unwrap_or_else(|| Value::first_in(self.values.bound()));
+                for (position, &ty) in types.iter().enumerate() {
+                    self.values.fill(first.offset(position as u32), result(ty));
+                }
+                first
+            }
+        }
+    }
+
+    fn rare_parts_mut(&mut self, op: Op) -> &mut RareParts {
+        if self.ops[op].rare == RareId::NONE {
+            self.ops[op].rare = self.free_rare.pop().unwrap_or_else(|| {
+                self.rare.push(RareParts::default());
+                RareId(self.rare.len() as u32 - 1)
+            });
+        }
+        &mut self.rare[self.ops[op].rare.0 as usize]
+    }
+
+    /// Puts `op`, which is in no block, right before `anchor`.
+    #[inline]
+    pub fn insert_before(&mut self, op: Op, anchor: Op) {
+        let OpData { block, previous, .. } = self.ops[anchor];
+        self.link(op, block.expect("the anchor is in no block"), previous, Some(anchor));
+    }
+
+    /// Puts `op`, which is in no block, at the end of `block`.
+    #[inline]
+    pub fn append_op(&mut self, block: Block, op: Op) {
+        self.link(op, block, self.last_op(block), None);
+    }
+
+    #[inline]
+    fn link(&mut self, op: Op, block: Block, previous: Option<Op>, next: Option<Op>) {
+        let data = &mut self.ops[op];
+        assert!(data.block.is_none(), "{op:?} is already in a block");
+        (data.block, data.previous, data.next) = (Some(block), previous, next);
+        *self.link_after(block, previous) = Some(op);
+        *self.link_before(block, next) = Some(op);
+    }
+
+    #[inline]
+    fn link_after(&mut self, block: Block, previous: Option<Op>) -> &mut Option<Op> {
+        match previous {
+            Some(previous) => &mut self.ops[previous].next,
+            None => &mut self.blocks[block].first,
+        }
+    }
+
+    #[inline]
+    fn link_before(&mut self, block: Block, next: Option<Op>) -> &mut Option<Op> {
+        match next {
+            Some(next) => &mut self.ops[next].previous,
+            None => &mut self.blocks[block].last,
+        }
+    }
+
+    /// Takes `op` out of its block, if it is in one. It keeps its operands and its uses.
+    #[inline]
+    pub fn detach_op(&mut self, op: Op) {
+        let data = &mut self.ops[op];
+        let (previous, next) = (data.previous.take(), data.next.take());
+        if let Some(block) = data.block.take() {
+            *self.link_after(block, previous) = next;
+            *self.link_before(block, next) = previous;
+        }
+    }
+
+    /// Erases `op` and all that is nested in it.
+    ///
+    /// # Errors
+    /// If an op that would remain uses an erased value. Nothing is changed then.
+    #[inline]
+    pub fn erase_op(&mut self, op: Op) -> Result<(), StillUsed> {
+        if self.ops[op].rare != RareId::NONE || self.results(op).any(|result| self.is_used(result)) {
+            return self.erase_together(self.walk(op).collect(), &[]);
+        }
+        self.unlink_operands(op);
+        self.detach_op(op);
+        self.free_op(op);
+        Ok(())
+    }
+
+    /// Erases `blocks` and all that is in them. They may use each other's values, and no other block may branch to them.
+    ///
+    /// # Errors
+    /// If an op that would remain uses an erased value. Nothing is changed then.
+    pub fn erase_blocks(&mut self, blocks: &[Block]) -> Result<(), StillUsed> {
+        let ops = blocks.iter().flat_map(|&block| self.ops(block)).flat_map(|op| self.walk(op)).collect();
+        let regions: HashSet<Region> = blocks.iter().filter_map(|&block| self.block_region(block)).collect();
+        self.erase_together(ops, blocks)?;
+        for region in regions {
+            self.regions[region].blocks.retain(|block| self.blocks.contains(*block));
+        }
+        Ok(())
+    }
+
+    /// Erases `ops`, which include all ops nested in them and in `blocks`.
+    #[inline(never)]
+    fn erase_together(&mut self, ops: Vec<Op>, blocks: &[Block]) -> Result<(), StillUsed> {
+        let regions: Vec<Region> = ops.iter().flat_map(|&op| self.regions(op)).copied().collect();
+        let blocks: Vec<Block> =
+            regions.iter().flat_map(|&region| self.blocks(region)).chain(blocks).copied().collect();
+        let doomed: HashSet<Op> = ops.iter().copied().collect();
+        let arguments = blocks.iter().flat_map(|&block| self.arguments(block)).copied();
+        let values = ops.iter().flat_map(|&op| self.results(op)).chain(arguments);
+        if let Some(user) = values.flat_map(|value| self.users(value)).find(|user| !doomed.contains(user)) {
+            return Err(StillUsed { user });
+        }
+        for &op in &ops {
+            self.unlink_operands(op);
+            self.detach_op(op);
+        }
+        for op in ops {
+            let rare = self.ops[op].rare;
+            if rare != RareId::NONE {
+                self.rare[rare.0 as usize] = RareParts::default();
+                self.free_rare.push(rare);
+            }
+            self.free_op(op);
+        }
+        for block in blocks {
+            for argument in std::mem::take(&mut self.blocks[block].arguments) {
+                self.arguments.remove(&argument);
+                self.values.remove(argument);
+            }
+            self.blocks.remove(block);
+        }
+        for region in regions {
+            self.regions.remove(region);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn free_op(&mut self, op: Op) {
+        let OpData { first_result, result_count, .. } = self.ops[op];
+        match result_count {
+            0 => {}
+            1 => self.values.remove(first_result),
+            _ => {
+                for result in self.results(op) {
+                    self.values[result].set_id(None);
+                }
+                self.value_runs.of_length(result_count as usize).extend(first_result.successor());
+            }
+        }
+        self.ops.remove(op);
+    }
+
+    /// Changes the attributes in `<{...}>`.
+    pub fn set_properties(&mut self, op: Op, properties: Dict) {
+        self.ops[op].properties = properties;
+    }
+
+    /// Changes the discardable attributes.
+    pub fn set_attributes(&mut self, op: Op, attributes: Dict) {
+        self.ops[op].attributes = attributes;
+    }
+
+    pub(crate) fn set_raw_properties(&mut self, op: Op, properties: Attr) {
+        self.rare_parts_mut(op).raw_properties = Some(properties);
+    }
+
+    /// Changes where the op comes from.
+    pub fn set_location(&mut self, op: Op, location: Location) {
+        self.ops[op].location = location;
+    }
+
+    /// Changes a value's type, whatever its users expect.
+    pub fn set_value_type(&mut self, value: Value, ty: Type) {
+        self.values[value].ty = ty;
+    }
+
+    /// Creates a region that no op has yet.
+    pub fn create_region(&mut self) -> Region {
+        self.regions.insert(RegionData::default())
+    }
+
+    /// Gives `op` one more region, which no op has yet.
+    pub fn append_region(&mut self, op: Op, region: Region) {
+        self.rare_parts_mut(op).regions.push(region);
+        let data = &mut self.regions[region];
+        assert!(data.op.replace(op).is_none(), "{region:?} already belongs to an op");
+        for &block in &data.blocks {
+            self.blocks[block].op = Some(op);
+        }
+    }
+
+    /// Takes all regions away from `op`, to be given to another.
+    pub fn take_regions(&mut self, op: Op) -> Vec<Region> {
+        let regions = std::mem::take(&mut self.rare_parts_mut(op).regions);
+        for &region in &regions {
+            self.regions[region].op = None;
+            for &block in &self.regions[region].blocks {
+                self.blocks[block].op = None;
+            }
+        }
+        regions.into_vec()
+    }
+
+    /// Creates a block that is in no region yet.
+    pub fn create_block(&mut self) -> Block {
+        self.blocks.insert(BlockData::default())
+    }
+
+    /// Puts `block`, which is in no region, at the end of `region`.
+    pub fn append_block(&mut self, region: Region, block: Block) {
+        let data = &mut self.blocks[block];
+        assert!(data.region.is_none(), "{block:?} is already in a region");
+        (data.region, data.op) = (Some(region), self.regions[region].op);
+        self.regions[region].blocks.push(block);
+    }
+
+    /// Gives `block` one more argument.
+    pub fn append_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
+        let value = self.create_placeholder(ty);
+        self.blocks[block].arguments.push(value);
+        self.arguments.insert(value, (block, location));
+        value
+    }
+
+    pub(crate) fn set_argument_location(&mut self, argument: Value, location: Location) {
+        if let Some(home) = self.arguments.get_mut(&argument) {
+            home.1 = location;
+        }
+    }
+
+    /// A value that nothing defines, to stand for one that is used before its definition.
+    pub(crate) fn create_placeholder(&mut self, ty: Type) -> Value {
+        self.values.insert(ValueData { id: None, ty, first_use: UseId::END, op: None })
+    }
+
+    /// Gives a placeholder's uses to the value that it stood for, and erases it.
+    pub(crate) fn resolve_placeholder(&mut self, placeholder: Value, value: Value) {
+        self.replace_uses(placeholder, value);
+        self.values.remove(placeholder);
+    }
+}

@@ -1,0 +1,280 @@
+//! Questions about the IR's structure.
+
+use super::{Module, RareId, RareParts};
+use crate::{Attr, Block, Dict, Location, Name, Op, OpName, Region, Type, Value};
+
+impl Module {
+    /// Whether `op` still exists.
+    #[inline]
+    pub fn contains_op(&self, op: Op) -> bool {
+        self.ops.contains(op)
+    }
+
+    /// Whether `value` still exists.
+    #[inline]
+    pub fn contains_value(&self, value: Value) -> bool {
+        self.values.contains(value)
+    }
+
+    /// Whether `block` still exists.
+    #[inline]
+    pub fn contains_block(&self, block: Block) -> bool {
+        self.blocks.contains(block)
+    }
+
+    /// A bound on the `index` of every op, value and block, in that order: the sizes for side tables.
+    pub(crate) fn index_bounds(&self) -> (usize, usize, usize) {
+        (self.ops.bound(), self.values.bound(), self.blocks.bound())
+    }
+
+    /// The op's name.
+    #[inline]
+    pub fn op_name(&self, op: Op) -> OpName {
+        self.ops[op].name
+    }
+
+    /// The op's name, spelled out.
+    #[inline]
+    pub fn op_name_text(&self, op: Op) -> &str {
+        self.context.op_name_text(self.op_name(op))
+    }
+
+    /// The number of operands.
+    #[inline]
+    pub fn operand_count(&self, op: Op) -> usize {
+        self.ops[op].operand_count as usize
+    }
+
+    /// One operand, if the op has that many.
+    #[inline]
+    pub fn operand(&self, op: Op, position: usize) -> Option<Value> {
+        let data = &self.ops[op];
+        (position < data.operand_count as usize).then(|| self.uses.value(data.first_operand, position))
+    }
+
+    /// All operands.
+    #[inline]
+    pub fn operands(&self, op: Op) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone {
+        let data = &self.ops[op];
+        self.uses.run(data.first_operand, data.operand_count).iter().map(|node| node.value)
+    }
+
+    /// The number of results.
+    #[inline]
+    pub fn result_count(&self, op: Op) -> usize {
+        self.ops[op].result_count as usize
+    }
+
+    /// One result, if the op has that many.
+    #[inline]
+    pub fn result(&self, op: Op, position: usize) -> Option<Value> {
+        let data = &self.ops[op];
+        (position < data.result_count as usize).then(|| data.first_result.offset(position as u32))
+    }
+
+    /// All results.
+    #[inline]
+    pub fn results(&self, op: Op) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
+        let data = &self.ops[op];
+        let first = data.first_result;
+        (0..data.result_count).map(move |position| first.offset(position))
+    }
+
+    /// The attributes in `<{...}>`.
+    #[inline]
+    pub fn properties(&self, op: Op) -> Dict {
+        self.ops[op].properties
+    }
+
+    /// The discardable attributes, in `{...}`.
+    #[inline]
+    pub fn attributes(&self, op: Op) -> Dict {
+        self.ops[op].attributes
+    }
+
+    /// The attribute called `name`, among the properties or else the discardable attributes.
+    #[inline]
+    pub fn attr(&self, op: Op, name: Name) -> Option<Attr> {
+        let data = &self.ops[op];
+        self.context.dict_get(data.properties, name).or_else(|| self.context.dict_get(data.attributes, name))
+    }
+
+    /// Like [`Self::attr`], for a name that is not interned yet.
+    pub fn attr_named(&self, op: Op, name: &str) -> Option<Attr> {
+        self.attr(op, self.context.find_name(name)?)
+    }
+
+    /// Where the op comes from.
+    #[inline]
+    pub fn location(&self, op: Op) -> Location {
+        self.ops[op].location
+    }
+
+    #[inline]
+    fn rare_parts(&self, op: Op) -> Option<&RareParts> {
+        let rare = self.ops[op].rare;
+        (rare != RareId::NONE).then(|| &self.rare[rare.0 as usize])
+    }
+
+    /// The op's regions.
+    #[inline]
+    pub fn regions(&self, op: Op) -> &[Region] {
+        self.rare_parts(op).map_or(&[], |rare| &rare.regions)
+    }
+
+    /// The blocks that the op may branch to.
+    #[inline]
+    pub fn successors(&self, op: Op) -> &[Block] {
+        self.rare_parts(op).map_or(&[], |rare| &rare.successors)
+    }
+
+    /// The properties of an op with no definition, where they are not a dictionary with entries.
+    #[inline]
+    pub(crate) fn raw_properties(&self, op: Op) -> Option<Attr> {
+        self.rare_parts(op)?.raw_properties
+    }
+
+    /// The block that holds the op.
+    #[inline]
+    pub fn parent_block(&self, op: Op) -> Option<Block> {
+        self.ops[op].block
+    }
+
+    /// The op in whose region the op is.
+    #[inline]
+    pub fn parent_op(&self, op: Op) -> Option<Op> {
+        self.block_op(self.parent_block(op)?)
+    }
+
+    /// The next op in the block.
+    #[inline]
+    pub fn next_op(&self, op: Op) -> Option<Op> {
+        self.ops[op].next
+    }
+
+    /// The previous op in the block.
+    #[inline]
+    pub fn previous_op(&self, op: Op) -> Option<Op> {
+        self.ops[op].previous
+    }
+
+    /// Whether two ops share a block in which `first` is the earlier. The time taken grows with their distance.
+    pub fn is_before(&self, first: Op, second: Op) -> bool {
+        if first == second || self.parent_block(first) != self.parent_block(second) {
+            return false;
+        }
+        let (mut ahead, mut behind) = (first, first);
+        loop {
+            match (self.next_op(ahead), self.previous_op(behind)) {
+                (None, _) => return false,
+                (Some(next), _) if next == second => return true,
+                (_, None) => return true,
+                (_, Some(previous)) if previous == second => return false,
+                (Some(next), Some(previous)) => (ahead, behind) = (next, previous),
+            }
+        }
+    }
+
+    /// The value's type.
+    #[inline]
+    pub fn value_type(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    /// The op whose result the value is.
+    #[inline]
+    pub fn defining_op(&self, value: Value) -> Option<Op> {
+        self.values[value].op
+    }
+
+    /// The block that has the value as an argument, or that holds its defining op.
+    #[inline]
+    pub fn defining_block(&self, value: Value) -> Option<Block> {
+        match self.defining_op(value) {
+            Some(op) => self.parent_block(op),
+            None => self.arguments.get(&value).map(|home| home.0),
+        }
+    }
+
+    /// The value's position among its op's results or its block's arguments.
+    pub fn value_position(&self, value: Value) -> usize {
+        match self.defining_op(value) {
+            Some(op) => value.index() - self.ops[op].first_result.index(),
+            None => self
+                .defining_block(value)
+                .and_then(|block| self.arguments(block).iter().position(|&argument| argument == value))
+                .unwrap_or(0),
+        }
+    }
+
+    /// Where the value's op, or the argument, comes from.
+    pub fn value_location(&self, value: Value) -> Location {
+        match self.defining_op(value) {
+            Some(op) => self.location(op),
+            None => self.arguments.get(&value).map_or(Location::UNKNOWN, |home| home.1),
+        }
+    }
+
+    /// The block's arguments.
+    #[inline]
+    pub fn arguments(&self, block: Block) -> &[Value] {
+        &self.blocks[block].arguments
+    }
+
+    /// The block's first op.
+    #[inline]
+    pub fn first_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block].first
+    }
+
+    /// The block's last op.
+    #[inline]
+    pub fn last_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block].last
+    }
+
+    /// The block's ops, without those nested in them.
+    #[inline]
+    pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> + Clone {
+        std::iter::successors(self.first_op(block), |&op| self.next_op(op))
+    }
+
+    /// The region that holds the block.
+    #[inline]
+    pub fn block_region(&self, block: Block) -> Option<Region> {
+        self.blocks[block].region
+    }
+
+    /// The op whose region holds the block.
+    #[inline]
+    pub fn block_op(&self, block: Block) -> Option<Op> {
+        self.blocks[block].op
+    }
+
+    /// The region's blocks. The first is its entry.
+    #[inline]
+    pub fn blocks(&self, region: Region) -> &[Block] {
+        &self.regions[region].blocks
+    }
+
+    /// The op that has the region.
+    #[inline]
+    pub fn region_op(&self, region: Region) -> Option<Op> {
+        self.regions[region].op
+    }
+
+    /// `op` and every op nested in it, in the order of the text.
+    pub fn walk(&self, op: Op) -> impl Iterator<Item = Op> {
+        let mut pending = vec![op];
+        std::iter::from_fn(move || {
+            let current = pending.pop()?;
+            if current != op {
+                pending.extend(self.next_op(current));
+            }
+            for &region in self.regions(current).iter().rev() {
+                pending.extend(self.blocks(region).iter().rev().filter_map(|&block| self.first_op(block)));
+            }
+            Some(current)
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! A compiler and virtual machine for PDL.
