@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::dialect::OpTable;
 use crate::dictionary::Dictionaries;
 use crate::interner::Interner;
-use crate::{Attr, AttrKind, Name, OpName, Type, TypeKind};
+use crate::{Attr, AttrKind, Dialects, Name, OpName, Type, TypeKind};
 
 /// Interns names, types, attributes and dictionaries, and knows the ops' definitions.
 ///
@@ -29,6 +29,11 @@ impl Default for Context {
 impl Context {
     /// A context that knows the built-in dialects.
     pub fn new() -> Self {
+        Self::with_dialects(Dialects::default())
+    }
+
+    /// A context that knows `dialects`.
+    pub fn with_dialects(dialects: Dialects) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -37,7 +42,7 @@ impl Context {
             types: Interner::default(),
             attrs: Interner::default(),
             dicts: Dictionaries::default(),
-            op_table: OpTable::default(),
+            op_table: OpTable::new(dialects),
         }
     }
 

@@ -14,12 +14,16 @@ mod interner;
 mod location;
 mod module;
 mod types;
+mod verify;
 
 pub use attributes::AttrKind;
 pub use bits::Bits;
 pub use context::Context;
-pub use dialect::{DefinitionError, OpTemplate, OpTraits};
+pub use dialect::{
+    AttrDefinition, DefinitionError, DialectError, Dialects, GroupDefinition, OpDefinition, OpTemplate, OpTraits,
+};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
 pub use location::{Location, LocationPart, Position};
 pub use module::{Module, NewOp, StillUsed, Use};
 pub use types::{Dim, FloatKind, Signedness, TypeKind};
+pub use verify::VerifyError;

@@ -1,8 +1,35 @@
 //! What is known about each kind of op.
+//!
+//! A definition is data, read from a `.dialect` file into an [`OpDef`] that belongs to no context. Interning an op's
+//! name binds its definition to the context, so that every later question is a table lookup.
 
-use std::ops::Range;
+#![allow(dead_code, unused_imports)]
 
-use crate::{Attr, AttrKind, Context, Dict, Module, Name, Op, OpName, Type, Value};
+mod conform;
+mod constraint;
+mod definition;
+mod effects;
+mod enums;
+mod file;
+pub(crate) mod format;
+mod infer;
+mod registry;
+mod segments;
+mod sort;
+mod spelling;
+mod table;
+mod template;
+mod type_rules;
+mod view;
+
+pub(crate) use conform::{Fit, FitMemo, counted};
+pub(crate) use definition::{Facts, OpDef};
+pub use file::DialectError;
+pub use registry::Dialects;
+pub(crate) use table::{OpInfo, OpTable};
+pub use template::OpTemplate;
+pub(crate) use type_rules::{compatible_shapes, dimensions, element_count, element_type};
+pub use view::{AttrDefinition, GroupDefinition, OpDefinition};
 
 bitflags::bitflags! {
     /// Facts about every op of one name.
@@ -28,94 +55,10 @@ pub struct DefinitionError {
     message: String,
 }
 
-/// How to turn values for a fixed list of attribute names into the dictionaries of a new op.
-#[derive(Clone, Debug)]
-pub struct OpTemplate {
-    name: OpName,
-    attr_names: Box<[Name]>,
-}
-
-impl OpTemplate {
-    /// The name of the ops that it makes.
-    #[inline]
-    pub fn name(&self) -> OpName {
-        self.name
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct OpTable {
-    traits: Vec<OpTraits>,
-}
-
-impl Context {
-    /// Looks up the definition of a name that was just interned.
-    pub(crate) fn register_op_name(&mut self, _name: OpName) {
-        self.op_table.traits.push(OpTraits::empty());
-    }
-
-    /// What is known of every op called `name`.
-    #[inline]
-    pub fn op_traits(&self, name: OpName) -> OpTraits {
-        self.op_table.traits[name.index()]
-    }
-
-    /// Prepares to create ops called `name` with these distinct attribute names.
-    pub fn op_template(&mut self, name: OpName, attr_names: &[Name]) -> OpTemplate {
-        OpTemplate { name, attr_names: attr_names.into() }
-    }
-
-    /// The properties and the discardable attributes of a new op, given a value for each of the template's names.
-    /// Inherent attributes become properties, and defaults are filled in.
-    ///
-    /// # Errors
-    /// If an inherent attribute is of the wrong sort.
-    #[inline]
-    pub fn fill_template(&mut self, template: &OpTemplate, values: &[Attr]) -> Result<(Dict, Dict), DefinitionError> {
-        Ok((Dict::EMPTY, self.dict(template.attr_names.iter().copied().zip(values.iter().copied()))))
-    }
-}
-
-impl Module {
-    /// Appends to `types` the result types of a new op whose name has [`OpTraits::INFERS_TYPES`].
-    ///
-    /// # Errors
-    /// If an operand or attribute that the types follow from is missing or unfit.
-    pub fn infer_result_types(
-        &mut self,
-        name: OpName,
-        _operands: &[Value],
-        _properties: Dict,
-        _types: &mut Vec<Type>,
-    ) -> Result<(), DefinitionError> {
-        Err(DefinitionError { message: format!("`{}` has no definition", self.context().op_name_text(name)) })
-    }
-
-    /// Whether `op` could go if nothing used it: it is no terminator or symbol, and it and all ops in it at most read
-    /// memory or allocate their own results.
-    #[inline]
-    pub fn is_removable(&self, _op: Op) -> bool {
-        false
-    }
-
-    /// The positions of each group of operands, if the op has sized segments.
-    pub fn operand_segments(&self, op: Op) -> Option<impl Iterator<Item = Range<usize>>> {
-        self.segments(op, "operandSegmentSizes")
-    }
-
-    /// The positions of each group of results, if the op has sized segments.
-    pub fn result_segments(&self, op: Op) -> Option<impl Iterator<Item = Range<usize>>> {
-        self.segments(op, "resultSegmentSizes")
-    }
-
-    fn segments(&self, op: Op, property: &str) -> Option<impl Iterator<Item = Range<usize>>> {
-        let context = self.context();
-        let sizes = context.dict_get(self.properties(op), context.find_name(property)?)?;
-        let AttrKind::DenseArray { values, .. } = context.attr_kind(sizes) else { return None };
-        Some(values.iter().scan(0usize, |end, size| {
-            let start = *end;
-            *end = start.saturating_add(size.to_u64()? as usize);
-            Some(start..*end)
-        }))
+impl DefinitionError {
+    /// `fault` continues a sentence that starts with the op's name.
+    #[cold]
+    fn new(op_name: &str, fault: &str) -> Self {
+        Self { message: format!("`{op_name}` {fault}") }
     }
 }

@@ -1,0 +1,259 @@
+//! An op's definition, in a form that belongs to no context.
+//!
+//! Whatever index a definition holds is in range of its own lists: the file reader has seen to that.
+
+use std::ops::Range;
+
+use super::OpTraits;
+use super::conform::counted;
+use super::constraint::Constraint;
+use super::format::Format;
+use super::sort::Sort;
+use super::type_rules::{Derivation, Slot, TypeRule};
+use crate::Bits;
+
+bitflags::bitflags! {
+    /// The facts about an op that only this crate needs.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Facts: u32 {
+        /// Its regions use no value from outside.
+        const ISOLATED = 1 << 0;
+        const SYMBOL = 1 << 1;
+        const SYMBOL_TABLE = 1 << 2;
+        /// A lone block in one of its regions needs no terminator.
+        const NO_TERMINATOR = 1 << 3;
+        const SINGLE_BLOCK = 1 << 4;
+        /// In a lone block of one of its regions, a use may come before its definition.
+        const GRAPH_REGIONS = 1 << 5;
+        const NO_REGION_ARGUMENTS = 1 << 6;
+        /// Its vector or tensor operands and its results have one shape.
+        const ELEMENTWISE = 1 << 7;
+        const OPERAND_SEGMENTS = 1 << 8;
+        const RESULT_SEGMENTS = 1 << 9;
+        /// The op itself at most reads memory or allocates its results.
+        const HARMLESS = 1 << 10;
+        /// The effects of the ops in its regions count as its own.
+        const NESTED_EFFECTS = 1 << 11;
+        /// It is harmless whatever is nested in it, and neither a terminator nor a symbol.
+        const REMOVABLE = 1 << 12;
+        /// It is removable if the ops in its regions are harmless.
+        const MAYBE_REMOVABLE = 1 << 13;
+    }
+}
+
+pub(super) const OPERAND_SEGMENT_SIZES: &str = "operandSegmentSizes";
+pub(super) const RESULT_SEGMENT_SIZES: &str = "resultSegmentSizes";
+
+/// How many items a group has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arity {
+    One,
+    Optional,
+    Variadic,
+}
+
+/// A named run of operands, results, regions or successors, each of which must meet `demand`.
+#[derive(Debug)]
+pub(crate) struct Group<D> {
+    pub(super) name: Box<str>,
+    pub(super) arity: Arity,
+    pub(super) demand: D,
+}
+
+/// All of an op's groups of one kind.
+#[derive(Debug)]
+pub(crate) struct Groups<D> {
+    pub(super) list: Vec<Group<D>>,
+    /// The number of groups of exactly one.
+    pub(super) singles: usize,
+    /// The attribute that gives each group's size. Without it, the other groups share equally what the singles leave.
+    pub(super) sizes: Option<usize>,
+}
+
+impl<D> Default for Groups<D> {
+    fn default() -> Self {
+        Self { list: Vec::new(), singles: 0, sizes: None }
+    }
+}
+
+impl<D> Groups<D> {
+    pub(super) fn push(&mut self, group: Group<D>) {
+        self.singles += usize::from(group.arity == Arity::One);
+        self.list.push(group);
+    }
+
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        self.list.iter().position(|group| *group.name == *name)
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// The most items that there can be, if there is a limit.
+    pub(super) fn most(&self) -> Option<usize> {
+        self.list.iter().all(|group| group.arity != Arity::Variadic).then_some(self.len())
+    }
+
+    /// Gives `each` the positions of every group in turn, among `count` items called `noun`.
+    #[inline]
+    pub(super) fn split(
+        &self,
+        count: usize,
+        sizes: Option<&[Bits]>,
+        noun: &str,
+        mut each: impl FnMut(Range<usize>),
+    ) -> Result<(), String> {
+        let sharers = self.len() - self.singles;
+        let share = match (sizes, count.checked_sub(self.singles)) {
+            (Some(_), _) | (None, Some(0)) => 0,
+            (None, Some(rest)) if sharers > 0 && rest % sharers == 0 => rest / sharers,
+            _ => return Err(self.wrong_count(count, noun)),
+        };
+        let mut end = 0usize;
+        for (position, group) in self.list.iter().enumerate() {
+            let size = match sizes {
+                Some(sizes) => sizes.get(position).and_then(Bits::to_u64).map_or(0, |size| size as usize),
+                None if group.arity == Arity::One => 1,
+                None => share,
+            };
+            let fits = size == 1 || group.arity == Arity::Variadic || size == 0 && group.arity == Arity::Optional;
+            if !fits || size > count - end {
+                return Err(self.wrong_sizes(count, sizes, noun));
+            }
+            each(end..end + size);
+            end += size;
+        }
+        if end == count { Ok(()) } else { Err(self.wrong_sizes(count, sizes, noun)) }
+    }
+
+    #[cold]
+    fn wrong_count(&self, count: usize, noun: &str) -> String {
+        match self.most() {
+            Some(most) if most == self.singles => format!("takes {}, but has {count}", counted(most, noun)),
+            _ if count < self.singles => format!("takes at least {}, but has {count}", counted(self.singles, noun)),
+            Some(most) if count > most => format!("takes at most {}, but has {count}", counted(most, noun)),
+            _ => format!("has {}, which do not divide evenly among its groups", counted(count, noun)),
+        }
+    }
+
+    #[cold]
+    fn wrong_sizes(&self, count: usize, sizes: Option<&[Bits]>, noun: &str) -> String {
+        let Some(sizes) = sizes else { return self.wrong_count(count, noun) };
+        let sizes: Vec<String> = sizes.iter().map(|size| (size.to_u64().unwrap_or(0) as i32).to_string()).collect();
+        let groups = self.list.iter().map(|group| match group.arity {
+            Arity::One => format!("one `{}`", group.name),
+            Arity::Optional => format!("at most one `{}`", group.name),
+            Arity::Variadic => format!("any number of `{}`", group.name),
+        });
+        format!(
+            "has {}, but its `{noun}SegmentSizes` are [{}]; they must add up to {count} and give {}",
+            counted(count, noun),
+            sizes.join(", "),
+            groups.collect::<Vec<_>>().join(", ")
+        )
+    }
+}
+
+/// How many blocks a region has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blocks {
+    Any,
+    One,
+    Some,
+}
+
+/// An inherent attribute.
+#[derive(Debug)]
+pub(crate) struct AttrDef {
+    pub(super) name: Box<str>,
+    pub(super) sort: Sort,
+    pub(super) optional: bool,
+    /// The text of the value that is filled in where none is given.
+    pub(super) default: Option<Box<str>>,
+}
+
+impl AttrDef {
+    pub(super) fn is_required(&self) -> bool {
+        !self.optional && self.default.is_none()
+    }
+}
+
+/// The definition of one or more ops.
+#[derive(Debug, Default)]
+pub(crate) struct OpDef {
+    pub(super) traits: OpTraits,
+    pub(super) facts: Facts,
+    pub(super) operands: Groups<Constraint>,
+    pub(super) results: Groups<Constraint>,
+    pub(super) regions: Groups<Blocks>,
+    pub(super) successors: Groups<()>,
+    /// Sorted by name, as a dictionary is.
+    pub(super) attrs: Vec<AttrDef>,
+    /// The attributes whose types the rules mention. Their slots follow those of the results.
+    pub(super) typed_attrs: Vec<usize>,
+    pub(super) rules: Vec<TypeRule>,
+    /// The way from operands and attributes to the result types.
+    pub(super) inference: Vec<Derivation>,
+    /// The ops that it may stand directly in. Empty for any.
+    pub(super) parents: Vec<Box<str>>,
+    /// The terminator of its regions, which a custom form leaves out where it is bare.
+    pub(super) ends_with: Option<Box<str>>,
+    /// The dialect whose prefix may be left out in its regions.
+    pub(super) default_dialect: Option<Box<str>>,
+    pub(super) format: Option<Format>,
+}
+
+impl OpDef {
+    pub(super) fn attr_position(&self, name: &str) -> Option<usize> {
+        self.attrs.iter().position(|attr| *attr.name == *name)
+    }
+
+    /// The groups of operands, then those of results.
+    pub(super) fn value_groups(&self) -> impl Iterator<Item = &Group<Constraint>> {
+        self.operands.list.iter().chain(&self.results.list)
+    }
+
+    #[inline]
+    pub(super) fn slot_count(&self) -> usize {
+        self.operands.len() + self.results.len() + self.typed_attrs.len()
+    }
+
+    #[inline]
+    pub(super) fn result_slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        (self.operands.len()..self.operands.len() + self.results.len()).map(Slot)
+    }
+
+    /// The slot of the group of operands or results called `name`.
+    pub(super) fn value_slot(&self, name: &str) -> Option<Slot> {
+        self.value_groups().position(|group| *group.name == *name).map(Slot)
+    }
+
+    /// The group whose types are in `slot`, unless that is an attribute's.
+    #[inline]
+    pub(super) fn group(&self, slot: Slot) -> Option<&Group<Constraint>> {
+        self.operands.list.get(slot.0).or_else(|| self.results.list.get(slot.0 - self.operands.len()))
+    }
+
+    #[inline]
+    pub(super) fn arity(&self, slot: Slot) -> Arity {
+        self.group(slot).map_or(Arity::One, |group| group.arity)
+    }
+
+    /// What a message calls `slot`.
+    pub(super) fn describe(&self, slot: Slot) -> String {
+        match self.group(slot) {
+            Some(group) if slot.0 < self.operands.len() => format!("operand `{}`", group.name),
+            Some(group) => format!("result `{}`", group.name),
+            None => {
+                let attr = self.typed_attrs[slot.0 - self.operands.len() - self.results.len()];
+                format!("attribute `{}`", self.attrs[attr].name)
+            }
+        }
+    }
+
+    pub(crate) fn default_dialect(&self) -> Option<&str> {
+        self.default_dialect.as_deref()
+    }
+}

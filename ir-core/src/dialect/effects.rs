@@ -1,0 +1,41 @@
+//! Which ops may go when nothing uses them. An op with unknown effects never may.
+
+use super::Facts;
+use crate::{Module, Op};
+
+impl Module {
+    /// Whether `op` could go if nothing used it: it is no terminator or symbol, and it and all ops in it at most read
+    /// memory or allocate their own results.
+    #[inline]
+    pub fn is_removable(&self, op: Op) -> bool {
+        let facts = self.facts(op);
+        facts.contains(Facts::REMOVABLE) || facts.contains(Facts::MAYBE_REMOVABLE) && self.holds_only_harmless_ops(op)
+    }
+
+    #[inline]
+    pub(crate) fn facts(&self, op: Op) -> Facts {
+        self.context().op_facts(self.op_name(op))
+    }
+
+    #[inline(never)]
+    fn holds_only_harmless_ops(&self, op: Op) -> bool {
+        // Last op first: what has an effect, such as a store, tends to come after what it needs.
+        let mut pending = smallvec::SmallVec::<[Op; 16]>::new();
+        let enter = |op: Op, pending: &mut smallvec::SmallVec<[Op; 16]>| {
+            let blocks = self.regions(op).iter().flat_map(|&region| self.blocks(region));
+            pending.extend(blocks.filter_map(|&block| self.last_op(block)));
+        };
+        enter(op, &mut pending);
+        while let Some(nested) = pending.pop() {
+            let facts = self.facts(nested);
+            if !facts.contains(Facts::HARMLESS) {
+                return false;
+            }
+            pending.extend(self.previous_op(nested));
+            if facts.contains(Facts::NESTED_EFFECTS) {
+                enter(nested, &mut pending);
+            }
+        }
+        true
+    }
+}

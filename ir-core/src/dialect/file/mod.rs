@@ -1,0 +1,149 @@
+//! Reads `.dialect` files. `docs/dialects.md` describes them.
+//!
+//! Indexing a file reads its declarations and notes where each op's lines are. An op is read when it is first asked
+//! for. Every size and depth in a file is bounded, so that no definition can make its users slow.
+
+mod declarations;
+mod line;
+mod op;
+mod terms;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use declarations::Declarations;
+pub(super) use line::Line;
+
+use super::OpDef;
+use crate::Context;
+
+/// The version of the format that is written, and the newest that is read.
+pub(super) const VERSION: u64 = 1;
+
+/// Something is wrong in the text of a `.dialect` file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct DialectError {
+    message: String,
+    span: Range<usize>,
+}
+
+impl DialectError {
+    #[cold]
+    pub(super) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { message: message.into(), span }
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The bytes of the text that are at fault.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+}
+
+/// The lines that define one or more ops.
+struct Body {
+    /// The name of the first of them.
+    name: Range<usize>,
+    lines: Range<usize>,
+    read: OnceLock<Result<Arc<OpDef>, DialectError>>,
+}
+
+pub(super) struct DialectFile {
+    text: Cow<'static, str>,
+    pub(super) declared: Declarations,
+    /// Where each op's name is in the text, and which body is its own. Sorted by name.
+    ops: Vec<(Range<usize>, usize)>,
+    bodies: Vec<Body>,
+}
+
+impl DialectFile {
+    pub(super) fn index(text: Cow<'static, str>) -> Result<Self, DialectError> {
+        let start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+        let mut lines = Line::all(&text, start..text.len()).peekable();
+        check_version(lines.next())?;
+        let mut declared = Declarations::default();
+        let (mut ops, mut bodies) = (Vec::new(), Vec::new());
+        while let Some(mut line) = lines.next() {
+            if line.is_indented() {
+                return Err(line.error("only the lines of an `op` or an `enum` are indented"));
+            }
+            let keyword = line.word("`op`, `enum`, `constraint`, `poison` or `complete`")?;
+            if keyword != "op" {
+                declared.read(keyword, &mut line, std::iter::from_fn(|| lines.next_if(Line::is_indented)))?;
+                continue;
+            }
+            let first = ops.len();
+            loop {
+                line.op_name()?;
+                ops.push((line.last_span(), bodies.len()));
+                if line.at_end() {
+                    let Some(next) = lines.next_if(|next| !next.is_indented() && next.follows_op_line(&line)) else {
+                        break;
+                    };
+                    line = next;
+                    line.word("`op`")?;
+                }
+            }
+            let last = std::iter::from_fn(|| lines.next_if(Line::is_indented)).last();
+            let lines = line.end()..last.map_or(line.end(), |last| last.end());
+            bodies.push(Body { name: ops[first].0.clone(), lines, read: OnceLock::new() });
+        }
+        drop(lines);
+        ops.sort_by_key(|op| &text[op.0.clone()]);
+        if let Some(pair) = ops.windows(2).find(|pair| text[pair[0].0.clone()] == text[pair[1].0.clone()]) {
+            let span = pair[1].0.clone();
+            return Err(DialectError::new(span.clone(), format!("`{}` is defined twice", &text[span])));
+        }
+        Ok(Self { text, declared, ops, bodies })
+    }
+
+    fn read<'a>(&self, body: &'a Body) -> &'a Result<Arc<OpDef>, DialectError> {
+        body.read.get_or_init(|| self.read_body(body, None))
+    }
+
+    fn read_body(&self, body: &Body, scratch: Option<&mut Context>) -> Result<Arc<OpDef>, DialectError> {
+        op::read(Line::all(&self.text, body.lines.clone()), body.name.clone(), &self.declared, scratch).map(Arc::new)
+    }
+
+    /// Reads every op, and tries its defaults in `scratch`.
+    pub(super) fn read_all(&self, scratch: &mut Context) -> Result<(), DialectError> {
+        for body in &self.bodies {
+            let def = self.read_body(body, Some(scratch))?;
+            body.read.get_or_init(|| Ok(def));
+        }
+        Ok(())
+    }
+
+    pub(super) fn definition(&self, op_name: &str) -> Option<&Arc<OpDef>> {
+        let found = self.ops.binary_search_by_key(&op_name, |op| &self.text[op.0.clone()]).ok()?;
+        self.read(&self.bodies[self.ops[found].1]).as_ref().ok()
+    }
+
+    pub(super) fn op_names(&self) -> impl Iterator<Item = &str> {
+        self.ops.iter().map(|op| &self.text[op.0.clone()])
+    }
+}
+
+fn check_version(first: Option<Line<'_>>) -> Result<(), DialectError> {
+    let message = format!(
+        "a dialect file starts with `pdlvm-dialect {VERSION}`; to make one from a .td file, run `pdlvm dialect import`"
+    );
+    let Some(mut line) = first else { return Err(DialectError::new(0..0, message)) };
+    if !line.eat_word("pdlvm-dialect") {
+        return Err(line.error(message));
+    }
+    match line.number()? {
+        0 => Err(line.error_at_last("versions count from 1")),
+        1..=VERSION => line.finish(),
+        newer => Err(line.error_at_last(format!(
+            "this dialect file is of version {newer}, which is newer than the version {VERSION} that this pdlvm reads; \
+             upgrade pdlvm, or import the dialect again"
+        ))),
+    }
+}

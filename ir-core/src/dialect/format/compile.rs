@@ -1,0 +1,360 @@
+//! Turns the text of a format into steps.
+//!
+//! A format that compiles gives every operand, region and successor exactly once, and every type or a way to it.
+
+use std::ops::Range;
+
+use super::{Format, Part, Spacing, Step, Typed, leader};
+use crate::dialect::constraint::Constraint;
+use crate::dialect::definition::{Arity, OpDef};
+use crate::dialect::enums::is_keyword;
+use crate::dialect::file::{DialectError, Line};
+use crate::dialect::sort::Sort;
+use crate::dialect::type_rules::{self, Slot};
+
+const MAX_DEPTH: usize = 16;
+const MAX_STEPS: usize = 1024;
+const PUNCTUATION: [&str; 18] =
+    ["->", ":", ",", "=", "<", ">", "(", ")", "{", "}", "[", "]", "?", "+", "-", "*", "|", "..."];
+
+type Outcome<T> = Result<T, DialectError>;
+
+/// Which things of one kind the format has given so far.
+struct Given(Vec<bool>);
+
+impl Given {
+    fn new(count: usize) -> Self {
+        Self(vec![false; count])
+    }
+
+    fn give(&mut self, positions: Range<usize>, line: &Line<'_>) -> Outcome<()> {
+        let mut repeated = false;
+        for given in &mut self.0[positions] {
+            repeated |= std::mem::replace(given, true);
+        }
+        if repeated { Err(line.error_at_last("the format has given this already")) } else { Ok(()) }
+    }
+
+    fn give_part(&mut self, part: Part, line: &Line<'_>) -> Outcome<Part> {
+        let positions = if let Part::Group(group) = part { group..group + 1 } else { 0..self.0.len() };
+        self.give(positions, line).map(|()| part)
+    }
+
+    fn missing(&self) -> Option<usize> {
+        self.0.iter().position(|given| !given)
+    }
+}
+
+struct Compiler<'a, 'd> {
+    def: &'d OpDef,
+    line: Line<'a>,
+    later_lines: std::vec::IntoIter<Line<'a>>,
+    operands: Given,
+    regions: Given,
+    successors: Given,
+    attrs: Given,
+    types: Given,
+    /// `attr-dict` and `prop-dict`.
+    dictionaries: Given,
+    all_operands: bool,
+    all_results: bool,
+    step_count: usize,
+}
+
+/// A run of steps, and which of them has a `^`.
+type Sequence = (Vec<Step>, Option<usize>);
+
+impl Format {
+    /// Compiles what is left of `lines`, of which there is at least one.
+    pub(crate) fn compile(def: &OpDef, mut lines: Vec<Line<'_>>) -> Outcome<Self> {
+        let first = lines.remove(0);
+        let whole = first.last_span();
+        let mut compiler = Compiler {
+            def,
+            line: first,
+            later_lines: lines.into_iter(),
+            operands: Given::new(def.operands.len()),
+            regions: Given::new(def.regions.len()),
+            successors: Given::new(def.successors.len()),
+            attrs: Given::new(def.attrs.len()),
+            types: Given::new(def.slot_count()),
+            dictionaries: Given::new(2),
+            all_operands: false,
+            all_results: false,
+            step_count: 0,
+        };
+        let steps = compiler.unanchored(0)?;
+        compiler.next().finish()?;
+        compiler.finish(steps).map_err(|message| DialectError::new(whole, message))
+    }
+}
+
+impl<'a> Compiler<'a, '_> {
+    /// The line that holds the next item.
+    fn next(&mut self) -> &mut Line<'a> {
+        while self.line.at_end()
+            && let Some(line) = self.later_lines.next()
+        {
+            self.line = line;
+        }
+        &mut self.line
+    }
+
+    fn finish(mut self, steps: Vec<Step>) -> Result<Format, String> {
+        let def = self.def;
+        let missing = (self.operands.missing().map(|group| &def.operands.list[group].name))
+            .or(self.regions.missing().map(|group| &def.regions.list[group].name))
+            .or(self.successors.missing().map(|group| &def.successors.list[group].name));
+        if let Some(name) = missing {
+            return Err(format!("the format leaves out `${name}`"));
+        }
+        if !self.dictionaries.0[0] {
+            return Err("the format needs `attr-dict`".into());
+        }
+        self.types.0[def.operands.len() + def.results.len()..].fill(true);
+        let plan = type_rules::plan(def, self.types.0)
+            .map_err(|slot| format!("neither the format nor a `type` line gives the type of {}", def.describe(slot)))?;
+        // Where the groups are written apart, their sizes are plain to see.
+        for (sizes, together) in [(def.operands.sizes, self.all_operands), (def.results.sizes, self.all_results)] {
+            if let Some(sizes) = sizes {
+                self.attrs.0[sizes] = !together;
+            }
+        }
+        Ok(Format {
+            always_lossless: super::lossless::always(def, &steps, &plan),
+            steps: steps.into(),
+            plan: plan.into(),
+            shown: self.attrs.0.into(),
+            has_prop_dict: self.dictionaries.0[1],
+        })
+    }
+
+    fn sequence(&mut self, depth: usize) -> Outcome<Sequence> {
+        let (mut steps, mut anchor) = (Vec::new(), None);
+        while !self.next().at_end() && !self.line.rest().starts_with([')', '|']) {
+            self.step_count += 1;
+            if depth > MAX_DEPTH || self.step_count > MAX_STEPS {
+                return Err(self
+                    .line
+                    .error(format!("a format has at most {MAX_STEPS} items, nested at most {MAX_DEPTH} deep")));
+            }
+            let step = self.step(depth)?;
+            if self.next().eat("^") && (!self.can_be_absent(&step) || anchor.replace(steps.len()).is_some()) {
+                return Err(self
+                    .line
+                    .error_at_last("`^` marks one item of an optional group, which must be able to be absent"));
+            }
+            steps.push(step);
+        }
+        Ok((steps, anchor))
+    }
+
+    fn unanchored(&mut self, depth: usize) -> Outcome<Vec<Step>> {
+        match self.sequence(depth)? {
+            (steps, None) => Ok(steps),
+            _ => Err(self.line.error("there is a `^` before this, outside an optional group")),
+        }
+    }
+
+    fn can_be_absent(&self, step: &Step) -> bool {
+        match *step {
+            Step::Operands(Part::Group(group)) => self.def.operands.list[group].arity != Arity::One,
+            Step::Types(Typed::Slot(slot)) => self.def.arity(slot) != Arity::One,
+            Step::Attr { position, .. } => !self.def.attrs[position].is_required(),
+            Step::Operands(_) | Step::Types(_) | Step::Regions(_) | Step::Successors(_) | Step::IndexList { .. } => {
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn step(&mut self, depth: usize) -> Outcome<Step> {
+        if let Some(text) = self.next().quoted('`')? {
+            return self.literal(text);
+        }
+        if self.line.eat("(") {
+            return self.optional(depth + 1);
+        }
+        let word = self.line.word("a literal, a `$name` or a directive")?;
+        if let Some(name) = word.strip_prefix('$') {
+            return self.variable(name);
+        }
+        Ok(match word {
+            "attr-dict" | "attr-dict-with-keyword" | "prop-dict" if depth > 0 => {
+                return Err(self.line.error_at_last("a dictionary cannot be inside a group"));
+            }
+            "attr-dict" | "attr-dict-with-keyword" => {
+                self.dictionaries.give(0..1, &self.line).map(|()| Step::AttrDict { keyword: word != "attr-dict" })?
+            }
+            "prop-dict" => self.dictionaries.give(1..2, &self.line).map(|()| Step::PropDict)?,
+            "operands" => {
+                self.all_operands = true;
+                Step::Operands(self.operands.give_part(Part::All, &self.line)?)
+            }
+            "regions" => Step::Regions(self.regions.give_part(Part::All, &self.line)?),
+            "successors" => Step::Successors(self.successors.give_part(Part::All, &self.line)?),
+            "type" => Step::Types(self.parenthesised(Self::typed)?),
+            "functional-type" => self.parenthesised(|this| {
+                let inputs = this.typed()?;
+                this.next().expect(",")?;
+                Ok(Step::FunctionalType(inputs, this.typed()?))
+            })?,
+            "qualified" if depth <= MAX_DEPTH => match self.parenthesised(|this| this.step(depth + 1))? {
+                Step::Attr { position, .. } => Step::Attr { position, qualified: true },
+                step @ Step::Types(_) => step,
+                _ => return Err(self.line.error_at_last("only an attribute or a type can be `qualified`")),
+            },
+            "oilist" => self.parenthesised(|this| this.clauses(depth + 1))?,
+            "custom" => self.custom()?,
+            _ => return Err(self.line.error_at_last(format!("`{word}` is not a directive"))),
+        })
+    }
+
+    fn parenthesised<T>(&mut self, inside: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        self.next().expect("(")?;
+        let found = inside(self)?;
+        self.next().expect(")").map(|()| found)
+    }
+
+    fn literal(&self, text: &str) -> Outcome<Step> {
+        Ok(match text {
+            "" => Step::Spacing(Spacing::None),
+            " " => Step::Spacing(Spacing::Space),
+            "\\n" => Step::Spacing(Spacing::Newline),
+            _ if is_keyword(text) => Step::Keyword(text.into()),
+            _ => match PUNCTUATION.iter().find(|mark| **mark == text) {
+                Some(mark) => Step::Punctuation(mark),
+                None => return Err(self.line.error_at_last("a literal is a keyword, a punctuation mark or spacing")),
+            },
+        })
+    }
+
+    fn variable(&mut self, name: &str) -> Outcome<Step> {
+        let (def, line) = (self.def, &self.line);
+        if let Some(group) = def.operands.position(name) {
+            self.operands.give_part(Part::Group(group), line).map(Step::Operands)
+        } else if let Some(group) = def.regions.position(name) {
+            self.regions.give_part(Part::Group(group), line).map(Step::Regions)
+        } else if let Some(group) = def.successors.position(name) {
+            self.successors.give_part(Part::Group(group), line).map(Step::Successors)
+        } else if let Some(position) =
+            def.attr_position(name).filter(|&at| !matches!(def.attrs[at].sort, Sort::Segments(_)))
+        {
+            self.attrs.give(position..position + 1, line).map(|()| Step::Attr { position, qualified: false })
+        } else {
+            Err(line.error_at_last(format!("the op has no operand, attribute, region or successor `{name}`")))
+        }
+    }
+
+    fn typed(&mut self) -> Outcome<Typed> {
+        const EXPECTED: &str = "`operands`, `results`, or the `$name` of an operand or a result";
+        let (operands, results) = (self.def.operands.len(), self.def.results.len());
+        let (typed, slots) = match self.next().word(EXPECTED)? {
+            "operands" => (Typed::Operands, 0..operands),
+            "results" => (Typed::Results, operands..operands + results),
+            word => match word.strip_prefix('$').and_then(|name| self.def.value_slot(name)) {
+                Some(slot) => (Typed::Slot(slot), slot.0..slot.0 + 1),
+                None => return Err(self.line.error_at_last(format!("expected {EXPECTED}"))),
+            },
+        };
+        self.all_results |= typed == Typed::Results;
+        self.types.give(slots, &self.line).map(|()| typed)
+    }
+
+    /// What follows the `(` of an optional group.
+    fn optional(&mut self, depth: usize) -> Outcome<Step> {
+        let mut then = self.sequence(depth)?;
+        self.next().expect(")")?;
+        let mut otherwise =
+            if self.next().eat(":") { self.parenthesised(|this| this.sequence(depth))? } else { Sequence::default() };
+        self.next().expect("?")?;
+        if !leader(&then.0).is_some_and(|step| step.is_decoration() || self.can_be_absent(step)) {
+            return Err(self
+                .line
+                .error_at_last("an optional group starts with a literal or with something that can be absent"));
+        }
+        let (inverted, position) = match (then.1, otherwise.1) {
+            (Some(position), None) => (false, position),
+            (None, Some(position)) => (true, position),
+            _ => return Err(self.line.error_at_last("an optional group needs one item that is marked with `^`")),
+        };
+        let steps = if inverted { &mut otherwise.0 } else { &mut then.0 };
+        if inverted || leader(&steps[..position]).is_some() {
+            self.hide_if_unit(&mut steps[position]);
+        }
+        let anchor = Box::new(steps[position].clone());
+        Ok(Step::Optional { then: then.0.into(), otherwise: otherwise.0.into(), anchor, inverted })
+    }
+
+    fn hide_if_unit(&self, step: &mut Step) {
+        if let Step::Attr { position, .. } = *step
+            && matches!(self.def.attrs[position].sort, Sort::Unit)
+        {
+            *step = Step::Flag(position);
+        }
+    }
+
+    fn clauses(&mut self, depth: usize) -> Outcome<Step> {
+        let mut clauses = Vec::new();
+        loop {
+            let mut steps = self.unanchored(depth)?;
+            match &mut *steps {
+                [Step::Keyword(_) | Step::Punctuation(_), only] => self.hide_if_unit(only),
+                [Step::Keyword(_) | Step::Punctuation(_), ..] => {}
+                _ => return Err(self.line.error("the clause before this must start with a literal")),
+            }
+            clauses.push(steps.into());
+            if !self.next().eat("|") {
+                return Ok(Step::Clauses(clauses.into()));
+            }
+        }
+    }
+
+    fn custom(&mut self) -> Outcome<Step> {
+        self.next().expect("<")?;
+        let arguments = match self.next().word("a directive's name")? {
+            "DynamicIndexList" => Self::index_list,
+            "SelectTypes" => Self::select_types,
+            name => return Err(self.line.error_at_last(format!("`custom<{name}>` is written in C++"))),
+        };
+        self.next().expect(">")?;
+        self.parenthesised(arguments)
+    }
+
+    fn index_list(&mut self) -> Outcome<Step> {
+        let argument = |this: &mut Self| {
+            let word = this.next().word("a `$name`")?;
+            this.variable(word.trim_start_matches('$'))
+        };
+        let first = argument(self)?;
+        self.next().expect(",")?;
+        let is_i64 = |sort: &Sort| matches!(sort, Sort::DenseArray(element) if Some(element) == Constraint::from_word("i64").as_ref());
+        let (operands, attr) = match (first, argument(self)?) {
+            (Step::Operands(Part::Group(group)), Step::Attr { position, .. })
+                if is_i64(&self.def.attrs[position].sort) =>
+            {
+                (group, position)
+            }
+            _ => return Err(self.line.error_at_last("`DynamicIndexList` takes operands and a `dense-array(i64)`")),
+        };
+        let mut brackets = ["[", "]"];
+        if self.next().eat(",") {
+            self.next().expect("`(`")?;
+            brackets = ["(", ")"];
+        }
+        Ok(Step::IndexList { operands, attr, brackets })
+    }
+
+    fn select_types(&mut self) -> Outcome<Step> {
+        let single = |this: &mut Self| -> Outcome<Slot> {
+            this.next().expect("type")?;
+            match this.parenthesised(Self::typed)? {
+                Typed::Slot(slot) if this.def.arity(slot) == Arity::One => Ok(slot),
+                _ => Err(this.line.error_at_last("`SelectTypes` takes the types of two single values")),
+            }
+        };
+        let condition = single(self)?;
+        self.next().expect(",")?;
+        Ok(Step::SelectTypes { condition, value: single(self)? })
+    }
+}

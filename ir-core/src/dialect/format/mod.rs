@@ -1,0 +1,99 @@
+//! Declarative custom forms, in the language of MLIR's `assemblyFormat`.
+//!
+//! A format is compiled once into steps. Whatever the printer writes with it reads back as the same op, here and in
+//! MLIR; an op for which that would not hold is left to the generic form.
+
+mod compile;
+mod lossless;
+
+use super::type_rules::{Derivation, Slot};
+
+/// Which of an op's operands, regions or successors a step stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Part {
+    Group(usize),
+    All,
+}
+
+/// Whose types a step stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Typed {
+    Slot(Slot),
+    Operands,
+    Results,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Spacing {
+    None,
+    Space,
+    Newline,
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Keyword(Box<str>),
+    Punctuation(&'static str),
+    Spacing(Spacing),
+    Operands(Part),
+    Regions(Part),
+    Successors(Part),
+    /// An inherent attribute. Unless it is `qualified`, what its sort makes plain is left out.
+    Attr {
+        position: usize,
+        qualified: bool,
+    },
+    /// A unit attribute that is not written: it is present if the steps around it are.
+    Flag(usize),
+    Types(Typed),
+    FunctionalType(Typed, Typed),
+    AttrDict {
+        keyword: bool,
+    },
+    PropDict,
+    /// `[%a, 4]`: integers in an attribute, some of which stand for operands.
+    IndexList {
+        operands: usize,
+        attr: usize,
+        brackets: [&'static str; 2],
+    },
+    /// `vector<4xi1>, vector<4xf32>`, of which the first is left out if it is `i1`.
+    SelectTypes {
+        condition: Slot,
+        value: Slot,
+    },
+    /// The first step of `then` says whether it is there. It is printed if `anchor` has something to show, or for an
+    /// anchor in `otherwise` if it has not.
+    Optional {
+        then: Box<[Step]>,
+        otherwise: Box<[Step]>,
+        anchor: Box<Step>,
+        inverted: bool,
+    },
+    /// Clauses in any order, each led by a literal.
+    Clauses(Box<[Box<[Step]>]>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Format {
+    steps: Box<[Step]>,
+    /// The way to the types that are not written.
+    plan: Box<[Derivation]>,
+    /// For each inherent attribute, whether the steps give it, so that no dictionary shows it.
+    shown: Box<[bool]>,
+    has_prop_dict: bool,
+    /// Whether every op that fits the definition exactly can be printed without loss.
+    always_lossless: bool,
+}
+
+impl Step {
+    /// Whether the step reads and writes nothing of the op.
+    fn is_decoration(&self) -> bool {
+        matches!(self, Self::Keyword(_) | Self::Punctuation(_) | Self::Spacing(_))
+    }
+}
+
+/// The step that decides whether an optional group is there.
+fn leader(steps: &[Step]) -> Option<&Step> {
+    steps.iter().find(|step| !matches!(step, Step::Spacing(_)))
+}

@@ -1,0 +1,143 @@
+//! Definitions bound to a context: one row for each interned op name.
+
+use std::sync::Arc;
+
+use super::constraint::mnemonic;
+use super::definition::{Arity, Facts, OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES};
+use super::type_rules::{Derivation, Relation};
+use super::{Dialects, OpDef, OpTraits};
+use crate::dialect::spelling::Spelling;
+use crate::{Attr, AttrKind, Context, Dict, Name, OpName, Type};
+
+/// A definition with its names, defaults and fixed types interned.
+#[derive(Debug)]
+pub(crate) struct OpInfo {
+    pub(crate) def: Arc<OpDef>,
+    /// For each inherent attribute, its name.
+    pub(super) names: Box<[Name]>,
+    /// For each inherent attribute, its default.
+    pub(super) defaults: Box<[Option<Attr>]>,
+    /// The properties of an op that is given none.
+    pub(super) default_properties: Dict,
+    /// For each group of operands and results, the only type that it admits.
+    pub(super) built: Box<[Option<Type>]>,
+}
+
+/// The commonest ways to infer a lone result's type, which need no plan.
+#[derive(Clone, Copy)]
+pub(super) enum Shortcut {
+    None,
+    Operand(u32),
+    Attr(Name),
+}
+
+/// What rewriting asks for at every op.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub(super) traits: OpTraits,
+    pub(super) facts: Facts,
+    pub(super) shortcut: Shortcut,
+}
+
+#[derive(Default)]
+pub(crate) struct OpTable {
+    dialects: Dialects,
+    pub(super) rows: Vec<Row>,
+    infos: Vec<Option<Arc<OpInfo>>>,
+    /// The names of the sizes of operand segments and of result segments, once an op name is interned.
+    pub(super) segment_names: Option<[Name; 2]>,
+}
+
+impl OpTable {
+    pub(crate) fn new(dialects: Dialects) -> Self {
+        Self { dialects, ..Self::default() }
+    }
+}
+
+/// An op with no definition may have any structure, and its effects are unknown.
+const UNDEFINED: Row = Row {
+    traits: OpTraits::empty(),
+    facts: Facts::NO_TERMINATOR
+        .union(Facts::GRAPH_REGIONS)
+        .union(Facts::OPERAND_SEGMENTS)
+        .union(Facts::RESULT_SEGMENTS),
+    shortcut: Shortcut::None,
+};
+
+impl OpInfo {
+    fn bind(def: Arc<OpDef>, context: &mut Context) -> Self {
+        let names: Box<[Name]> = def.attrs.iter().map(|attr| context.name(&attr.name)).collect();
+        let defaults: Box<[Option<Attr>]> =
+            def.attrs.iter().map(|attr| context.parse_attr(attr.default.as_deref()?).ok()).collect();
+        let entries: Vec<_> = names.iter().zip(&defaults).filter_map(|(&name, &value)| Some((name, value?))).collect();
+        let default_properties = context.dicts.intern_sorted(&entries);
+        let built = def.value_groups().map(|group| group.demand.build(context)).collect();
+        Self { def, names, defaults, default_properties, built }
+    }
+
+    fn shortcut(&self) -> Shortcut {
+        let def = &*self.def;
+        let ([Derivation::Apply(rule)], 1, 1) = (&*def.inference, def.results.len(), def.results.singles) else {
+            return Shortcut::None;
+        };
+        match def.operands.list.get(..=rule.source.0) {
+            _ if !matches!(rule.relation, Relation::Same | Relation::Similar) => Shortcut::None,
+            Some(leading) if leading.iter().all(|group| group.arity == Arity::One) => {
+                Shortcut::Operand(rule.source.0 as u32)
+            }
+            Some(_) => Shortcut::None,
+            None => Shortcut::Attr(self.names[def.typed_attrs[rule.source.0 - def.operands.len() - 1]]),
+        }
+    }
+
+    /// The place of the inherent attribute called `name`.
+    #[inline]
+    pub(super) fn position(&self, name: Name) -> Option<usize> {
+        self.names.iter().position(|&known| known == name)
+    }
+}
+
+impl Context {
+    /// Looks up the definition of a name that was just interned.
+    pub(crate) fn register_op_name(&mut self, name: OpName) {
+        if self.op_table.segment_names.is_none() {
+            self.op_table.segment_names =
+                Some([OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES].map(|text| self.name(text)));
+        }
+        let def = self.op_table.dialects.find(self.op_name_text(name)).cloned();
+        let info = def.map(|def| Arc::new(OpInfo::bind(def, self)));
+        self.op_table.rows.push(info.as_ref().map_or(UNDEFINED, |info| Row {
+            traits: info.def.traits,
+            facts: info.def.facts,
+            shortcut: info.shortcut(),
+        }));
+        self.op_table.infos.push(info);
+    }
+
+    /// The dialects that the context knows.
+    pub fn dialects(&self) -> &Dialects {
+        &self.op_table.dialects
+    }
+
+    /// What is known of every op called `name`.
+    #[inline]
+    pub fn op_traits(&self, name: OpName) -> OpTraits {
+        self.op_table.rows[name.index()].traits
+    }
+
+    #[inline]
+    pub(crate) fn op_facts(&self, name: OpName) -> Facts {
+        self.op_table.rows[name.index()].facts
+    }
+
+    #[inline]
+    pub(crate) fn op_info(&self, name: OpName) -> Option<&Arc<OpInfo>> {
+        self.op_table.infos[name.index()].as_ref()
+    }
+
+    /// Whether a dialect marks `attr` as poison, as `ub` does with `#ub.poison`.
+    pub fn is_poison_attr(&self, attr: Attr) -> bool {
+        let AttrKind::Opaque { dialect, data, .. } = self.attr_kind(attr) else { return false };
+        self.dialects().is_poison(self.name_text(*dialect), mnemonic(data))
+    }
+}

@@ -1,0 +1,118 @@
+//! A read-only view of a definition, for tools that check patterns or generate IR.
+
+use super::constraint::Constraint;
+use super::definition::{Arity, AttrDef, Facts, Group};
+use super::{OpDef, OpTraits};
+use crate::{Attr, Context, Type};
+
+/// What is known of one kind of op. See [`Dialects::op`](crate::Dialects::op).
+#[derive(Clone, Copy, Debug)]
+pub struct OpDefinition<'a>(&'a OpDef);
+
+/// A named run of operands or results.
+#[derive(Clone, Copy, Debug)]
+pub struct GroupDefinition<'a>(&'a Group<Constraint>);
+
+/// An inherent attribute.
+#[derive(Clone, Copy, Debug)]
+pub struct AttrDefinition<'a>(&'a AttrDef);
+
+impl<'a> OpDefinition<'a> {
+    pub(super) fn new(def: &'a OpDef) -> Self {
+        Self(def)
+    }
+
+    /// The op's traits.
+    pub fn traits(self) -> OpTraits {
+        self.0.traits
+    }
+
+    /// The groups of operands, in order.
+    pub fn operands(self) -> impl ExactSizeIterator<Item = GroupDefinition<'a>> {
+        self.0.operands.list.iter().map(GroupDefinition)
+    }
+
+    /// The groups of results, in order.
+    pub fn results(self) -> impl ExactSizeIterator<Item = GroupDefinition<'a>> {
+        self.0.results.list.iter().map(GroupDefinition)
+    }
+
+    /// The fewest operands that the op can have, and the most if there is a limit.
+    pub fn operand_bounds(self) -> (usize, Option<usize>) {
+        (self.0.operands.singles, self.0.operands.most())
+    }
+
+    /// The fewest results that the op can have, and the most if there is a limit.
+    pub fn result_bounds(self) -> (usize, Option<usize>) {
+        (self.0.results.singles, self.0.results.most())
+    }
+
+    /// The fewest regions that the op can have, and the most if there is a limit.
+    pub fn region_bounds(self) -> (usize, Option<usize>) {
+        (self.0.regions.singles, self.0.regions.most())
+    }
+
+    /// The fewest successors that the op can have, and the most if there is a limit.
+    pub fn successor_bounds(self) -> (usize, Option<usize>) {
+        (self.0.successors.singles, self.0.successors.most())
+    }
+
+    /// Whether the property `operandSegmentSizes` gives the size of each group of operands.
+    pub fn has_operand_segments(self) -> bool {
+        self.0.facts.contains(Facts::OPERAND_SEGMENTS)
+    }
+
+    /// Whether the property `resultSegmentSizes` gives the size of each group of results.
+    pub fn has_result_segments(self) -> bool {
+        self.0.facts.contains(Facts::RESULT_SEGMENTS)
+    }
+
+    /// The inherent attributes, segment sizes among them, sorted by name.
+    pub fn attributes(self) -> impl ExactSizeIterator<Item = AttrDefinition<'a>> {
+        self.0.attrs.iter().map(AttrDefinition)
+    }
+
+    /// The ops that it may stand directly in. There are none if it may stand anywhere.
+    pub fn parents(self) -> impl ExactSizeIterator<Item = &'a str> {
+        self.0.parents.iter().map(|name| &**name)
+    }
+}
+
+impl<'a> GroupDefinition<'a> {
+    /// The group's name.
+    pub fn name(self) -> &'a str {
+        &self.0.name
+    }
+
+    /// The fewest values in the group, and the most if there is a limit.
+    pub fn bounds(self) -> (usize, Option<usize>) {
+        (usize::from(self.0.arity == Arity::One), (self.0.arity != Arity::Variadic).then_some(1))
+    }
+
+    /// Whether a value in the group may have type `ty`, leaving aside how it must agree with the op's other types.
+    pub fn admits(self, context: &Context, ty: Type) -> bool {
+        self.0.demand.admits(context, ty)
+    }
+}
+
+impl<'a> AttrDefinition<'a> {
+    /// The attribute's name.
+    pub fn name(self) -> &'a str {
+        &self.0.name
+    }
+
+    /// Whether an op is invalid unless it is given the attribute.
+    pub fn is_required(self) -> bool {
+        self.0.is_required()
+    }
+
+    /// The text of the value that an op gets if it is given none.
+    pub fn default_text(self) -> Option<&'a str> {
+        self.0.default.as_deref()
+    }
+
+    /// Whether `value` is of the right sort.
+    pub fn admits(self, context: &Context, value: Attr) -> bool {
+        self.0.sort.admits(context, value)
+    }
+}
