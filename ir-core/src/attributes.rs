@@ -4,7 +4,7 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::{Attr, Bits, Context, Dict, Name, Signedness, Type, TypeKind};
+use crate::{Attr, Bits, Context, Dict, LocationKind, Name, Signedness, Type, TypeKind};
 
 /// What an [`Attr`] is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +31,25 @@ pub enum AttrKind {
     DenseArray { element: Type, values: Box<[Bits]> },
     /// `dense<1> : vector<4xi32>`: integers or floats that are all equal. `element` is the scalar attribute.
     Splat { ty: Type, element: Attr },
+    /// `dense<[1, 2]> : vector<2xi8>`: numbers that are no [`Self::Splat`]. Each scalar takes whole bytes, least
+    /// significant first. Complex numbers that are all equal are stored once. See [`Context::dense_values`].
+    Dense { ty: Type, data: Box<[u8]> },
+    /// `dense<["a", "b"]> : tensor<2x!t.string>`. Strings that are all equal are stored once.
+    DenseStrings { ty: Type, values: Box<[Box<[u8]>]> },
+    /// `dense_resource<key> : tensor<2xi8>`
+    DenseResource { ty: Type, key: Name },
+    /// `sparse<[[0, 1]], [5]> : tensor<2x2xi8>`, whose two parts are dense elements.
+    Sparse { ty: Type, indices: Attr, values: Attr },
+    /// `affine_map<(d0) -> (d0 + 1)>`. `text` is what stands in the brackets, simplified and with canonical names.
+    AffineMap { dimensions: u32, results: u32, is_identity: bool, text: Box<str> },
+    /// `affine_set<(d0) : (d0 >= 0)>`, with `text` as for a map.
+    AffineSet { text: Box<str> },
+    /// `strided<[?, 1], offset: 4>`, where `None` is `?`.
+    Strided { strides: Box<[Option<i64>]>, offset: Option<i64> },
+    /// `distinct[0]<1 : i32>`. The number is kept as written.
+    Distinct { id: u64, attr: Attr },
+    /// `loc("a.c":1:2)`
+    Location(LocationKind),
     /// Another dialect's attribute, whose type is `none` unless one is written. In `#arith.fastmath<fast>` the data is
     /// `fastmath<fast>`.
     Opaque { dialect: Name, data: Box<str>, ty: Type },
@@ -57,8 +76,21 @@ impl Context {
             | AttrKind::Float { ty, .. }
             | AttrKind::String { ty, .. }
             | AttrKind::Splat { ty, .. }
+            | AttrKind::Dense { ty, .. }
+            | AttrKind::DenseStrings { ty, .. }
+            | AttrKind::DenseResource { ty, .. }
+            | AttrKind::Sparse { ty, .. }
             | AttrKind::Opaque { ty, .. } => Some(*ty),
             _ => None,
+        }
+    }
+
+    /// The float or else the integer of type `ty` with these bits.
+    #[inline]
+    pub(crate) fn scalar_kind(&self, ty: Type, bits: Bits) -> AttrKind {
+        match self.type_kind(ty) {
+            TypeKind::Float(_) => AttrKind::Float { ty, bits },
+            _ => AttrKind::Integer { ty, bits },
         }
     }
 

@@ -40,6 +40,24 @@ impl Bits {
             Repr::Wide(wide) => (**wide).clone(),
         }
     }
+
+    /// The pattern in little-endian `bytes`.
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Self {
+        match bytes.len() {
+            ..=8 => bytes.iter().rfold(0u64, |word, &byte| word << 8 | u64::from(byte)).into(),
+            _ => BigUint::from_bytes_le(bytes).into(),
+        }
+    }
+
+    /// Appends the pattern as exactly `count` little-endian bytes.
+    pub(crate) fn append_bytes(&self, count: usize, bytes: &mut Vec<u8>) {
+        let end = bytes.len() + count;
+        match &self.0 {
+            Repr::Word(word) => bytes.extend(word.to_le_bytes()),
+            Repr::Wide(wide) => bytes.extend(wide.to_bytes_le()),
+        }
+        bytes.resize(end, 0);
+    }
 }
 
 impl From<u64> for Bits {

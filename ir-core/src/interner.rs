@@ -70,6 +70,10 @@ impl<H: Interned, T> Interner<H, T> {
         self.index.find(self.index.hash(key), |handle| self.get(handle).borrow() == key)
     }
 
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
+    }
+
     /// Adds an item that [`Self::find`] did not find.
     pub(crate) fn add(&mut self, item: T) -> H
     where

@@ -9,10 +9,14 @@ mod bits;
 mod context;
 mod dialect;
 mod dictionary;
+mod elements;
 mod handles;
 mod interner;
+pub mod limits;
 mod location;
 mod module;
+mod resources;
+mod text;
 mod types;
 mod verify;
 
@@ -23,7 +27,8 @@ pub use dialect::{
     AttrDefinition, DefinitionError, DialectError, Dialects, GroupDefinition, OpDefinition, OpTemplate, OpTraits,
 };
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
-pub use location::{Location, LocationPart, Position};
+pub use location::{Location, LocationKind, LocationPart, Position};
 pub use module::{Module, NewOp, StillUsed, Use};
+pub use text::{ParseError, PrintOptions};
 pub use types::{Dim, FloatKind, Signedness, TypeKind};
 pub use verify::VerifyError;

@@ -5,7 +5,7 @@
 
 use hashbrown::HashSet;
 
-use crate::{Attr, Module, Op};
+use crate::{Attr, AttrKind, Context, Module, Name, Op};
 
 /// The origin of an op or a block argument, as a handle into its module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,53 @@ pub enum LocationPart {
     Source(Position),
     /// A location attribute, as written in `loc(...)`.
     Written(Attr),
+}
+
+/// What a location attribute is. Each [`Attr`] in it but the metadata is a location too.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's example shows its fields")]
+pub enum LocationKind {
+    /// `unknown`
+    Unknown,
+    /// `"a.c":1:2 to 3:4`, or with both ends alike `"a.c":1:2`
+    File { name: Name, start: Position, end: Position },
+    /// `"name"("a.c":1:2)`
+    Named { name: Name, child: Option<Attr> },
+    /// `callsite("callee" at "caller")`
+    CallSite { callee: Attr, caller: Attr },
+    /// `fused<"metadata">["a", "b"]`
+    Fused { metadata: Option<Attr>, parts: Box<[Attr]> },
+}
+
+impl Context {
+    pub(crate) fn is_unknown_location(&self, attr: Attr) -> bool {
+        matches!(self.attr_kind(attr), AttrKind::Location(LocationKind::Unknown))
+    }
+
+    /// The locations that `attr` adds to a fusion with `metadata`: the parts of a like fusion, and none if unknown.
+    pub(crate) fn fusion_parts<'a>(&'a self, attr: &'a Attr, metadata: Option<Attr>) -> &'a [Attr] {
+        match self.attr_kind(*attr) {
+            AttrKind::Location(LocationKind::Unknown) => &[],
+            AttrKind::Location(LocationKind::Fused { metadata: own, parts }) if *own == metadata => parts,
+            _ => std::slice::from_ref(attr),
+        }
+    }
+
+    /// The fusion of location attributes, simplified as MLIR does it.
+    pub(crate) fn fused_location(&mut self, written: &[Attr], metadata: Option<Attr>) -> Attr {
+        let (mut seen_written, mut seen) = (HashSet::new(), HashSet::new());
+        let distinct = written.iter().filter(|&&attr| seen_written.insert(attr));
+        let parts = distinct.flat_map(|attr| self.fusion_parts(attr, metadata)).copied();
+        let mut parts: Vec<Attr> = parts.filter(|&part| !self.is_unknown_location(part) && seen.insert(part)).collect();
+        if parts.is_empty() {
+            parts.push(self.intern_attr(AttrKind::Location(LocationKind::Unknown)));
+        }
+        match parts[..] {
+            [only] if metadata.is_none() => only,
+            _ => self.intern_attr(AttrKind::Location(LocationKind::Fused { metadata, parts: parts.into() })),
+        }
+    }
 }
 
 pub(crate) struct Locations {
@@ -112,6 +159,37 @@ impl Module {
         table.records.extend([WRITTEN, table.written.len() as u32, offset as u32]);
         table.written.push(attr);
         location
+    }
+
+    /// The location of a module that the source only implies: line 0, column 0.
+    pub(crate) fn whole_source_location(&mut self) -> Location {
+        let (name, start) = (self.locations.source_name.clone(), Position { line: 0, column: 0 });
+        let kind = LocationKind::File { name: self.context_mut().name(&name), start, end: start };
+        let attr = self.context_mut().intern_attr(AttrKind::Location(kind));
+        self.written_location(attr, 0)
+    }
+
+    /// The first file, line and column in the `loc(...)` that was written for `location`, looking through names, call
+    /// sites (the callee first) and fusions.
+    pub fn written_position(&self, location: Location) -> Option<(&str, Position)> {
+        let (context, mut seen) = (self.context(), HashSet::new());
+        let written = |part| if let LocationPart::Written(attr) = part { Some(attr) } else { None };
+        let mut pending: Vec<Attr> = self.location_parts(location).into_iter().rev().filter_map(written).collect();
+        while let Some(attr) = pending.pop() {
+            match context.attr_kind(attr) {
+                AttrKind::Location(kind) if seen.insert(attr) => match kind {
+                    LocationKind::File { name, start, .. } if start.line > 0 => {
+                        return Some((context.name_text(*name), *start));
+                    }
+                    LocationKind::Named { child, .. } => pending.extend(child),
+                    LocationKind::CallSite { callee, caller } => pending.extend([caller, callee]),
+                    LocationKind::Fused { parts, .. } => pending.extend(parts.iter().rev()),
+                    LocationKind::File { .. } | LocationKind::Unknown => {}
+                },
+                _ => {}
+            }
+        }
+        None
     }
 
     /// The fusion of the locations of `ops`, in their order.

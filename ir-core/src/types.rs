@@ -126,6 +126,14 @@ impl Context {
         self.intern_type(TypeKind::Integer { width, signedness: Signedness::Signless })
     }
 
+    /// The number of bits in an integer or a float.
+    pub(crate) fn scalar_width(&self, ty: Type) -> Option<u32> {
+        match self.type_kind(ty) {
+            TypeKind::Float(kind) => Some(kind.width()),
+            _ => self.int_width(ty),
+        }
+    }
+
     /// The number of bits in an integer type, or 64 for `index`.
     #[inline]
     pub fn int_width(&self, ty: Type) -> Option<u32> {

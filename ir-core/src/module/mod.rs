@@ -15,6 +15,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use crate::location::Locations;
+use crate::resources::Resource;
 use crate::{Attr, Block, Context, Dict, Location, Op, OpName, Region, Type, Value};
 use slots::{FreeRuns, Record, Slots};
 use uses::{UseId, UsePool};
@@ -38,6 +39,7 @@ pub struct Module {
     free_rare: Vec<RareId>,
     arguments: HashMap<Value, (Block, Location)>,
     pub(crate) locations: Locations,
+    pub(crate) resources: Vec<Resource>,
 }
 
 #[derive(Clone, Copy)]
@@ -145,6 +147,7 @@ impl Module {
             free_rare: Vec::new(),
             arguments: HashMap::new(),
             locations: Locations::default(),
+            resources: Vec::new(),
         }
     }
 

@@ -1,0 +1,95 @@
+//! Dense elements: how they are stored, made and read.
+
+use crate::{Attr, AttrKind, Bits, Context, Dim, Type, TypeKind};
+
+/// How one element lies in [`AttrKind::Dense`].
+#[derive(Clone, Copy)]
+pub(crate) struct ElementLayout {
+    pub(crate) scalar: Type,
+    pub(crate) width: u32,
+    pub(crate) is_complex: bool,
+}
+
+impl ElementLayout {
+    pub(crate) fn scalar_bytes(self) -> usize {
+        self.width.div_ceil(8).max(1) as usize
+    }
+
+    pub(crate) fn bytes(self) -> usize {
+        self.scalar_bytes() << u8::from(self.is_complex)
+    }
+}
+
+impl Context {
+    /// `None` if elements of this type are strings.
+    pub(crate) fn element_layout(&self, element: Type) -> Option<ElementLayout> {
+        let (scalar, is_complex) = match *self.type_kind(element) {
+            TypeKind::Complex(part) => (part, true),
+            _ => (element, false),
+        };
+        Some(ElementLayout { scalar, width: self.scalar_width(scalar)?, is_complex })
+    }
+
+    /// The sizes and the element type of a shaped type, if all sizes are known.
+    pub(crate) fn static_shape(&self, ty: Type) -> Option<(Vec<u64>, Type)> {
+        let (TypeKind::Vector { shape, element }
+        | TypeKind::Tensor { shape: Some(shape), element, .. }
+        | TypeKind::MemRef { shape: Some(shape), element, .. }) = self.type_kind(ty)
+        else {
+            return None;
+        };
+        let size = |dim: &Dim| match *dim {
+            Dim::Fixed(size) | Dim::Scalable(size) => Some(size),
+            Dim::Dynamic => None,
+        };
+        Some((shape.iter().map(size).collect::<Option<_>>()?, *element))
+    }
+
+    /// The one representation of the numbers in `data`.
+    pub(crate) fn dense_kind(&mut self, ty: Type, element: Type, mut data: Vec<u8>) -> AttrKind {
+        if let Some(layout) = self.element_layout(element)
+            && let Some(rest) = data.get(layout.bytes()..)
+            && data.starts_with(rest)
+        {
+            data.truncate(layout.bytes());
+            if !layout.is_complex {
+                return AttrKind::Splat {
+                    ty,
+                    element: self.intern_attr(self.scalar_kind(element, Bits::from_bytes(&data))),
+                };
+            }
+        }
+        AttrKind::Dense { ty, data: data.into() }
+    }
+
+    /// The integers or floats `values`, as the dense elements of a `vector<Nxelement>`.
+    pub(crate) fn dense_vector(&mut self, element: Type, values: &[Bits]) -> Attr {
+        let ty = self.intern_type(TypeKind::Vector { shape: [Dim::Fixed(values.len() as u64)].into(), element });
+        let (size, mut data) = (self.element_layout(element).map_or(0, ElementLayout::bytes), Vec::new());
+        values.iter().for_each(|value| value.append_bytes(size, &mut data));
+        let kind = self.dense_kind(ty, element, data);
+        self.intern_attr(kind)
+    }
+
+    /// Each integer or float in a `dense<...>` attribute, in row-major order. A splat is repeated as the iterator
+    /// advances, so check how many you expect before you collect them.
+    pub fn dense_values(&self, attr: Attr) -> Option<impl ExactSizeIterator<Item = Bits>> {
+        let (shape, element) = self.static_shape(self.attr_type(attr)?)?;
+        let size = self.element_layout(element).filter(|layout| !layout.is_complex)?.bytes();
+        let (splat, data, count) = match self.attr_kind(attr) {
+            AttrKind::Dense { data, .. } => (None, &data[..], data.len() / size),
+            AttrKind::Splat { element, .. } => {
+                let (AttrKind::Integer { bits, .. } | AttrKind::Float { bits, .. }) = self.attr_kind(*element) else {
+                    return None;
+                };
+                let count = shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size.try_into().ok()?))?;
+                (Some(bits), &[][..], count)
+            }
+            _ => return None,
+        };
+        Some(
+            (0..count)
+                .map(move |index| splat.cloned().unwrap_or_else(|| Bits::from_bytes(&data[index * size..][..size]))),
+        )
+    }
+}

@@ -1,0 +1,21 @@
+//! MLIR's text form: reading it and writing it.
+//!
+//! `parse` and `print` know the generic form and every builtin type and attribute. An op's custom form comes from
+//! `forms`, where it is written by hand, or through `hooks` from the op's definition.
+#![allow(dead_code, unused_imports)]
+
+mod affine;
+mod error;
+mod floats;
+mod forms;
+mod hooks;
+mod lexer;
+mod parse;
+mod print;
+
+pub use error::ParseError;
+pub(crate) use error::Parsed;
+pub(crate) use lexer::{Lexer, is_keyword};
+pub(crate) use parse::{Argument, OpState, Operand, Parser};
+pub use print::PrintOptions;
+pub(crate) use print::{Printed, Printer, RegionStyle, Unprintable};

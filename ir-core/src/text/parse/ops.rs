@@ -1,0 +1,280 @@
+//! Ops: their results' names, the generic form, and the choice of a custom form.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::{Operand, Parser};
+use crate::limits::MAX_PARTS;
+use crate::text::forms::{self, Form};
+use crate::text::{ParseError, Parsed, hooks};
+use crate::{Attr, AttrKind, Block, Dict, Location, Name, NewOp, Op, OpName, OpTraits, Region, Type, TypeKind, Value};
+
+pub(super) const GENERIC_ADVICE: &str =
+    "print the input in generic form with `mlir-opt --mlir-print-op-generic`, which `--via mlir-opt` does for you";
+
+/// The parts of the op that is being read. Its buffers are empty when a form gets it.
+pub(crate) struct OpState {
+    pub(crate) name: OpName,
+    /// Where the op's name starts.
+    pub(crate) start: usize,
+    pub(crate) operands: Vec<Value>,
+    pub(crate) result_types: Vec<Type>,
+    pub(crate) successors: Vec<Block>,
+    pub(crate) regions: Vec<Region>,
+    /// In any order. Those that are inherent become properties.
+    pub(crate) attributes: Vec<(Name, Attr)>,
+    /// In any order.
+    pub(crate) properties: Vec<(Name, Attr)>,
+    /// The op's final properties and attributes, if the form knows them. The two lists above are then ignored.
+    pub(crate) settled: Option<(Dict, Dict)>,
+    /// Scratch space for the form.
+    pub(crate) unresolved: Vec<Operand>,
+    /// Scratch space for the form.
+    pub(crate) types: Vec<Type>,
+    raw_properties: Option<Attr>,
+}
+
+impl OpState {
+    fn new(name: OpName) -> Self {
+        Self {
+            name,
+            start: 0,
+            operands: Vec::new(),
+            result_types: Vec::new(),
+            successors: Vec::new(),
+            regions: Vec::new(),
+            attributes: Vec::new(),
+            properties: Vec::new(),
+            settled: None,
+            unresolved: Vec::new(),
+            types: Vec::new(),
+            raw_properties: None,
+        }
+    }
+
+    #[inline]
+    fn reset(&mut self, name: OpName, start: usize) {
+        (self.name, self.start, self.settled, self.raw_properties) = (name, start, None, None);
+        self.operands.clear();
+        self.result_types.clear();
+        self.successors.clear();
+        self.regions.clear();
+        self.attributes.clear();
+        self.properties.clear();
+        self.unresolved.clear();
+        self.types.clear();
+    }
+}
+
+/// How an op is written.
+#[derive(Clone, Copy)]
+enum Syntax {
+    Generic,
+    ByHand(Form),
+    ByDefinition,
+}
+
+#[derive(Default)]
+pub(super) struct Buffers<'a> {
+    #[expect(clippy::vec_box, reason = "a state is taken out for each op, and a box is cheaper to move")]
+    spare: Vec<Box<OpState>>,
+    /// What each custom op name meant, by its spelling and, if that has no dot, the default dialect.
+    spellings: HashMap<(&'a str, Option<Name>), (OpName, Syntax)>,
+    /// The ops whose regions are being read, outermost first.
+    pub(super) open: Vec<OpName>,
+}
+
+/// A name for some of an op's results, and their number.
+type ResultGroup = (Operand, u32);
+
+impl Parser<'_> {
+    /// Reads one op, and puts it at the end of `block`.
+    #[inline]
+    pub(super) fn op(&mut self, block: Block) -> Parsed {
+        let mut groups = SmallVec::<[ResultGroup; 2]>::new();
+        if self.at_operand() {
+            self.result_groups(&mut groups)?;
+        }
+        let start = self.position();
+        let (name, syntax) = self.op_name()?;
+        let mut state = self.ops.spare.pop().unwrap_or_else(|| Box::new(OpState::new(name)));
+        state.reset(name, start);
+        self.ops.open.push(name);
+        match syntax {
+            Syntax::Generic => self.generic_op(&mut state),
+            Syntax::ByHand(form) => form.parse(self, &mut state),
+            Syntax::ByDefinition => {
+                hooks::parse_custom(self, &mut state).unwrap_or_else(|| Err(self.no_custom_form(start, name)))
+            }
+        }?;
+        self.ops.open.pop();
+        self.finish_op(block, &mut state, &groups)?;
+        self.ops.spare.push(state);
+        Ok(())
+    }
+
+    #[inline]
+    fn result_groups(&mut self, groups: &mut SmallVec<[ResultGroup; 2]>) -> Parsed {
+        self.separated(|parser| {
+            let name = parser.value_name()?;
+            let count = if parser.eat(b':') { parser.integer()? } else { 1 };
+            if count == 0 {
+                return Err(parser.error_from(name.position(), "a name must stand for at least one result"));
+            }
+            groups.push((name, count));
+            Ok(())
+        })?;
+        self.expect(b'=')
+    }
+
+    #[inline]
+    fn op_name(&mut self) -> Parsed<(OpName, Syntax)> {
+        let start = self.position();
+        if self.peek() == b'"' {
+            let text = self.keyword_or_string("an op's name")?;
+            if text.is_empty() || text.contains('\0') {
+                return Err(self.error_from(start, "an op's name cannot be empty or hold a null character"));
+            }
+            return Ok((self.context_mut().op_name(&text), Syntax::Generic));
+        }
+        let spelling = self.keyword("an op")?;
+        if let Some(&known) = self.ops.spellings.get(&(spelling, None)) {
+            return Ok(known);
+        }
+        let dialect = self.default_dialect().filter(|_| !spelling.contains('.'));
+        if let Some(&known) = self.ops.spellings.get(&(spelling, dialect)) {
+            return Ok(known);
+        }
+        let name = match dialect {
+            Some(dialect) => format!("{}.{spelling}", self.context().name_text(dialect)),
+            None => spelling.to_owned(),
+        };
+        let known =
+            (self.context_mut().op_name(&name), forms::find(&name).map_or(Syntax::ByDefinition, Syntax::ByHand));
+        self.ops.spellings.insert((spelling, dialect), known);
+        Ok(known)
+    }
+
+    #[cold]
+    fn no_custom_form(&mut self, start: usize, name: OpName) -> ParseError {
+        self.seek(start);
+        let (spelling, text) = (self.peek_keyword(), self.context().op_name_text(name));
+        if self.context().op_traits(name).contains(OpTraits::DEFINED) {
+            let message = format!("cannot read the custom syntax of `{text}`, whose definition has no format");
+            return self.error(message).with_help(GENERIC_ADVICE);
+        }
+        if !spelling.contains('.') {
+            return self.error(format!("unknown op `{spelling}`")).with_help(format!(
+                "write its dialect too, as in `func.return`; or import the dialect with `pdlvm dialect import`; or \
+                 {GENERIC_ADVICE}"
+            ));
+        }
+        self.error(format!("cannot read the custom syntax of the unknown op `{text}`")).with_help(format!(
+            "import its dialect with `pdlvm dialect import` and pass the result with `--dialect`, or {GENERIC_ADVICE}"
+        ))
+    }
+
+    fn generic_op(&mut self, state: &mut OpState) -> Parsed {
+        self.generic_head(state)?;
+        if self.peek() == b'(' {
+            self.delimited(b"()", |parser| parser.region(&[]).map(|region| state.regions.push(region)))?;
+        }
+        self.optional_attr_dict(&mut state.attributes)?;
+        self.expect(b':')?;
+        self.signature(&mut state.types, &mut state.result_types)?;
+        self.resolve_all(&state.unresolved, &state.types, &mut state.operands)
+    }
+
+    /// The operands, successors and properties.
+    fn generic_head(&mut self, state: &mut OpState) -> Parsed {
+        self.delimited(b"()", |parser| parser.operand().map(|operand| state.unresolved.push(operand)))?;
+        if self.peek() == b'[' {
+            self.delimited(b"[]", |parser| parser.successor().map(|block| state.successors.push(block)))?;
+        }
+        if !self.eat(b'<') {
+            return Ok(());
+        }
+        let (start, defined) = (self.position(), self.context().op_traits(state.name).contains(OpTraits::DEFINED));
+        if self.peek() == b'{' {
+            self.attr_dict(&mut state.properties)?;
+            if state.properties.is_empty() && !defined {
+                state.raw_properties = Some(self.context_mut().intern_attr(AttrKind::Dictionary(Dict::EMPTY)));
+            }
+        } else {
+            let attr = self.attr()?;
+            match *self.context().attr_kind(attr) {
+                AttrKind::Dictionary(dict) if defined || dict != Dict::EMPTY => {
+                    state.properties.extend(self.context().dict_entries(dict));
+                }
+                _ if defined => return Err(self.error_from(start, "this op's properties must be a dictionary")),
+                _ => state.raw_properties = Some(attr),
+            }
+        }
+        self.expect(b'>')
+    }
+
+    /// Refuses a text that would overfill the module's tables.
+    #[inline]
+    pub(super) fn check_room(&mut self, parts: usize, values: usize) -> Parsed {
+        let bounds = self.module().index_bounds();
+        if bounds.0.max(bounds.2) + parts > MAX_PARTS || bounds.1 + values > MAX_PARTS {
+            return Err(self.too_many_parts());
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn too_many_parts(&self) -> ParseError {
+        self.error(format!("the text is past the limit of {MAX_PARTS} ops, values, blocks or regions"))
+    }
+
+    #[inline]
+    fn finish_op(&mut self, block: Block, state: &mut OpState, groups: &[ResultGroup]) -> Parsed {
+        let named: usize = groups.iter().map(|group| group.1 as usize).sum();
+        if named != state.result_types.len() && named > 0 {
+            return Err(self.wrong_result_count(state, groups[0].0, named));
+        }
+        let (properties, attributes) = match state.settled {
+            Some(settled) => settled,
+            None => self.settle(state)?,
+        };
+        self.check_room(1, state.result_types.len())?;
+        let module = self.module();
+        let op = module.create_op(&NewOp {
+            name: state.name,
+            operands: &state.operands,
+            result_types: &state.result_types,
+            properties,
+            attributes,
+            successors: &state.successors,
+            regions: &state.regions,
+            location: Location::in_source(state.start),
+        });
+        module.append_op(block, op);
+        if let Some(attr) = state.raw_properties {
+            module.set_raw_properties(op, attr);
+        }
+        if let Some(mut first) = module.result(op, 0) {
+            for &(name, count) in groups {
+                self.define(name, first, count)?;
+                first = first.offset(count);
+            }
+        }
+        if self.peek() == b'l' { self.op_location(op, state.start) } else { Ok(()) }
+    }
+
+    fn settle(&mut self, state: &mut OpState) -> Parsed<(Dict, Dict)> {
+        let properties = self.intern_dict(&mut state.properties, state.start)?;
+        let attributes = self.intern_dict(&mut state.attributes, state.start)?;
+        hooks::finish_op(self.context_mut(), state.name, properties, attributes)
+            .map_err(|message| self.error_from(state.start, message))
+    }
+
+    #[cold]
+    fn wrong_result_count(&self, state: &OpState, first: Operand, named: usize) -> ParseError {
+        let (name, count) = (self.context().op_name_text(state.name), state.result_types.len());
+        let plural = if count == 1 { "" } else { "s" };
+        let message = format!("this `{name}` has {count} result{plural}, but the names before it stand for {named}");
+        ParseError::new(first.position()..self.sigil_name_end(first.position()), message)
+    }
+}

@@ -1,0 +1,182 @@
+//! What stands around the top-level op: aliases for maps and sets before it, and locations and resources after it.
+
+use std::io;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Printer, Sink};
+use crate::resources::Section;
+use crate::{Attr, AttrKind, Location, LocationKind, LocationPart, Module, Position};
+
+/// A location as it is printed: with no part it is unknown, and with several it is their fusion.
+type Parts = smallvec::SmallVec<[LocationPart; 1]>;
+
+#[derive(Default)]
+pub(super) struct LocationAliases {
+    /// The numbers of location attributes.
+    written: HashMap<Attr, u32>,
+    /// The numbers of all other locations.
+    others: HashMap<Parts, u32>,
+    /// By number. Each comes after those that it is made of.
+    definitions: Vec<Parts>,
+}
+
+impl LocationAliases {
+    fn number(&mut self, module: &Module, parts: Parts) -> u32 {
+        if let [LocationPart::Written(attr)] = parts[..] {
+            return self.number_attr(module, attr);
+        } else if let Some(&number) = self.others.get(&parts) {
+            return number;
+        }
+        for &part in parts.iter().filter(|_| parts.len() > 1) {
+            self.number(module, [part].into());
+        }
+        self.definitions.push(parts.clone());
+        *self.others.entry(parts).or_insert(self.definitions.len() as u32 - 1)
+    }
+
+    /// Only the parser gives ops location attributes, so their depth is within its limit.
+    fn number_attr(&mut self, module: &Module, attr: Attr) -> u32 {
+        if let Some(&number) = self.written.get(&attr) {
+            return number;
+        }
+        let children = match module.context().attr_kind(attr) {
+            AttrKind::Location(LocationKind::Named { child, .. }) => child.as_slice(),
+            AttrKind::Location(LocationKind::CallSite { callee, caller }) => &[*callee, *caller],
+            AttrKind::Location(LocationKind::Fused { parts, .. }) => parts,
+            _ => &[],
+        };
+        for &child in children {
+            self.number_attr(module, child);
+        }
+        self.definitions.push([LocationPart::Written(attr)].into());
+        *self.written.entry(attr).or_insert(self.definitions.len() as u32 - 1)
+    }
+}
+
+impl Printer<'_> {
+    /// Gives each affine map and set in the module an alias, and writes their definitions.
+    pub(super) fn define_affine_aliases(&mut self) {
+        let (module, context) = (self.module, self.context);
+        if !context
+            .attrs
+            .items()
+            .iter()
+            .any(|kind| matches!(kind, AttrKind::AffineMap { .. } | AttrKind::AffineSet { .. }))
+        {
+            return;
+        }
+        // Writing each distinct type and attribute once, to nowhere, finds the maps in them.
+        self.discovered = Some(Default::default());
+        let (mut types, mut dicts) = (HashSet::new(), HashSet::new());
+        let is_bulky = |attr| matches!(context.attr_kind(attr), AttrKind::Dense { .. });
+        for op in module.walk(module.root()) {
+            for dict in [module.properties(op), module.attributes(op)].into_iter().filter(|&dict| dicts.insert(dict)) {
+                self.entries(context.dict_entries(dict).iter().copied().filter(|entry| !is_bulky(entry.1)));
+            }
+            let blocks = module.regions(op).iter().flat_map(|&region| module.blocks(region));
+            let values = module.results(op).chain(blocks.flat_map(|&block| module.arguments(block)).copied());
+            for ty in values.map(|value| module.value_type(value)).filter(|&ty| types.insert(ty)) {
+                self.writer.ty(ty);
+            }
+            self.out.clear();
+        }
+        for attr in self.discovered.take().into_iter().flatten().flatten() {
+            self.writer.attr(attr);
+            self.enclosed(" = ", "\n", |writer| writer.affine(attr));
+        }
+    }
+
+    /// The distinct places that `location` stands for.
+    fn location_parts(&self, location: Location) -> Parts {
+        let (context, mut parts) = (self.context, Parts::new());
+        let found = self.module.location_parts(location);
+        for part in &found {
+            match part {
+                LocationPart::Written(attr) if found.len() > 1 => {
+                    parts.extend(context.fusion_parts(attr, None).iter().copied().map(LocationPart::Written));
+                }
+                _ => parts.push(*part),
+            }
+        }
+        if parts.len() > 1 {
+            let mut seen = HashSet::new();
+            parts.retain(|part| seen.insert(*part));
+        }
+        parts
+    }
+
+    /// ` loc(...)`
+    pub(super) fn trailing_location(&mut self, location: Location) {
+        let (module, parts) = (self.module, self.location_parts(location));
+        self.put(" loc(");
+        match self.location_aliases.as_mut().map(|aliases| aliases.number(module, parts.clone())) {
+            Some(number) => self.alias("#loc", number),
+            None => self.location_body(&parts, None),
+        }
+        self.put(")");
+    }
+
+    fn location_body(&mut self, parts: &[LocationPart], aliases: Option<&LocationAliases>) {
+        match *parts {
+            [] => self.put("unknown"),
+            [LocationPart::Source(position)] => self.source_location(position),
+            [LocationPart::Written(attr)] => self.location(attr, aliases.map(|aliases| &aliases.written)),
+            _ => {
+                self.put("fused[");
+                self.each(parts, |printer, &part| match (aliases, part) {
+                    (Some(aliases), LocationPart::Written(attr)) => printer.alias("#loc", aliases.written[&attr]),
+                    (Some(aliases), _) => printer.alias("#loc", aliases.others[&[part][..]]),
+                    (None, _) => printer.location_body(&[part], None),
+                });
+                self.put("]");
+            }
+        }
+    }
+
+    fn source_location(&mut self, position: Position) {
+        self.writer.file_range(self.module.source_name(), position, position);
+    }
+
+    pub(super) fn define_location_aliases(&mut self, sink: &mut Sink<'_>) -> io::Result<()> {
+        let aliases = self.location_aliases.take().unwrap_or_default();
+        for (parts, number) in aliases.definitions.iter().zip(0..) {
+            self.alias("#loc", number);
+            self.put(" = loc(");
+            self.location_body(parts, Some(&aliases));
+            self.put(")\n");
+            self.flush_if_full(sink)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn resource_section(&mut self, sink: &mut Sink<'_>) -> io::Result<()> {
+        let (module, context) = (self.module, self.context);
+        let mut opening = "\n{-#\n  ";
+        for section in Section::ALL {
+            let mut group = None;
+            for resource in module.resources.iter().filter(|resource| resource.section == section) {
+                match group.replace(resource.group) {
+                    Some(previous) if previous == resource.group => self.put(","),
+                    previous => {
+                        if previous.is_none() {
+                            self.enclosed(std::mem::replace(&mut opening, ",\n  "), ": {", |writer| {
+                                writer.put(section.keyword())
+                            });
+                        }
+                        let before = if previous.is_none() { "\n    " } else { "\n    },\n    " };
+                        self.enclosed(before, ": {", |writer| {
+                            writer.keyword_or_string(context.name_text(resource.group))
+                        });
+                    }
+                }
+                self.enclosed("\n      ", ": ", |writer| writer.keyword_or_string(context.name_text(resource.key)));
+                self.put(&resource.value);
+                self.flush_if_full(sink)?;
+            }
+            self.put(if group.is_some() { "\n    }\n  }" } else { "" });
+        }
+        self.put(if module.resources.is_empty() { "" } else { "\n#-}\n" });
+        Ok(())
+    }
+}

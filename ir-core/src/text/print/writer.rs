@@ -1,0 +1,136 @@
+//! The buffer that text goes to, and the tokens that need more than copying.
+
+use hashbrown::HashMap;
+use num_bigint::BigUint;
+
+use crate::limits::MAX_NESTING;
+use crate::text::is_keyword;
+use crate::{Attr, Bits, Context};
+
+const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+
+/// Writes names, numbers, types and attributes. What it holds is always UTF-8.
+pub(crate) struct Writer<'a> {
+    pub(super) context: &'a Context,
+    pub(super) out: Vec<u8>,
+    /// The attributes that have an alias, with its number.
+    pub(super) aliases: HashMap<Attr, u32>,
+    /// While this is set, each affine map and set that is written gets an alias, and is listed by its kind.
+    pub(super) discovered: Option<[Vec<Attr>; 2]>,
+    depth: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(context: &'a Context) -> Self {
+        Self { context, out: Vec::new(), aliases: HashMap::new(), discovered: None, depth: 0 }
+    }
+
+    pub(super) fn into_string(self) -> String {
+        String::from_utf8(self.out).expect("only whole strings and ASCII are written")
+    }
+
+    #[inline]
+    pub(crate) fn context(&self) -> &'a Context {
+        self.context
+    }
+
+    /// Writes `text` as it is.
+    #[inline]
+    pub(crate) fn put(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
+    /// Runs `write` one level deeper. What a host has nested far past the parser's limit is left out.
+    pub(super) fn nested(&mut self, write: impl FnOnce(&mut Self)) {
+        if self.depth > 4 * MAX_NESTING {
+            return self.put("<<too deep>>");
+        }
+        self.depth += 1;
+        write(self);
+        self.depth -= 1;
+    }
+
+    /// Writes the items with commas between them.
+    pub(crate) fn each<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
+        for (position, item) in items.into_iter().enumerate() {
+            if position > 0 {
+                self.put(", ");
+            }
+            write(self, item);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn unsigned(&mut self, mut number: u64) {
+        // A copy of fixed size is a few instructions, and one of varying size is a call.
+        if number < 100_000_000 {
+            let (mut digits, mut end) = (0u64, self.out.len());
+            loop {
+                (digits, number, end) = (digits << 8 | (u64::from(b'0') + number % 10), number / 10, end + 1);
+                if number == 0 {
+                    self.out.extend_from_slice(&digits.to_le_bytes());
+                    return self.out.truncate(end);
+                }
+            }
+        }
+        self.long_unsigned(number);
+    }
+
+    #[inline(never)]
+    fn long_unsigned(&mut self, number: u64) {
+        self.put(&number.to_string());
+    }
+
+    pub(crate) fn integer(&mut self, number: i64) {
+        if number < 0 {
+            self.put("-");
+        }
+        self.unsigned(number.unsigned_abs());
+    }
+
+    /// Writes `bits` in decimal, as two's complement if there is a `signed_width`.
+    pub(super) fn wide_integer(&mut self, bits: &Bits, signed_width: Option<u32>) {
+        match (bits.to_u64(), signed_width) {
+            (Some(word), Some(width @ 1..=64)) => self.integer((word << (64 - width)) as i64 >> (64 - width)),
+            (Some(word), _) => self.unsigned(word),
+            (None, _) => {
+                let number = bits.to_biguint();
+                self.put(&match signed_width.filter(|&width| number.bits() == u64::from(width)) {
+                    Some(width) => format!("-{}", (BigUint::from(1u8) << width) - number),
+                    None => number.to_string(),
+                });
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn hex_byte(&mut self, byte: u8) {
+        self.out.extend([HEX_DIGITS[usize::from(byte >> 4)], HEX_DIGITS[usize::from(byte & 15)]]);
+    }
+
+    /// Writes `bytes` in quotes. As in MLIR, all but printable ASCII is escaped.
+    pub(crate) fn string(&mut self, bytes: &[u8]) {
+        self.put("\"");
+        for &byte in bytes {
+            match byte {
+                b'\\' => self.put("\\\\"),
+                b' '..=b'~' if byte != b'"' => self.out.push(byte),
+                _ => {
+                    self.put("\\");
+                    self.hex_byte(byte);
+                }
+            }
+        }
+        self.put("\"");
+    }
+
+    pub(crate) fn keyword_or_string(&mut self, text: &str) {
+        if is_keyword(text) { self.put(text) } else { self.string(text.as_bytes()) }
+    }
+
+    /// `@name`
+    pub(crate) fn symbol_name(&mut self, name: &str) {
+        self.put("@");
+        self.keyword_or_string(name);
+    }
+}
