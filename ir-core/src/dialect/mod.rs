@@ -12,6 +12,8 @@ mod effects;
 mod enums;
 mod file;
 pub(crate) mod format;
+#[cfg(feature = "import")]
+mod import;
 mod infer;
 mod registry;
 mod segments;
@@ -25,6 +27,8 @@ mod view;
 pub(crate) use conform::{Fit, FitMemo, counted};
 pub(crate) use definition::{Facts, OpDef};
 pub use file::DialectError;
+#[cfg(feature = "import")]
+pub use import::{Import, ImportError, ImportedOp};
 pub use registry::Dialects;
 pub(crate) use table::{OpInfo, OpTable};
 pub use template::OpTemplate;
