@@ -30,6 +30,15 @@ impl Context {
     }
 }
 
+/// The numbers in a dense array, or none.
+#[inline]
+pub(crate) fn sizes_in(context: &Context, attr: Option<Attr>) -> &[Bits] {
+    match attr.map(|attr| context.attr_kind(attr)) {
+        Some(AttrKind::DenseArray { values, .. }) => values,
+        _ => &[],
+    }
+}
+
 impl OpInfo {
     /// The sizes of `groups`, if the op has sized segments.
     #[inline]
@@ -39,11 +48,7 @@ impl OpInfo {
         groups: &Groups<Constraint>,
         properties: Dict,
     ) -> Option<&'c [Bits]> {
-        let attr = context.dict_get(properties, self.names[groups.sizes?]);
-        match attr.map(|attr| context.attr_kind(attr)) {
-            Some(AttrKind::DenseArray { values, .. }) => Some(values),
-            _ => Some(&[]),
-        }
+        Some(sizes_in(context, context.dict_get(properties, self.names[groups.sizes?])))
     }
 
     /// Tests a value for the attribute at `position`.
@@ -69,10 +74,9 @@ impl OpInfo {
     /// Fills the slots of the attributes whose types the rules mention.
     #[inline]
     pub(super) fn add_attr_types(&self, context: &Context, properties: Dict, signature: &mut Signature) {
-        let first = self.def.operands.len() + self.def.results.len();
-        for (offset, &position) in self.def.typed_attrs.iter().enumerate() {
+        for (slot, position) in self.def.typed_attr_slots() {
             let ty = context.dict_get(properties, self.names[position]).and_then(|attr| context.attr_type(attr));
-            signature.set(Slot(first + offset), ty);
+            signature.set(slot, ty);
         }
     }
 

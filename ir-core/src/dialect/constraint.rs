@@ -108,6 +108,12 @@ impl Constraint {
         }
     }
 
+    /// Such as `llvm.ptr`, if only such types meet it.
+    pub(super) fn dialect_type_name(&self) -> Option<String> {
+        let Self::Dialect { dialect, data, .. } = self else { return None };
+        Some(format!("{dialect}.{}", mnemonic(data)))
+    }
+
     /// Whether only one type meets it.
     pub(super) fn is_buildable(&self) -> bool {
         matches!(self, Self::Exactly(_) | Self::Dialect { open: false, .. })

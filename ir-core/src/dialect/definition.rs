@@ -225,6 +225,12 @@ impl OpDef {
         (self.operands.len()..self.operands.len() + self.results.len()).map(Slot)
     }
 
+    /// The slot and the position of each attribute whose type the rules mention.
+    #[inline]
+    pub(super) fn typed_attr_slots(&self) -> impl Iterator<Item = (Slot, usize)> {
+        (self.operands.len() + self.results.len()..).map(Slot).zip(self.typed_attrs.iter().copied())
+    }
+
     /// The slot of the group of operands or results called `name`.
     pub(super) fn value_slot(&self, name: &str) -> Option<Slot> {
         self.value_groups().position(|group| *group.name == *name).map(Slot)

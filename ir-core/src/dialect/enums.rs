@@ -3,6 +3,7 @@
 //! Each value has one spelling, so two ways to write the same flags give the same attribute.
 
 use super::constraint::mnemonic;
+use crate::text::is_keyword;
 use crate::{Attr, AttrKind, Bits, Context, Signedness, TypeKind};
 
 /// The attribute that holds an enum's value.
@@ -22,12 +23,11 @@ pub(crate) struct Enum {
     pub(super) cases: Vec<(Box<str>, u64)>,
 }
 
-/// Whether MLIR reads `text` as one bare word.
-pub(super) fn is_keyword(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && mnemonic(text).len() == text.len()
-}
-
 impl Enum {
+    pub(super) fn is_integer(&self) -> bool {
+        matches!(self.storage, Storage::Integer { .. })
+    }
+
     pub(super) fn case(&self, name: &str) -> Option<u64> {
         self.cases.iter().find(|case| *case.0 == *name).map(|case| case.1)
     }
@@ -50,6 +50,7 @@ impl Enum {
             self.case(word.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(word))
         };
         match self.separator {
+            Some(_) if text.trim().is_empty() => Some(0),
             Some(_) => text.split([',', '|']).try_fold(0, |value, word| Some(value | case(word)?)),
             None => case(text),
         }

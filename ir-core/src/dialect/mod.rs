@@ -24,7 +24,7 @@ mod template;
 mod type_rules;
 mod view;
 
-pub(crate) use conform::{Fit, FitMemo, counted};
+pub(crate) use conform::{Fit, FitMemo, counted, sizes_in};
 pub(crate) use definition::{Facts, OpDef};
 pub use file::DialectError;
 #[cfg(feature = "import")]

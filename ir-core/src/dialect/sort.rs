@@ -51,6 +51,7 @@ impl Sort {
             | (Self::String | Self::SymbolName, AttrKind::String { .. })
             | (Self::Symbol, AttrKind::SymbolRef(_))
             | (Self::Dictionary, AttrKind::Dictionary(_))
+            | (Self::AffineMap, AttrKind::AffineMap { .. })
             | (Self::AnyDialect, AttrKind::Opaque { .. }) => true,
             (Self::Typed, _) => context.attr_type(attr).is_some(),
             (Self::FlatSymbol, AttrKind::SymbolRef(path)) => path.len() == 1,

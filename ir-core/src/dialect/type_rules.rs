@@ -90,6 +90,17 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
+    /// No types in each of `slots` slots.
+    #[inline]
+    pub(super) fn blank(slots: usize) -> Self {
+        Self { types: SmallVec::new(), spans: Self::blank_spans(slots) }
+    }
+
+    #[inline]
+    pub(super) fn blank_spans(count: usize) -> SmallVec<[Range<usize>; 8]> {
+        if count <= 8 { SmallVec::from_buf_and_len([const { 0..0 }; 8], count) } else { vec![0..0; count].into() }
+    }
+
     #[inline]
     pub(super) fn of(&self, slot: Slot) -> &[Type] {
         &self.types[self.spans[slot.0].clone()]

@@ -11,8 +11,8 @@ mod loops;
 mod symbols;
 mod walk;
 
-use crate::dialect::counted;
-use crate::{AttrKind, Bits, Module, Op, Type, Value};
+use crate::dialect::{counted, sizes_in};
+use crate::{Bits, Module, Op, Type, Value};
 
 /// A module is not valid IR.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -109,10 +109,7 @@ impl Module {
 
 /// The values of a dense array attribute of `op`, or none.
 fn dense_array<'m>(module: &'m Module, op: Op, name: &str) -> &'m [Bits] {
-    match module.attr_named(op, name).map(|attr| module.context().attr_kind(attr)) {
-        Some(AttrKind::DenseArray { values, .. }) => values,
-        _ => &[],
-    }
+    sizes_in(module.context(), module.attr_named(op, name))
 }
 
 fn types_of(module: &Module, values: impl Iterator<Item = Value> + Clone) -> impl Iterator<Item = Type> + Clone {

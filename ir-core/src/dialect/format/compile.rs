@@ -7,10 +7,10 @@ use std::ops::Range;
 use super::{Format, Part, Spacing, Step, Typed, leader};
 use crate::dialect::constraint::Constraint;
 use crate::dialect::definition::{Arity, OpDef};
-use crate::dialect::enums::is_keyword;
 use crate::dialect::file::{DialectError, Line};
 use crate::dialect::sort::Sort;
 use crate::dialect::type_rules::{self, Slot};
+use crate::text::is_keyword;
 
 const MAX_DEPTH: usize = 16;
 const MAX_STEPS: usize = 1024;
@@ -121,7 +121,6 @@ impl<'a> Compiler<'a, '_> {
             }
         }
         Ok(Format {
-            always_lossless: super::lossless::always(def, &steps, &plan),
             steps: steps.into(),
             plan: plan.into(),
             shown: self.attrs.0.into(),
@@ -283,6 +282,10 @@ impl<'a> Compiler<'a, '_> {
             self.hide_if_unit(&mut steps[position]);
         }
         let anchor = Box::new(steps[position].clone());
+        // Where an attribute decides whether its group is there, MLIR reads only its full form.
+        if let Some(Step::Attr { qualified, .. }) = then.0.iter_mut().find(|step| !matches!(step, Step::Spacing(_))) {
+            *qualified = true;
+        }
         Ok(Step::Optional { then: then.0.into(), otherwise: otherwise.0.into(), anchor, inverted })
     }
 

@@ -3,16 +3,41 @@
 //! A format is compiled once into steps. Whatever the printer writes with it reads back as the same op, here and in
 //! MLIR; an op for which that would not hold is left to the generic form.
 
+mod attributes;
 mod compile;
 mod lossless;
+mod parse;
+mod print;
 
+use super::definition::{Arity, Groups};
 use super::type_rules::{Derivation, Slot};
+
+/// In an index list, this stands for the next operand.
+const DYNAMIC: i64 = i64::MIN;
 
 /// Which of an op's operands, regions or successors a step stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Part {
     Group(usize),
     All,
+}
+
+impl Part {
+    /// The first of the part's groups, and whether the part is written as a list.
+    fn among<D>(self, groups: &Groups<D>) -> (usize, bool) {
+        match self {
+            Self::Group(group) => (group, groups.list[group].arity == Arity::Variadic),
+            Self::All => (0, true),
+        }
+    }
+
+    /// The part's share of an op's regions or successors, which fit `groups`.
+    fn of<'i, D, T>(self, groups: &Groups<D>, items: &'i [T]) -> &'i [T] {
+        match self.among(groups) {
+            (first, true) => &items[first..],
+            (only, false) => &items[only..=only],
+        }
+    }
 }
 
 /// Whose types a step stands for.
@@ -82,8 +107,6 @@ pub(crate) struct Format {
     /// For each inherent attribute, whether the steps give it, so that no dictionary shows it.
     shown: Box<[bool]>,
     has_prop_dict: bool,
-    /// Whether every op that fits the definition exactly can be printed without loss.
-    always_lossless: bool,
 }
 
 impl Step {
@@ -94,6 +117,7 @@ impl Step {
 }
 
 /// The step that decides whether an optional group is there.
+#[inline]
 fn leader(steps: &[Step]) -> Option<&Step> {
     steps.iter().find(|step| !matches!(step, Step::Spacing(_)))
 }

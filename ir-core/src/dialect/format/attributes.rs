@@ -1,0 +1,124 @@
+//! How a custom form spells an inherent attribute: without whatever its sort makes plain.
+
+use crate::dialect::constraint::{Constraint, mnemonic};
+use crate::dialect::definition::AttrDef;
+use crate::dialect::enums::{Enum, Storage};
+use crate::dialect::sort::Sort;
+use crate::text::{Parsed, Parser, is_keyword};
+use crate::{Attr, AttrKind, Context, TypeKind};
+
+/// Whether an attribute of `sort` comes next.
+pub(super) fn at_attr(parser: &Parser<'_>, sort: &Sort) -> bool {
+    match (sort, parser.peek()) {
+        (Sort::SymbolName, next) => next == b'@',
+        (Sort::Symbol | Sort::FlatSymbol, next) => matches!(next, b'@' | b'#'),
+        (Sort::String, next) => matches!(next, b'"' | b'#'),
+        (Sort::Array(_), next) => matches!(next, b'[' | b'#'),
+        (Sort::Enum(cases), next) => match cases.storage {
+            Storage::Dialect { angled: true, .. } => matches!(next, b'<' | b'#'),
+            Storage::Dialect { .. } if next == b'#' => true,
+            _ => next == b'"' || cases.case(parser.peek_keyword()).is_some(),
+        },
+        (Sort::Dialect { .. }, b'<') => true,
+        _ => parser.at_attr(),
+    }
+}
+
+#[inline]
+pub(super) fn read_attr(parser: &mut Parser<'_>, def: &AttrDef) -> Parsed<Attr> {
+    match (&def.sort, parser.peek()) {
+        (Sort::Any | Sort::Typed, _) => parser.attr(),
+        (Sort::Enum(cases), next) if next != b'#' => read_enum(parser, cases, &def.name),
+        (Sort::SymbolName, _) => parser.symbol_name_attr(),
+        (Sort::String, b'"') => parser.plain_string_attr(),
+        (Sort::Integer(ty) | Sort::Float(ty), _) => {
+            let ty = ty.build(parser.context_mut());
+            parser.attr_of_type(ty)
+        }
+        (Sort::DenseArray(element), b'[') => read_dense_array(parser, element),
+        (Sort::Dialect { dialect, mnemonic }, b'<') => {
+            let start = parser.position();
+            let text = format!("#{dialect}.{mnemonic}{}", parser.angle_body()?);
+            parser.context_mut().parse_attr(&text).map_err(|error| parser.error_from(start, error.message()))
+        }
+        _ => parser.attr(),
+    }
+}
+
+fn read_enum(parser: &mut Parser<'_>, cases: &Enum, name: &str) -> Parsed<Attr> {
+    let is_angled = matches!(cases.storage, Storage::Dialect { angled: true, .. });
+    // Flags in an integer are one word or one string. Only a dialect's attribute lists them bare.
+    let separator = cases.separator.as_deref().filter(|_| matches!(cases.storage, Storage::Dialect { .. }));
+    if is_angled {
+        parser.expect(b'<')?;
+    }
+    let mut value = 0;
+    loop {
+        let start = parser.position();
+        let found = parser.keyword_or_string("").ok().and_then(|word| cases.read(&word));
+        value |= found.ok_or_else(|| {
+            parser.seek(start);
+            parser.expected(&format!("`{name}` to be {}", cases.choices()))
+        })?;
+        if !separator.is_some_and(|separator| parser.eat_mark(separator.trim())) {
+            break;
+        }
+    }
+    if is_angled {
+        parser.expect(b'>')?;
+    }
+    Ok(cases.attr(parser.context_mut(), value))
+}
+
+fn read_dense_array(parser: &mut Parser<'_>, element: &Constraint) -> Parsed<Attr> {
+    let Some(element) = element.build(parser.context_mut()) else { return parser.attr() };
+    let values = parser.list(b"[]", |parser| {
+        let (start, item) = (parser.position(), parser.attr_of_type(Some(element))?);
+        match parser.context().attr_kind(item) {
+            AttrKind::Integer { ty, bits } | AttrKind::Float { ty, bits } if *ty == element => Ok(bits.clone()),
+            _ => Err(parser.error_from(start, "expected a number of the array's type")),
+        }
+    })?;
+    Ok(parser.context_mut().intern_attr(AttrKind::DenseArray { element, values: values.into() }))
+}
+
+/// How an attribute is written in a custom form.
+pub(super) enum Spelling<'c> {
+    /// As anywhere else.
+    Full,
+    /// A number without its type.
+    Untyped,
+    SymbolName(&'c str),
+    Text(std::borrow::Cow<'c, str>),
+}
+
+/// How to write `value`, which suits `sort`. `None` if a custom form cannot hold it.
+#[inline]
+pub(super) fn spelling<'c>(context: &'c Context, sort: &'c Sort, value: Attr, qualified: bool) -> Option<Spelling<'c>> {
+    Some(match (sort, context.attr_kind(value)) {
+        (Sort::String | Sort::SymbolName, AttrKind::String { ty, .. }) if *context.type_kind(*ty) != TypeKind::None => return None,
+        (Sort::SymbolName, _) => Spelling::SymbolName(context.string_value(value).filter(|name| !name.is_empty())?),
+        (Sort::Integer(ty) | Sort::Float(ty), _) if ty.is_buildable() => Spelling::Untyped,
+        (Sort::Enum(cases), AttrKind::Integer { bits, .. }) => match cases.name_of(bits.to_u64()?) {
+            Some(name) if is_keyword(name) => Spelling::Text(name.into()),
+            _ => {
+                let names = Some(cases.names(bits.to_u64()?)).filter(|names| !names.is_empty())?;
+                Spelling::Text(format!("\"{}\"", names.join(cases.separator.as_deref().unwrap_or(""))).into())
+            }
+        },
+        _ if qualified => Spelling::Full,
+        (Sort::Enum(_) | Sort::Dialect { .. }, AttrKind::Opaque { data, ty, .. }) if *context.type_kind(*ty) == TypeKind::None => {
+            match &data[mnemonic(data).len()..] {
+                body if body.starts_with('<') && body.ends_with('>') => Spelling::Text(body.into()),
+                body if matches!(sort, Sort::Enum(_)) && !body.trim().is_empty() => Spelling::Text(body.trim().into()),
+                _ => Spelling::Full,
+            }
+        }
+        (Sort::DenseArray(element), _) if element.is_buildable() => {
+            let full = context.attr_text(value);
+            let items = full.split_once(": ").map_or("", |(_, items)| items.trim_end_matches('>'));
+            Spelling::Text(format!("[{items}]").into())
+        }
+        _ => Spelling::Full,
+    })
+}
