@@ -26,6 +26,8 @@ pub use context::Context;
 pub use dialect::{
     AttrDefinition, DefinitionError, DialectError, Dialects, GroupDefinition, OpDefinition, OpTemplate, OpTraits,
 };
+#[cfg(feature = "import")]
+pub use dialect::{Import, ImportError, ImportedOp};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
 pub use location::{Location, LocationKind, LocationPart, Position};
 pub use module::{Module, NewOp, StillUsed, Use};

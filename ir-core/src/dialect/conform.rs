@@ -6,7 +6,6 @@ use super::definition::{Blocks, Facts, Groups};
 use super::table::OpInfo;
 use super::type_rules::{Signature, Slot, TypeRule, compatible_shapes};
 use super::{OpDef, constraint::Constraint};
-use crate::dialect::spelling::Spelling;
 use crate::{Attr, AttrKind, Bits, Context, Dict, Module, Op, Type, TypeKind};
 
 /// How well a valid op fits its definition.
@@ -102,11 +101,16 @@ impl OpInfo {
     }
 
     /// Tests all that follows from the op's name, properties and types.
-    pub(crate) fn check_values(&self, module: &Module, op: Op) -> Result<Fit, String> {
-        let (context, def) = (module.context(), &*self.def);
-        let mut fit = self.check_properties(context, module.properties(op))?;
+    pub(crate) fn check_values(&self, module: &Module, op: Op) -> Result<(), String> {
+        self.check_properties(module.context(), module.properties(op))?;
         let mut signature = Signature::default();
         self.signature(module, op, &mut signature)?;
+        self.check_types(module, op, &signature).map(drop)
+    }
+
+    #[inline]
+    pub(super) fn check_types(&self, module: &Module, op: Op, signature: &Signature) -> Result<Fit, String> {
+        let (context, def, mut fit) = (module.context(), &*self.def, Fit::Exact);
         for (slot, group) in def.value_groups().enumerate() {
             if let Some(&ty) = signature.of(Slot(slot)).iter().find(|&&ty| !group.demand.admits(context, ty)) {
                 let (what, wanted) = (def.describe(Slot(slot)), group.demand.in_words());
@@ -114,7 +118,7 @@ impl OpInfo {
             }
         }
         for &rule in &def.rules {
-            fit = fit.min(rule.check(context, def, &signature).ok_or_else(|| broken(context, def, rule, &signature))?);
+            fit = fit.min(rule.check(context, def, signature).ok_or_else(|| broken(context, def, rule, signature))?);
         }
         if def.facts.contains(Facts::ELEMENTWISE) {
             let values = &signature.types[..module.operand_count(op) + module.result_count(op)];
@@ -125,7 +129,7 @@ impl OpInfo {
     }
 
     #[inline]
-    fn check_properties(&self, context: &Context, properties: Dict) -> Result<Fit, String> {
+    pub(super) fn check_properties(&self, context: &Context, properties: Dict) -> Result<Fit, String> {
         let mut known = 0;
         for (position, attr) in self.def.attrs.iter().enumerate() {
             match context.dict_get(properties, self.names[position]) {

@@ -3,8 +3,6 @@
 //! A definition is data, read from a `.dialect` file into an [`OpDef`] that belongs to no context. Interning an op's
 //! name binds its definition to the context, so that every later question is a table lookup.
 
-#![allow(dead_code, unused_imports)]
-
 mod conform;
 mod constraint;
 mod definition;
@@ -18,7 +16,6 @@ mod infer;
 mod registry;
 mod segments;
 mod sort;
-mod spelling;
 mod table;
 mod template;
 mod type_rules;

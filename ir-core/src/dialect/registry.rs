@@ -128,7 +128,6 @@ mod tests {
     use super::*;
 
     #[test]
-    #[ignore = "needs the attribute parser"]
     fn every_built_in_dialect_loads_and_is_complete() {
         for (name, text) in BUILT_IN {
             if let Err(error) = Dialects::default().load(text) {

@@ -6,7 +6,6 @@ use super::constraint::mnemonic;
 use super::definition::{Arity, Facts, OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES};
 use super::type_rules::{Derivation, Relation};
 use super::{Dialects, OpDef, OpTraits};
-use crate::dialect::spelling::Spelling;
 use crate::{Attr, AttrKind, Context, Dict, Name, OpName, Type};
 
 /// A definition with its names, defaults and fixed types interned.

@@ -6,19 +6,20 @@ use crate::{Context, Dict, Op, OpName};
 
 /// Reads what follows the name of a defined op into `state`. `None`, with nothing read, if it has no format.
 #[inline]
-pub(super) fn parse_custom(_parser: &mut Parser<'_>, _state: &mut OpState) -> Option<Parsed> {
-    None
+pub(super) fn parse_custom(parser: &mut Parser<'_>, state: &mut OpState) -> Option<Parsed> {
+    parser.context().op_info(state.name)?.clone().parse_custom(parser, state)
 }
 
 /// Whether [`print_custom`] is worth a try for ops called `name`.
-pub(super) fn has_format(_context: &Context, _name: OpName) -> bool {
-    false
+pub(super) fn has_format(context: &Context, name: OpName) -> bool {
+    context.op_info(name).is_some_and(|info| info.has_format())
 }
 
 /// Writes what follows the op's name.
 #[inline]
-pub(super) fn print_custom(_printer: &mut Printer<'_>, _op: Op) -> Printed {
-    Err(Unprintable)
+pub(super) fn print_custom(printer: &mut Printer<'_>, op: Op) -> Printed {
+    let module = printer.module();
+    module.context().op_info(module.op_name(op)).ok_or(Unprintable)?.print_custom(printer, op)
 }
 
 /// The properties and discardable attributes that a parsed op ends up with: inherent attributes become properties, and

@@ -11,7 +11,6 @@ use crate::dialect::definition::{
 };
 use crate::dialect::format::Format;
 use crate::dialect::sort::Sort;
-use crate::dialect::spelling::Spelling;
 use crate::dialect::type_rules::{self, Relation, Slot, TypeRule};
 
 /// Bounds the number of groups, attributes and rules, some work on which is quadratic.

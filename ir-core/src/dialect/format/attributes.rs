@@ -96,7 +96,9 @@ pub(super) enum Spelling<'c> {
 #[inline]
 pub(super) fn spelling<'c>(context: &'c Context, sort: &'c Sort, value: Attr, qualified: bool) -> Option<Spelling<'c>> {
     Some(match (sort, context.attr_kind(value)) {
-        (Sort::String | Sort::SymbolName, AttrKind::String { ty, .. }) if *context.type_kind(*ty) != TypeKind::None => return None,
+        (Sort::String | Sort::SymbolName, AttrKind::String { ty, .. }) if *context.type_kind(*ty) != TypeKind::None => {
+            return None;
+        }
         (Sort::SymbolName, _) => Spelling::SymbolName(context.string_value(value).filter(|name| !name.is_empty())?),
         (Sort::Integer(ty) | Sort::Float(ty), _) if ty.is_buildable() => Spelling::Untyped,
         (Sort::Enum(cases), AttrKind::Integer { bits, .. }) => match cases.name_of(bits.to_u64()?) {
@@ -107,7 +109,9 @@ pub(super) fn spelling<'c>(context: &'c Context, sort: &'c Sort, value: Attr, qu
             }
         },
         _ if qualified => Spelling::Full,
-        (Sort::Enum(_) | Sort::Dialect { .. }, AttrKind::Opaque { data, ty, .. }) if *context.type_kind(*ty) == TypeKind::None => {
+        (Sort::Enum(_) | Sort::Dialect { .. }, AttrKind::Opaque { data, ty, .. })
+            if *context.type_kind(*ty) == TypeKind::None =>
+        {
             match &data[mnemonic(data).len()..] {
                 body if body.starts_with('<') && body.ends_with('>') => Spelling::Text(body.into()),
                 body if matches!(sort, Sort::Enum(_)) && !body.trim().is_empty() => Spelling::Text(body.trim().into()),

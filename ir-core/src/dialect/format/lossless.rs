@@ -43,14 +43,18 @@ impl Subject<'_> {
         match typed {
             Typed::Slot(slot) => self.signature.of(slot),
             Typed::Operands => &self.signature.types[self.operands(Part::All)],
-            Typed::Results => &self.signature.types[self.operands(Part::All).end..][..self.module.result_count(self.op)],
+            Typed::Results => {
+                &self.signature.types[self.operands(Part::All).end..][..self.module.result_count(self.op)]
+            }
         }
     }
 
     /// The properties that no step shows and that are not at their defaults.
     pub(super) fn other_properties(&self) -> impl Iterator<Item = (Name, Attr)> {
         let hidden = (0..self.info.names.len()).filter(|&position| !self.format.shown[position]);
-        hidden.filter_map(|at| Some((self.info.names[at], self.value(at).filter(|&value| Some(value) != self.info.defaults[at])?)))
+        hidden.filter_map(|at| {
+            Some((self.info.names[at], self.value(at).filter(|&value| Some(value) != self.info.defaults[at])?))
+        })
     }
 
     /// Whether the op has anything that would be lost if `step` were skipped.
@@ -66,7 +70,9 @@ impl Subject<'_> {
             Step::FunctionalType(inputs, results) => !self.types(inputs).is_empty() || !self.types(results).is_empty(),
             Step::Regions(part) => {
                 let is_list = part.among(&def.regions).1;
-                part.of(&def.regions, self.module.regions(self.op)).iter().any(|&region| is_list || !self.module.blocks(region).is_empty())
+                part.of(&def.regions, self.module.regions(self.op))
+                    .iter()
+                    .any(|&region| is_list || !self.module.blocks(region).is_empty())
             }
             Step::Successors(part) => !part.of(&def.successors, self.module.successors(self.op)).is_empty(),
             Step::IndexList { operands, attr, .. } => is_set(attr) || !self.operands(Part::Group(operands)).is_empty(),
@@ -107,7 +113,9 @@ struct Trial<'s> {
 
 pub(super) fn judge(subject: &Subject<'_>) -> Verdict {
     let has_source = |step: &Derivation| match step {
-        Derivation::Apply(rule) => !subject.signature.of(rule.source).is_empty() || subject.signature.of(rule.target).is_empty(),
+        Derivation::Apply(rule) => {
+            !subject.signature.of(rule.source).is_empty() || subject.signature.of(rule.target).is_empty()
+        }
         Derivation::Build(_) => true,
     };
     let mut trial = Trial { subject, traps: SmallVec::new() };
@@ -166,15 +174,22 @@ impl<'s> Trial<'s> {
             Step::Keyword(ref text) => self.emit(text),
             Step::Punctuation(text) => self.emit(text),
             Step::Flag(position) => subject.value(position).map(drop),
-            Step::Attr { position, qualified } => self.attr(&def.attrs[position].sort, subject.value(position)?, qualified),
-            Step::Operands(part) => self.items(OPERAND, subject.operands(part).len(), list(part.among(&def.operands).1)),
-            Step::Successors(part) => {
-                self.items(BLOCK, part.of(&def.successors, module.successors(op)).len(), list(part.among(&def.successors).1))
+            Step::Attr { position, qualified } => {
+                self.attr(&def.attrs[position].sort, subject.value(position)?, qualified)
             }
+            Step::Operands(part) => {
+                self.items(OPERAND, subject.operands(part).len(), list(part.among(&def.operands).1))
+            }
+            Step::Successors(part) => self.items(
+                BLOCK,
+                part.of(&def.successors, module.successors(op)).len(),
+                list(part.among(&def.successors).1),
+            ),
             Step::Regions(part) => {
                 let regions = part.of(&def.regions, module.regions(op));
                 let gains_block = |&region| def.facts.contains(Facts::SINGLE_BLOCK) && module.blocks(region).is_empty();
-                self.items("{", regions.len(), list(part.among(&def.regions).1)).filter(|()| !regions.iter().any(gains_block))
+                self.items("{", regions.len(), list(part.among(&def.regions).1))
+                    .filter(|()| !regions.iter().any(gains_block))
             }
             Step::Types(typed) => {
                 let arity = if let Typed::Slot(slot) = typed { def.arity(slot) } else { Arity::Variadic };
@@ -226,7 +241,8 @@ impl<'s> Trial<'s> {
             _ => ATTR,
         })?;
         // These take a colon after them for the start of their type.
-        if let (Spelling::Full, AttrKind::Opaque { ty, .. } | AttrKind::String { ty, .. }) = (spelled, context.attr_kind(value))
+        if let (Spelling::Full, AttrKind::Opaque { ty, .. } | AttrKind::String { ty, .. }) =
+            (spelled, context.attr_kind(value))
             && *context.type_kind(*ty) == TypeKind::None
             && !matches!(sort, Sort::String)
         {

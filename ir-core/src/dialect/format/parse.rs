@@ -106,7 +106,11 @@ impl<'a> Reader<'_, 'a> {
             Step::IndexList { operands, attr, brackets } => self.index_list(operands, attr, brackets)?,
             Step::SelectTypes { condition, value } => {
                 let first = self.parser.ty()?;
-                let types = if self.parser.eat(b',') { (first, self.parser.ty()?) } else { (self.parser.context_mut().int_type(1), first) };
+                let types = if self.parser.eat(b',') {
+                    (first, self.parser.ty()?)
+                } else {
+                    (self.parser.context_mut().int_type(1), first)
+                };
                 self.signature.set(condition, [types.0]);
                 self.signature.set(value, [types.1]);
             }
@@ -308,7 +312,9 @@ impl<'a> Reader<'_, 'a> {
                 self.state.result_types.push(ty);
             }
         }
-        if def.regions.len() + def.successors.len() > 0 || def.facts.intersects(Facts::OPERAND_SEGMENTS | Facts::RESULT_SEGMENTS) {
+        if def.regions.len() + def.successors.len() > 0
+            || def.facts.intersects(Facts::OPERAND_SEGMENTS | Facts::RESULT_SEGMENTS)
+        {
             self.finish_structure(format)?;
         }
         if self.state.properties.is_empty() && self.state.attributes.is_empty() {
@@ -320,16 +326,22 @@ impl<'a> Reader<'_, 'a> {
     #[inline(never)]
     fn split_joint_lists(&mut self) -> Result<(), String> {
         let def = &*self.info.def;
-        let [operand_sizes, result_sizes] = [def.operands.sizes, def.results.sizes]
-            .map(|position| position.map(|position| sizes_in(self.parser.context(), self.value(position))));
+        let context = self.parser.context();
+        let [operand_sizes, result_sizes] =
+            [def.operands.sizes, def.results.sizes].map(|position| Some(sizes_in(context, self.value(position?))));
         if self.joint.operands {
             self.operands.clear();
-            def.operands.split(self.state.unresolved.len(), operand_sizes, "operand", |span| self.operands.push(span))?;
+            def.operands
+                .split(self.state.unresolved.len(), operand_sizes, "operand", |span| self.operands.push(span))?;
         }
         if let Some(Range { mut start, end }) = self.joint.operand_types.clone() {
             let operands = self.state.unresolved.len();
             if end - start != operands {
-                return Err(format!("has {}, but {} for them", counted(operands, "operand"), counted(end - start, "type")));
+                return Err(format!(
+                    "has {}, but {} for them",
+                    counted(operands, "operand"),
+                    counted(end - start, "type")
+                ));
             }
             for (span, group) in self.signature.spans.iter_mut().zip(&self.operands) {
                 *span = start..start + group.len();
@@ -346,7 +358,10 @@ impl<'a> Reader<'_, 'a> {
     #[inline(never)]
     fn finish_structure(&mut self, format: &Format) -> Parsed {
         let def = &*self.info.def;
-        for (position, slots) in [(def.operands.sizes, 0..def.operands.len()), (def.results.sizes, def.operands.len()..def.operands.len() + def.results.len())] {
+        for (position, slots) in [
+            (def.operands.sizes, 0..def.operands.len()),
+            (def.results.sizes, def.operands.len()..def.operands.len() + def.results.len()),
+        ] {
             if let Some(position) = position.filter(|&position| format.shown[position]) {
                 let sizes = self.signature.spans[slots].iter().map(|span| Bits::from(span.len() as u64)).collect();
                 self.set_array(position, 32, sizes);

@@ -54,7 +54,9 @@ fn sort(record: Record<'_>, header: &mut Header, depth: usize) -> String {
         "Integer" => return numeric("integer"),
         "Float" => return numeric("float"),
         "Array" => match record.record("elementAttr").filter(|_| depth < 4) {
-            Some(element) => return format!("array({})", sort(element, header, depth + 1)).replace("array(any)", "array"),
+            Some(element) => {
+                return format!("array({})", sort(element, header, depth + 1)).replace("array(any)", "array");
+            }
             None => "array",
         },
         "String" if record.name == "SymbolNameAttr" => "symbol-name",
@@ -71,7 +73,10 @@ fn sort(record: Record<'_>, header: &mut Header, depth: usize) -> String {
         "DenseBoolArray" => "dense-array(i1)",
         other => match between(other, "Dense", "Array").filter(|element| !element.is_empty()) {
             Some(element) => return format!("dense-array({})", element.to_ascii_lowercase()),
-            None => return dialect_name(record).map_or("any".into(), |(dialect, mnemonic)| format!("#{dialect}.{mnemonic}")),
+            None => {
+                return dialect_name(record)
+                    .map_or("any".into(), |(dialect, mnemonic)| format!("#{dialect}.{mnemonic}"));
+            }
         },
     };
     word.into()
@@ -80,7 +85,8 @@ fn sort(record: Record<'_>, header: &mut Header, depth: usize) -> String {
 /// The dialect and the mnemonic of an attribute that a dialect defines.
 fn dialect_name(record: Record<'_>) -> Option<(&str, &str)> {
     let (dialect, mnemonic) = (record.dialect("dialect")?, record.text("mnemonic")?);
-    (record.is("AttrDef") && dialect != "builtin" && is_keyword(dialect) && is_keyword(mnemonic)).then_some((dialect, mnemonic))
+    (record.is("AttrDef") && dialect != "builtin" && is_keyword(dialect) && is_keyword(mnemonic))
+        .then_some((dialect, mnemonic))
 }
 
 fn case_bits(info: Record<'_>, case: Record<'_>) -> Option<u64> {
@@ -151,7 +157,10 @@ fn default(record: Record<'_>, sort: &str, code: &str) -> Option<String> {
     }
     let (word, ty) = sort.split_once('(').map_or((sort, ""), |(word, rest)| (word, rest.trim_end_matches(')')));
     let listed = between(code, "{", "}").map(str::trim);
-    let number = || match between(code, "static_cast<", ")").and_then(|cast| cast.split_once(">(")).map_or(code, |cast| cast.1) {
+    let number = || match between(code, "static_cast<", ")")
+        .and_then(|cast| cast.split_once(">("))
+        .map_or(code, |cast| cast.1)
+    {
         "{}" | "false" => Some(0),
         "true" => Some(1),
         digits => digits.trim_end_matches(['u', 'U', 'l', 'L']).parse::<i64>().ok(),
@@ -161,10 +170,15 @@ fn default(record: Record<'_>, sort: &str, code: &str) -> Option<String> {
         "integer" if !ty.is_empty() => format!("{} : {ty}", number()?),
         "float" if !ty.is_empty() => {
             // MLIR wants a point in every float.
-            format!("{:.17e} : {ty}", code.trim_end_matches(['f', 'F']).parse::<f64>().ok().filter(|value| value.is_finite())?)
+            format!(
+                "{:.17e} : {ty}",
+                code.trim_end_matches(['f', 'F']).parse::<f64>().ok().filter(|value| value.is_finite())?
+            )
         }
         "string" | "symbol-name" if listed == Some("") => "\"\"".into(),
-        "string" | "symbol-name" if between(code, "\"", "\"").is_some_and(|text| !text.contains(['"', '\\', '\n'])) => code.into(),
+        "string" | "symbol-name" if between(code, "\"", "\"").is_some_and(|text| !text.contains(['"', '\\', '\n'])) => {
+            code.into()
+        }
         "dictionary" if listed == Some("") => "{}".into(),
         "array" if listed == Some("") => "[]".into(),
         "dense-array" if listed == Some("") => format!("array<{ty}>"),

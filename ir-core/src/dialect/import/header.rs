@@ -25,7 +25,10 @@ impl Header {
         let name = if self.taken.contains(hint) { numbered() } else { hint.to_owned() };
         let declaration = format!("{keyword} {name}{definition}\n");
         let tried = DialectFile::index(format!("pdlvm-dialect {VERSION}\n{declaration}").into()).ok()?;
-        if tried.op_names().next().is_some() || !name.bytes().all(|byte| byte.is_ascii_graphic()) || !self.taken.insert(name.clone()) {
+        if tried.op_names().next().is_some()
+            || !name.bytes().all(|byte| byte.is_ascii_graphic())
+            || !self.taken.insert(name.clone())
+        {
             return None;
         }
         self.declarations.push(declaration);

@@ -77,13 +77,15 @@ impl Import {
     pub fn from_tblgen_json(json: &str) -> Result<Self, ImportError> {
         let records = Records::parse(json)?;
         let mut header = Header::default();
-        let mut named: Vec<_> = records.instances("Op").filter_map(|record| Some((record.op_name()?, record))).collect();
+        let mut named: Vec<_> =
+            records.instances("Op").filter_map(|record| Some((record.op_name()?, record))).collect();
         named.sort_by(|a, b| a.0.cmp(&b.0));
         named.dedup_by(|a, b| a.0 == b.0);
         let all = named.len();
         named.retain(|op| !Dialects::is_built_in(&op.0));
         let built_in = all - named.len();
-        let drafts: Vec<Draft> = named.into_iter().map(|(name, record)| Draft::new(name, record, &mut header)).collect();
+        let drafts: Vec<Draft> =
+            named.into_iter().map(|(name, record)| Draft::new(name, record, &mut header)).collect();
         let mut text = header.text();
         let declared = DialectFile::index(text.clone().into()).expect("each declaration was tried when it was added");
         let mut scratch = Context::new();

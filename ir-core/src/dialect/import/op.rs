@@ -80,12 +80,18 @@ fn op_of_class(class: &str, user: Record<'_>) -> Option<String> {
 impl Draft {
     pub(super) fn new(name: String, op: Record<'_>, header: &mut Header) -> Self {
         let (arguments, traits) = (arguments(op), Traits::of(op));
-        let mut draft = Self { name, traits: traits.words(), format: op.text("assemblyFormat").map(syntax::format_lines), ..Self::default() };
+        let mut draft = Self {
+            name,
+            traits: traits.words(),
+            format: op.text("assemblyFormat").map(syntax::format_lines),
+            ..Self::default()
+        };
         if draft.format.is_none() && op.flag("hasCustomAssemblyFormat") {
             draft.gaps.push("its syntax is written in C++".into());
         }
         if op.record("opDialect").and_then(|dialect| dialect.number("usePropertiesForAttributes")) == Some(0)
-            && (arguments.iter().any(|argument| argument.arity.is_none()) || draft.traits.iter().any(|word| word.ends_with("-segments")))
+            && (arguments.iter().any(|argument| argument.arity.is_none())
+                || draft.traits.iter().any(|word| word.ends_with("-segments")))
         {
             // MLIR would refuse these attributes as properties, so they stay discardable.
             draft.shape = "\n  operand operands: variadic any\n  result results: variadic any".into();
@@ -142,7 +148,9 @@ impl Draft {
     }
 
     fn add_regions_and_successors(&mut self, op: Record<'_>) {
-        for (keyword, field, variadic) in [("region", "regions", "VariadicRegion"), ("successor", "successors", "VariadicSuccessor")] {
+        for (keyword, field, variadic) in
+            [("region", "regions", "VariadicRegion"), ("successor", "successors", "VariadicSuccessor")]
+        {
             for (position, (group, name)) in op.dag(field).enumerate() {
                 let blocks = match group.record("predicate").map(|predicate| predicate.code("predExpr")).as_deref() {
                     Some("(hasNItems($_self,1))") => " one-block",
@@ -158,7 +166,8 @@ impl Draft {
 
     /// Adds what the op says of other ops.
     fn add_neighbours(&mut self, op: Record<'_>, traits: &Traits<'_>) {
-        let resolve = |classes: Vec<String>| classes.iter().map(|class| op_of_class(class, op)).collect::<Option<Vec<_>>>();
+        let resolve =
+            |classes: Vec<String>| classes.iter().map(|class| op_of_class(class, op)).collect::<Option<Vec<_>>>();
         if let Some(parents) = traits.classes("HasParent").and_then(resolve) {
             self.rest += &format!("\n  parent {}", parents.join(" "));
         }
@@ -180,16 +189,22 @@ impl Draft {
 
     /// Appends the op to `file`, whose declarations are `declared`.
     pub(super) fn write(mut self, declared: &DialectFile, scratch: &mut Context, file: &mut String) -> ImportedOp {
-        let mut attempt = |draft: &Self| declared.try_op(&draft.name, draft.text(), scratch).map_err(|error| error.to_string());
+        let mut attempt =
+            |draft: &Self| declared.try_op(&draft.name, draft.text(), scratch).map_err(|error| error.to_string());
         let format = self.format.take();
         if let Err(reason) = attempt(&self) {
-            return ImportedOp { name: self.name, has_format: false, gaps: vec![format!("it is left undefined: {reason}")] };
+            return ImportedOp {
+                name: self.name,
+                has_format: false,
+                gaps: vec![format!("it is left undefined: {reason}")],
+            };
         }
         if self.infers != Inference::Never {
             self.traits.push("infers-types");
             if attempt(&self).is_err() {
                 self.traits.pop();
-                self.gaps.extend((self.infers == Inference::Always).then(|| "its result types are inferred in C++".into()));
+                self.gaps
+                    .extend((self.infers == Inference::Always).then(|| "its result types are inferred in C++".into()));
             }
         }
         self.format = format;

@@ -23,7 +23,8 @@ impl Records {
             Ok(Value::Object(records)) if records.contains_key("!instanceof") => Ok(Self(records)),
             Ok(_) => Err(ImportError::NoRecords),
             Err(error) => {
-                let line_start: usize = json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+                let line_start: usize =
+                    json.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
                 let offset = json.floor_char_boundary(line_start + error.column().saturating_sub(1));
                 Err(ImportError::Json { message: error.to_string(), offset })
             }
@@ -104,7 +105,8 @@ impl<'a> Record<'a> {
 
     /// The arguments of a DAG that are records, each with its name.
     pub(super) fn dag(self, field: &str) -> impl Iterator<Item = (Self, Option<&'a str>)> + use<'a> {
-        items(&self.fields[field]["args"]).filter_map(move |item| Some((self.all.referred(&item[0])?, item[1].as_str())))
+        items(&self.fields[field]["args"])
+            .filter_map(move |item| Some((self.all.referred(&item[0])?, item[1].as_str())))
     }
 
     /// The name of the dialect that `field` refers to.

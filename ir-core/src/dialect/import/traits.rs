@@ -42,7 +42,9 @@ impl<'a> Traits<'a> {
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|own| own.text("trait").is_some_and(|own| own.trim_start_matches("::mlir::OpTrait::") == name))
+        self.0
+            .iter()
+            .any(|own| own.text("trait").is_some_and(|own| own.trim_start_matches("::mlir::OpTrait::") == name))
     }
 
     /// The words for the `traits` line.
@@ -68,13 +70,15 @@ impl<'a> Traits<'a> {
         let particular = arguments.iter().flat_map(|argument| {
             argument.written.records("decorators").filter(is_memory).map(|effect| (effect, argument.is_result))
         });
-        let word = |(effect, on_result): (Record<'_>, bool)| match effect.code("effect").trim_start_matches("MemoryEffects::") {
-            "Read" => "read",
-            "Write" => "write",
-            "Free" => "free",
-            "Allocate" if on_result => "allocate",
-            _ => "unknown",
-        };
+        let word =
+            |(effect, on_result): (Record<'_>, bool)| match effect.code("effect").trim_start_matches("MemoryEffects::")
+            {
+                "Read" => "read",
+                "Write" => "write",
+                "Free" => "free",
+                "Allocate" if on_result => "allocate",
+                _ => "unknown",
+            };
         let mut words: Vec<_> = general.chain(particular).map(word).collect();
         words.sort_unstable();
         words.dedup();
@@ -135,7 +139,9 @@ fn alike(members: Vec<&Operand<'_>>, sign: &str) -> Vec<String> {
     };
     // Between two lists a rule would also ask for equal lengths.
     let is_tied = |member: &&&Operand<'_>| {
-        member.name != anchor.name && member.arity.is_some() && (member.arity, anchor.arity) != (Some(Arity::Variadic), Some(Arity::Variadic))
+        member.name != anchor.name
+            && member.arity.is_some()
+            && (member.arity, anchor.arity) != (Some(Arity::Variadic), Some(Arity::Variadic))
     };
     members.iter().filter(is_tied).map(|member| format!("{} {sign} {}", member.name, anchor.name)).collect()
 }
@@ -151,17 +157,25 @@ fn derivation(own: Record<'_>) -> Option<(&str, &'static str, &str)> {
     // Whatever builtin class the type is cast to on the way makes no difference to us.
     let mut code = own.code("transformer");
     for class in ["", "Shaped", "Tensor", "RankedTensor", "MemRef", "BaseMemRef", "Vector", "Complex", "Function"] {
-        code = code.replace(&format!("cast<{class}Type>($_self)"), "$_self").replace(&format!("$_self.cast<{class}Type>()"), "$_self");
+        code = code
+            .replace(&format!("cast<{class}Type>($_self)"), "$_self")
+            .replace(&format!("$_self.cast<{class}Type>()"), "$_self");
     }
     let function = match &*code {
         "$_self" => "",
         "$_self.getElementType()" | "getElementTypeOrSelf($_self)" => "element",
-        "getI1SameShape($_self)" | "getUnaryOpResultType($_self)" | "$_self.clone(IntegerType::get($_self.getContext(),1))" => "booleans",
+        "getI1SameShape($_self)"
+        | "getUnaryOpResultType($_self)"
+        | "$_self.clone(IntegerType::get($_self.getContext(),1))" => "booleans",
         "ComplexType::get($_self)" => "complex",
         "memref::getTensorTypeFromMemRefType($_self)" => "tensor",
         "$_self.getInputs()" => "inputs",
         "$_self.getResults()" => "results",
-        code if code.starts_with("SmallVector<Type") && code.ends_with(">($_self.getNumElements(),$_self.getElementType())") => "elements",
+        code if code.starts_with("SmallVector<Type")
+            && code.ends_with(">($_self.getNumElements(),$_self.getElementType())") =>
+        {
+            "elements"
+        }
         _ => return None,
     };
     Some((own.text("lhs")?, function, own.text("rhs")?))

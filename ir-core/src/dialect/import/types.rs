@@ -23,7 +23,8 @@ pub(super) fn constraint(record: Record<'_>, header: &mut Header) -> Constraint 
     let found = record.record("predicate").map_or(Constraint::Any, |predicate| read(predicate, header, 0));
     // An LLVM pointer is buildable where its address space is fixed.
     let builder = record.code("builderCall");
-    let space = between(&builder, "$_builder.getType<LLVM::LLVMPointerType>(", ")").and_then(|text| text.parse::<u32>().ok());
+    let space =
+        between(&builder, "$_builder.getType<LLVM::LLVMPointerType>(", ")").and_then(|text| text.parse::<u32>().ok());
     match (found, space) {
         (Constraint::Dialect { dialect, data, open: true }, Some(space)) => {
             let data = if space == 0 { data } else { format!("{data}<{space}>").into() };
@@ -90,7 +91,9 @@ fn both(predicate: Record<'_>, header: &mut Header, depth: usize) -> Constraint 
 /// The predicate that `predicate` applies to a container's element type, if that is all it does.
 fn element_predicate(predicate: Record<'_>) -> Option<Record<'_>> {
     let takes_element = |code: &str| {
-        ["ShapedType", "VectorType", "ComplexType"].iter().any(|class| code == format!("cast<{class}>($_self).getElementType()"))
+        ["ShapedType", "VectorType", "ComplexType"]
+            .iter()
+            .any(|class| code == format!("cast<{class}>($_self).getElementType()"))
     };
     let child = predicate.records("children").next()?;
     if takes_element(&predicate.code("replacement")) && predicate.text("pattern") == Some("$_self") {
@@ -131,15 +134,20 @@ fn class(name: &str, all: &Records) -> Option<Constraint> {
         "Tensor" | "RankedTensor" | "UnrankedTensor" => container(Container::Tensor),
         "MemRef" | "BaseMemRef" | "UnrankedMemRef" => container(Container::MemRef),
         "Complex" => container(Container::Complex),
-        word @ ("Integer" | "Index" | "Float" | "None" | "Function" | "Tuple") => Constraint::from_word(&word.to_ascii_lowercase()),
+        word @ ("Integer" | "Index" | "Float" | "None" | "Function" | "Tuple") => {
+            Constraint::from_word(&word.to_ascii_lowercase())
+        }
         "BFloat16" => Constraint::from_word("bf16"),
         "FloatTF32" => Constraint::from_word("tf32"),
-        word => word.strip_prefix("Float").and_then(|format| Constraint::from_word(&format!("f{format}"))).or_else(|| {
-            let definition = all.instances("TypeDef").find(|definition| definition.code("cppType") == name)?;
-            let dialect = definition.dialect("dialect").filter(|&dialect| dialect != "builtin" && is_keyword(dialect))?;
-            let mnemonic = definition.text("mnemonic").filter(|mnemonic| is_keyword(mnemonic))?;
-            let open = definition.dag_len("parameters") > 0 || definition.flag("hasCustomAssemblyFormat");
-            Some(Constraint::Dialect { dialect: dialect.into(), data: mnemonic.into(), open })
-        }),
+        word => {
+            word.strip_prefix("Float").and_then(|format| Constraint::from_word(&format!("f{format}"))).or_else(|| {
+                let definition = all.instances("TypeDef").find(|definition| definition.code("cppType") == name)?;
+                let dialect =
+                    definition.dialect("dialect").filter(|&dialect| dialect != "builtin" && is_keyword(dialect))?;
+                let mnemonic = definition.text("mnemonic").filter(|mnemonic| is_keyword(mnemonic))?;
+                let open = definition.dag_len("parameters") > 0 || definition.flag("hasCustomAssemblyFormat");
+                Some(Constraint::Dialect { dialect: dialect.into(), data: mnemonic.into(), open })
+            })
+        }
     }
 }
