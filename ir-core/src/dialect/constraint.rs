@@ -6,7 +6,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Context, FloatKind, Signedness, Type, TypeKind};
+use crate::{Context, Dim, FloatKind, Signedness, Type, TypeKind};
 
 /// A builtin type that holds elements of another type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,8 @@ pub(crate) enum Constraint {
         open: bool,
     },
     Of(Container, Box<Constraint>),
+    /// The vector of this many of a builtin scalar type.
+    Vector(u64, TypeKind),
     /// Shared, because a named constraint is used many times.
     Either(Arc<[Constraint]>),
 }
@@ -82,6 +84,16 @@ impl Constraint {
         })
     }
 
+    /// The constraint `vector<LENGTHxSCALAR>`.
+    pub(super) fn vector(length: &str, scalar: &str) -> Option<Self> {
+        match (length.parse::<u32>().ok()?, Self::from_word(scalar)?) {
+            (length @ 1.., Self::Exactly(scalar)) if scalar != TypeKind::None => {
+                Some(Self::Vector(length.into(), scalar))
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
     pub(super) fn admits(&self, context: &Context, ty: Type) -> bool {
         matches!(self, Self::Any) || self.admits_kind(context, context.type_kind(ty))
@@ -102,6 +114,9 @@ impl Constraint {
             | (Self::Of(Container::Tensor | Container::Like, inner), TypeKind::Tensor { element, .. })
             | (Self::Of(Container::MemRef, inner), TypeKind::MemRef { element, .. })
             | (Self::Of(Container::Complex, inner), TypeKind::Complex(element)) => inner.admits(context, *element),
+            (Self::Vector(length, scalar), TypeKind::Vector { shape, element }) => {
+                **shape == [Dim::Fixed(*length)] && context.type_kind(*element) == scalar
+            }
             (Self::Of(Container::Like, inner), _) => inner.admits_kind(context, kind),
             (Self::Either(choices), _) => choices.iter().any(|choice| choice.admits_kind(context, kind)),
             _ => false,
@@ -116,13 +131,16 @@ impl Constraint {
 
     /// Whether only one type meets it.
     pub(super) fn is_buildable(&self) -> bool {
-        matches!(self, Self::Exactly(_) | Self::Dialect { open: false, .. })
+        matches!(self, Self::Exactly(_) | Self::Vector(..) | Self::Dialect { open: false, .. })
     }
 
     /// The one type that meets it.
     pub(super) fn build(&self, context: &mut Context) -> Option<Type> {
         let kind = match self {
             Self::Exactly(kind) => kind.clone(),
+            Self::Vector(length, scalar) => {
+                TypeKind::Vector { shape: [Dim::Fixed(*length)].into(), element: context.intern_type(scalar.clone()) }
+            }
             Self::Dialect { dialect, data, open: false } => {
                 TypeKind::Opaque { dialect: context.name(dialect), data: data.clone() }
             }
@@ -150,6 +168,7 @@ impl fmt::Display for Constraint {
             Self::Exactly(TypeKind::Float(kind)) => f.write_str(kind.keyword()),
             Self::Exactly(TypeKind::Index) => f.write_str("index"),
             Self::Exactly(_) => f.write_str("none"),
+            Self::Vector(length, scalar) => write!(f, "vector<{length}x{}>", Self::Exactly(scalar.clone())),
             Self::Dialect { dialect, data, open } => write!(f, "!{dialect}.{data}{}", if *open { "<...>" } else { "" }),
             Self::Of(container, inner) => {
                 f.write_str(Container::ALL.iter().find(|entry| entry.0 == *container).map_or("", |entry| entry.1))?;
@@ -169,7 +188,7 @@ impl Constraint {
             Self::Integer(Some(Signedness::Unsigned)) => "an unsigned integer".into(),
             Self::Integer(Some(_)) => format!("a {self} integer"),
             Self::Float | Self::Function | Self::Tuple => format!("a {self}"),
-            Self::Exactly(_) | Self::Dialect { .. } => format!("`{self}`"),
+            Self::Exactly(_) | Self::Vector(..) | Self::Dialect { .. } => format!("`{self}`"),
             Self::Of(Container::Like, inner) => format!("{}, or a vector or tensor of such", inner.in_words()),
             Self::Of(_, inner) if **inner == Self::Any => format!("a {self} type"),
             Self::Of(container, inner) => {

@@ -28,6 +28,8 @@ pub(crate) enum Relation {
     Complex,
     /// The tensor with a memref's shape and element type.
     Tensor,
+    /// The type that is the first parameter of another dialect's type.
+    Parameter,
     Inputs,
     Results,
     /// One value for each element of a static shape.
@@ -35,7 +37,8 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
-    pub(super) const FUNCTIONS: [(Self, &str); 7] = [
+    pub(super) const FUNCTIONS: [(Self, &str); 8] = [
+        (Self::Parameter, "parameter"),
         (Self::Element, "element"),
         (Self::Booleans, "booleans"),
         (Self::Complex, "complex"),
@@ -60,6 +63,7 @@ impl Relation {
             Self::Booleans => "elements of `i1` and the shape",
             Self::Complex => "the complex type",
             Self::Tensor => "the tensor type",
+            Self::Parameter => "the first parameter",
             Self::Inputs => "the input types",
             Self::Results => "the result types",
         }
@@ -208,6 +212,16 @@ pub(crate) fn compatible_shapes(a: &TypeKind, b: &TypeKind) -> bool {
     }
 }
 
+/// In `ptr<vector<2xi8>, Private>`, that is `vector<2xi8>`.
+fn first_parameter(data: &str) -> Option<&str> {
+    let (parameters, mut depth) = (data.split_once('<')?.1, 0);
+    let end = parameters.bytes().position(|byte| {
+        depth += i64::from(b"<([{".contains(&byte)) - i64::from(b">)]}".contains(&byte));
+        depth < 0 || depth == 0 && byte == b','
+    })?;
+    Some(parameters[..end].trim())
+}
+
 const I1: TypeKind = TypeKind::Integer { width: 1, signedness: Signedness::Signless };
 
 /// The type that `relation` makes of `ty`, for the relations that give one type.
@@ -216,6 +230,10 @@ fn make(context: &mut Context, relation: Relation, ty: Type) -> Option<Type> {
         (Relation::Same | Relation::Similar, _) => return Some(ty),
         (Relation::Element, TypeKind::Opaque { .. }) => return None,
         (Relation::Element, kind) => return Some(element_type(kind).unwrap_or(ty)),
+        (Relation::Parameter, TypeKind::Opaque { data, .. }) => {
+            let text = first_parameter(data)?.to_owned();
+            return context.parse_type(&text).ok();
+        }
         (Relation::Complex, _) => TypeKind::Complex(ty),
         (Relation::Tensor, TypeKind::MemRef { shape, element, .. }) => {
             TypeKind::Tensor { shape: shape.clone(), element: *element, encoding: None }
@@ -243,6 +261,11 @@ fn relates(context: &Context, relation: Relation, source: Type, target: Type) ->
             let similar =
                 element_type(from).is_some() && element_type(from) == element_type(to) && compatible_shapes(from, to);
             return similar.then_some(Fit::Loose);
+        }
+        // Its spelling is all that we have of another dialect's type, and that may not be the usual one.
+        (Relation::Parameter, ..) => {
+            let is_it = matches!(from, TypeKind::Opaque { data, .. } if first_parameter(data) == Some(&context.type_text(target)));
+            return Some(if is_it { Fit::Exact } else { Fit::Loose });
         }
         // Another dialect's type may be a container that we cannot look into.
         (_, TypeKind::Opaque { .. }, _) if relation != Relation::Complex => {

@@ -68,6 +68,13 @@ fn term(line: &mut Line<'_>, declared: &Declarations, depth: usize) -> Result<(C
     if let Some(named) = declared.constraints.get(word) {
         return Ok(named.clone());
     }
+    if word == "vector" && line.eat("<") {
+        const EXPECTED: &str = "a length and a scalar type, such as `4xf32`";
+        let found =
+            line.word(EXPECTED)?.split_once('x').and_then(|(length, scalar)| Constraint::vector(length, scalar));
+        let found = found.ok_or_else(|| line.error_at_last(format!("expected {EXPECTED}")))?;
+        return line.expect(">").map(|()| (found, LEAF));
+    }
     if let Some(container) = container(word) {
         let (mut inner, mut size) = (Constraint::Any, LEAF);
         if line.eat("(") {

@@ -33,7 +33,15 @@ pub(super) fn property_declaration(record: Record<'_>) -> String {
 fn base(record: Record<'_>) -> Record<'_> {
     let wrapped = |record: &Record<'_>| !record.is("TypedArrayAttrBase");
     let chain = std::iter::successors(Some(record), |record| record.record("baseAttr").filter(|_| wrapped(record)));
-    chain.take(MAX_DEPTH).last().unwrap_or(record)
+    let base = chain.take(MAX_DEPTH).last().unwrap_or(record);
+    if base.is("AttrDef") || !base.is("DialectAttr") {
+        return base;
+    }
+    // This only stands for a dialect's attribute, which may be defined by another record.
+    base.all
+        .instances("AttrDef")
+        .find(|definition| definition.code("cppType") == base.code("storageType"))
+        .unwrap_or(base)
 }
 
 fn sort(record: Record<'_>, header: &mut Header, depth: usize) -> String {
@@ -107,7 +115,14 @@ fn case_value(info: Record<'_>, code: &str) -> Option<u64> {
 
 /// The record that lists the cases of the attribute `record`.
 fn enum_info(record: Record<'_>) -> Option<Record<'_>> {
-    if record.is("EnumAttrInfo") { Some(record) } else { record.record("enum").filter(|_| record.is("EnumAttr")) }
+    if record.is("EnumAttrInfo") {
+        return Some(record);
+    }
+    record.record("enum").filter(|_| record.is("EnumAttr")).or_else(|| {
+        // An attribute that wraps an enum by hand names only its C++ type.
+        let class = record.lone_string_argument("parameters")?.rsplit("::").next()?;
+        record.all.instances("EnumInfo").find(|info| info.text("className") == Some(class))
+    })
 }
 
 fn enumeration(record: Record<'_>) -> Option<Enum> {
@@ -116,14 +131,14 @@ fn enumeration(record: Record<'_>) -> Option<Enum> {
         Storage::Integer { width: u32::try_from(info.number("bitwidth")?).ok()? }
     } else {
         let (dialect, mnemonic) = dialect_name(record)?;
-        let angled = match record.code("assemblyFormat").trim_start_matches("``") {
-            "`<`$value`>`" => true,
-            "$value" => false,
-            _ => return None,
-        };
+        let format = record.code("assemblyFormat");
+        let inner = between(format.trim_start_matches("``"), "`<`", "`>`");
+        let angled =
+            inner.unwrap_or(&format).strip_prefix('$').filter(|name| is_keyword(name)).map(|_| inner.is_some())?;
         Storage::Dialect { dialect: dialect.into(), mnemonic: mnemonic.into(), angled }
     };
-    let cases = info.records("enumerants").map(|case| Some((case.text("str")?.into(), case_bits(info, case)?)));
+    let cases =
+        info.records("enumerants").map(|case| Some((case.text("str").unwrap_or("").into(), case_bits(info, case)?)));
     Some(Enum { storage, separator: info.text("separator").map(Into::into), cases: cases.collect::<Option<_>>()? })
 }
 

@@ -16,7 +16,7 @@ pub(super) struct Operand<'a> {
     pub(super) is_result: bool,
     /// As it stands in the op's list, with any effects.
     pub(super) written: Record<'a>,
-    constraint: Record<'a>,
+    pub(super) constraint: Record<'a>,
 }
 
 /// An op's lines, each with a line break before it.
@@ -28,18 +28,10 @@ pub(super) struct Draft {
     rules: Vec<String>,
     traits: Vec<&'static str>,
     /// Whether MLIR infers its result types.
-    infers: Inference,
+    infers: bool,
     rest: String,
     format: Option<String>,
     gaps: Vec<String>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Inference {
-    #[default]
-    Never,
-    IfRulesSuffice,
-    Always,
 }
 
 fn arguments(op: Record<'_>) -> Vec<Operand<'_>> {
@@ -101,7 +93,7 @@ impl Draft {
         } else {
             arguments.iter().for_each(|argument| draft.add_argument(argument, header));
             draft.rules = traits.type_rules(&arguments);
-            draft.infers = inference(op, &traits, &arguments);
+            draft.infers = traits.infers_types(op, &arguments);
         }
         draft.add_regions_and_successors(op);
         match traits.effects(&arguments) {
@@ -199,12 +191,11 @@ impl Draft {
                 gaps: vec![format!("it is left undefined: {reason}")],
             };
         }
-        if self.infers != Inference::Never {
+        if self.infers {
             self.traits.push("infers-types");
             if attempt(&self).is_err() {
                 self.traits.pop();
-                self.gaps
-                    .extend((self.infers == Inference::Always).then(|| "its result types are inferred in C++".into()));
+                self.gaps.push("its result types are inferred in C++".into());
             }
         }
         self.format = format;
@@ -217,20 +208,5 @@ impl Draft {
         }
         *file += &self.text();
         ImportedOp { name: self.name, has_format: self.format.is_some(), gaps: self.gaps }
-    }
-}
-
-/// MLIR gives an op its interface for inference if the op asks for it, or if the interface is in sight and all results
-/// are single values whose types follow from traits.
-fn inference(op: Record<'_>, traits: &Traits<'_>, arguments: &[Operand<'_>]) -> Inference {
-    let results = || arguments.iter().filter(|argument| argument.is_result);
-    if results().next().is_none() {
-        Inference::Never
-    } else if traits.has("InferTypeOpInterface::Trait") {
-        Inference::Always
-    } else if op.all.get("InferTypeOpInterface").is_some() && results().all(|result| result.arity == Some(Arity::One)) {
-        Inference::IfRulesSuffice
-    } else {
-        Inference::Never
     }
 }

@@ -103,6 +103,11 @@ impl<'a> Record<'a> {
         items(&self.fields[field]["args"]).count()
     }
 
+    /// The only argument of a DAG, if that is a string.
+    pub(super) fn lone_string_argument(self, field: &str) -> Option<&'a str> {
+        self.fields[field]["args"][0][0].as_str().filter(|_| self.dag_len(field) == 1)
+    }
+
     /// The arguments of a DAG that are records, each with its name.
     pub(super) fn dag(self, field: &str) -> impl Iterator<Item = (Self, Option<&'a str>)> + use<'a> {
         items(&self.fields[field]["args"])

@@ -93,6 +93,39 @@ impl<'a> Traits<'a> {
         Some(words)
     }
 
+    /// Whether MLIR infers the op's result types: if the op asks for that, or if the interface for it is in sight and
+    /// each result is a single value whose type is buildable or follows from traits.
+    pub(super) fn infers_types(&self, op: Record<'_>, arguments: &[Operand<'a>]) -> bool {
+        let results = || arguments.iter().filter(|argument| argument.is_result);
+        if results().next().is_none() || self.has("InferTypeOpInterface::Trait") {
+            return results().next().is_some();
+        }
+        if op.all.get("InferTypeOpInterface").is_none() || results().any(|result| result.arity != Some(Arity::One)) {
+            return false;
+        }
+        let is_sure =
+            |argument: &&Operand<'_>| !argument.is_result && argument.arity.is_none_or(|arity| arity == Arity::One);
+        if self.has("SameOperandsAndResultType") {
+            return arguments.iter().filter(is_sure).any(|operand| operand.arity.is_some());
+        }
+        let built = results().filter(|result| result.constraint.text("builderCall").is_some());
+        let mut known: HashSet<&str> =
+            arguments.iter().filter(is_sure).chain(built).map(|argument| &*argument.name).collect();
+        loop {
+            let before = known.len();
+            for own in &self.0 {
+                if own.is("AllTypesMatch") && own.strings("values").any(|name| known.contains(name)) {
+                    known.extend(own.strings("values"));
+                } else if own.is("TypesMatchWith") && own.text("lhs").is_some_and(|name| known.contains(name)) {
+                    known.extend(own.text("rhs"));
+                }
+            }
+            if known.len() == before {
+                return results().all(|result| known.contains(&*result.name));
+            }
+        }
+    }
+
     /// What follows `type` on each such line.
     pub(super) fn type_rules(&self, arguments: &[Operand<'a>]) -> Vec<String> {
         let values = || arguments.iter().filter(|argument| argument.arity.is_some());
@@ -168,6 +201,9 @@ fn derivation(own: Record<'_>) -> Option<(&str, &'static str, &str)> {
         | "getUnaryOpResultType($_self)"
         | "$_self.clone(IntegerType::get($_self.getContext(),1))" => "booleans",
         "ComplexType::get($_self)" => "complex",
+        "cast<PointerType>($_self).getPointeeType()"
+        | "cast<spirv::SampledImageType>($_self).getImageType()"
+        | "cast<ValueType>($_self).getValueType()" => "parameter",
         "memref::getTensorTypeFromMemRefType($_self)" => "tensor",
         "$_self.getInputs()" => "inputs",
         "$_self.getResults()" => "results",

@@ -20,18 +20,26 @@ pub(super) fn constraint_text(record: Record<'_>, header: &mut Header) -> String
 }
 
 pub(super) fn constraint(record: Record<'_>, header: &mut Header) -> Constraint {
-    let found = record.record("predicate").map_or(Constraint::Any, |predicate| read(predicate, header, 0));
-    // An LLVM pointer is buildable where its address space is fixed.
-    let builder = record.code("builderCall");
-    let space =
-        between(&builder, "$_builder.getType<LLVM::LLVMPointerType>(", ")").and_then(|text| text.parse::<u32>().ok());
-    match (found, space) {
-        (Constraint::Dialect { dialect, data, open: true }, Some(space)) => {
-            let data = if space == 0 { data } else { format!("{data}<{space}>").into() };
-            Constraint::Dialect { dialect, data, open: false }
-        }
-        (found, _) => found,
+    let predicate = || record.record("predicate").map_or(Constraint::Any, |predicate| read(predicate, header, 0));
+    built(&record.code("builderCall"), record.all).unwrap_or_else(predicate)
+}
+
+/// The type that a builder makes, where the predicate says too little: short vectors, and LLVM's pointers.
+fn built(code: &str, all: &Records) -> Option<Constraint> {
+    if let Some(space) = between(code, "$_builder.getType<LLVM::LLVMPointerType>(", ")") {
+        let data = match space.parse::<u32>().ok()? {
+            0 => "ptr".to_owned(),
+            space => format!("ptr<{space}>"),
+        };
+        return Some(Constraint::Dialect { dialect: "llvm".into(), data: data.into(), open: false });
     }
+    let (length, element) = between(code, "VectorType::get({", ")")?.split_once("},$_builder.get")?;
+    let scalar = match (between(element, "IntegerType(", ")"), between(element, "Type<", ">()")) {
+        (Some(width), _) => format!("i{width}"),
+        (_, Some(name)) => class(name, all)?.to_string(),
+        _ => element.strip_suffix("Type()")?.to_ascii_lowercase(),
+    };
+    Constraint::vector(length, &scalar)
 }
 
 pub(super) fn between<'a>(text: &'a str, prefix: &str, suffix: &str) -> Option<&'a str> {
