@@ -141,6 +141,12 @@ impl<'a> Lexer<'a> {
         self.position >= self.text.len()
     }
 
+    /// Whether a line ends between the last token and the next.
+    #[inline]
+    pub(crate) fn starts_line(&self) -> bool {
+        self.text.as_bytes()[self.end..self.position].contains(&b'\n')
+    }
+
     /// Moves to the first token at or after `offset`.
     #[inline]
     pub(crate) fn seek(&mut self, mut offset: usize) {

@@ -114,6 +114,11 @@ impl Parser<'_> {
         self.expect(b')').map(|()| Some(written))
     }
 
+    /// Reads a location that nothing will keep, if one is next.
+    pub(crate) fn skip_location(&mut self) -> Parsed {
+        self.trailing_location().map(|_| ())
+    }
+
     /// Reads the location of `op`, which starts at `start`, if one is next.
     pub(super) fn op_location(&mut self, op: Op, start: usize) -> Parsed {
         if let Some(written) = self.trailing_location()? {

@@ -41,6 +41,7 @@ pub(crate) struct Parser<'a> {
     scopes: Vec<regions::Scope<'a>>,
     ops: ops::Buffers<'a>,
     deferred: locations::Deferred,
+    pub(super) handle_types: super::forms::HandleTypes,
 }
 
 impl<'a> Deref for Parser<'a> {
@@ -75,6 +76,7 @@ impl<'a> Parser<'a> {
             scopes: Vec::new(),
             ops: Default::default(),
             deferred: Default::default(),
+            handle_types: Default::default(),
         })
     }
 

@@ -89,7 +89,8 @@ impl Printer<'_> {
         }
         if let regions @ [_, ..] = module.regions(op) {
             self.put(" (");
-            self.each(regions, |printer, &region| printer.region(region, RegionStyle::GENERIC));
+            self.each(regions, |printer, &region| printer.region(region, RegionStyle::WHOLE));
+            self.holes.iter_mut().for_each(|hole| hole.is_generic = true);
             self.put(")");
         }
         if module.attributes(op) != Dict::EMPTY {

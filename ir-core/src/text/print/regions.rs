@@ -20,7 +20,7 @@ pub(crate) struct RegionStyle {
 
 impl RegionStyle {
     /// Everything is written.
-    pub(crate) const GENERIC: Self = Self { entry_arguments: true, terminator: true, empty_block: true };
+    pub(crate) const WHOLE: Self = Self { entry_arguments: true, terminator: true, empty_block: true };
     /// The op has written the entry block's arguments.
     pub(crate) const BODY: Self = Self { entry_arguments: false, terminator: true, empty_block: false };
 }
@@ -31,6 +31,8 @@ pub(super) struct Hole {
     offset: usize,
     region: Region,
     style: RegionStyle,
+    /// Its op is in generic form.
+    pub(super) is_generic: bool,
 }
 
 /// What is left to do.
@@ -50,7 +52,7 @@ enum Task<'a> {
 impl<'a> Printer<'a> {
     /// `{ ... }`
     pub(crate) fn region(&mut self, region: Region, style: RegionStyle) {
-        self.holes.push(Hole { offset: self.out.len(), region, style });
+        self.holes.push(Hole { offset: self.out.len(), region, style, is_generic: false });
     }
 
     /// `%arg0: i32`
@@ -146,8 +148,7 @@ impl<'a> Printer<'a> {
             self.label(entry);
         }
         // MLIR reads the regions of an op in generic form with the default of the ops around it, so none is used there.
-        let is_generic = hole.style.entry_arguments && hole.style.empty_block;
-        let owner = module.region_op(hole.region).filter(|_| !is_generic);
+        let owner = module.region_op(hole.region).filter(|_| !hole.is_generic);
         let default_dialect = owner.and_then(|owner| hooks::default_dialect(module.context(), module.op_name(owner)));
         tasks.push(Task::Continue { hole, next, next_block: 1, default_dialect });
     }

@@ -40,6 +40,17 @@ impl<'a> Writer<'a> {
         self.out.extend_from_slice(text.as_bytes());
     }
 
+    /// The length of the text that is still in the buffer, which holds at least the whole of the current op.
+    #[inline]
+    pub(crate) fn length(&self) -> usize {
+        self.out.len()
+    }
+
+    /// Drops the text after an earlier [`Self::length`]. No region may have been written since.
+    pub(crate) fn rewind(&mut self, length: usize) {
+        self.out.truncate(length);
+    }
+
     /// Runs `write` one level deeper. What a host has nested far past the parser's limit is left out.
     pub(super) fn nested(&mut self, write: impl FnOnce(&mut Self)) {
         if self.depth > 4 * MAX_NESTING {
