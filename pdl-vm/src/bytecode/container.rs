@@ -1,0 +1,137 @@
+//! The outside of a `.pdlbc`: magic number, version, checksum and the sections' sizes.
+//!
+//! Sections follow the header with no padding and are read as bytes, so a file works in place at any alignment.
+
+use std::ops::Range;
+
+use crate::LoadError;
+
+/// The first bytes of every `.pdlbc`. The high byte and the line ends show damage by a transfer in text mode.
+pub const MAGIC: [u8; 8] = *b"\x89PDL\r\n\x1a\n";
+/// The version that is written, and the newest that is read.
+pub const FORMAT_VERSION: u32 = 1;
+
+const VERSION_AT: usize = 8;
+const CHECKSUM_AT: usize = 12;
+/// The checksum covers everything from here on.
+const SIZES_AT: usize = 16;
+const HEADER_SIZE: usize = SIZES_AT + 4 * Section::ALL.len();
+
+macro_rules! sections {
+    ($($name:ident $row_size:literal,)*) => {
+        /// The sections, in their order in the file.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Section {
+            $($name,)*
+        }
+
+        impl Section {
+            pub(crate) const ALL: &[Section] = &[$(Section::$name,)*];
+
+            pub(crate) fn row_size(self) -> usize {
+                match self {
+                    $(Section::$name => $row_size,)*
+                }
+            }
+        }
+    };
+}
+
+sections! {
+    Code 16,
+    Words 4,
+    OpNames 4,
+    AttrNames 4,
+    Shapes 12,
+    Types 4,
+    Attrs 4,
+    LateTypes 4,
+    LateAttrs 4,
+    Templates 20,
+    Calls 20,
+    Patterns 12,
+    Labels 12,
+    Places 12,
+    StringEnds 4,
+    Text 1,
+}
+
+pub(crate) const SECTIONS: usize = Section::ALL.len();
+
+/// Where each section is in a file whose header and checksum are sound.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout([Range<usize>; SECTIONS]);
+
+fn fault<T>(offset: usize, message: impl Into<String>) -> Result<T, LoadError> {
+    Err(LoadError { offset, message: message.into() })
+}
+
+impl Layout {
+    pub(crate) fn read(bytes: &[u8]) -> Result<Layout, LoadError> {
+        let word = |offset: usize| match bytes.get(offset..).and_then(<[u8]>::first_chunk) {
+            Some(word) => Ok(u32::from_le_bytes(*word)),
+            None => fault(bytes.len(), "the bytecode is cut short"),
+        };
+        if !bytes.starts_with(&MAGIC) {
+            return match bytes.get(..4) == Some(&MAGIC[..4]) {
+                true => fault(4, "the bytecode's magic number is damaged; was it cut short, or copied as text?"),
+                false => fault(0, "this is not pdlvm bytecode"),
+            };
+        }
+        match word(VERSION_AT)? {
+            FORMAT_VERSION => {}
+            0 => return fault(VERSION_AT, "the bytecode is damaged: there is no format version 0"),
+            newer => {
+                let advice = "upgrade pdlvm, or compile the patterns again";
+                return fault(
+                    VERSION_AT,
+                    format!("the bytecode has format version {newer}, which is newer than {FORMAT_VERSION}; {advice}"),
+                );
+            }
+        }
+        let mut end = HEADER_SIZE;
+        let mut ranges = [const { 0..0 }; SECTIONS];
+        for (position, (range, section)) in ranges.iter_mut().zip(Section::ALL).enumerate() {
+            let rows = word(SIZES_AT + 4 * position)? as usize;
+            *range = end..end.saturating_add(rows.saturating_mul(section.row_size()));
+            end = range.end;
+        }
+        if end != bytes.len() {
+            let what = if end > bytes.len() { "cut short" } else { "too long" };
+            let message =
+                format!("the bytecode is {what}: its header promises {end} bytes, and it has {}", bytes.len());
+            return fault(end.min(bytes.len()), message);
+        }
+        if word(CHECKSUM_AT)? != crc32fast::hash(&bytes[SIZES_AT..]) {
+            return fault(CHECKSUM_AT, "the bytecode is damaged: its checksum does not match");
+        }
+        Ok(Layout(ranges))
+    }
+
+    pub(crate) fn range(&self, section: Section) -> Range<usize> {
+        self.0[section as usize].clone()
+    }
+}
+
+/// Puts the sections behind a header. `None` if one has more rows than the header can say.
+pub(crate) fn assemble(sections: &[Vec<u8>; SECTIONS]) -> Option<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(HEADER_SIZE + sections.iter().map(Vec::len).sum::<usize>());
+    bytes.extend(MAGIC);
+    bytes.extend(FORMAT_VERSION.to_le_bytes());
+    bytes.extend([0; 4]);
+    for (content, section) in sections.iter().zip(Section::ALL) {
+        bytes.extend(u32::try_from(content.len() / section.row_size()).ok()?.to_le_bytes());
+    }
+    for content in sections {
+        bytes.extend_from_slice(content);
+    }
+    repair_checksum(&mut bytes);
+    Some(bytes)
+}
+
+/// Makes the checksum agree with the rest, so that a fuzzer's changes reach the validator.
+pub fn repair_checksum(bytes: &mut [u8]) {
+    if let Some((head, rest)) = bytes.split_at_mut_checked(SIZES_AT) {
+        head[CHECKSUM_AT..].copy_from_slice(&crc32fast::hash(rest).to_le_bytes());
+    }
+}

@@ -1,0 +1,265 @@
+//! The one table of instructions. The encoder, decoder, validator, disassembler and the manual's list come from it.
+//!
+//! An instruction is 16 bytes: an opcode byte, and fields in these little-endian slots.
+//!
+//! | Slot | Bytes | |
+//! | --- | --- | --- |
+//! | `a` | 1..4 | |
+//! | `b` | 4..8 | or split into `i` (byte 4) and `r` (bytes 5..8) |
+//! | `c` | 8..12 | |
+//! | `d` | 12..16 | |
+
+use super::fields::*;
+
+/// An instruction as it is stored.
+pub type RawInstr = [u8; 16];
+
+/// A slot's word, shift and width.
+#[derive(Clone, Copy)]
+struct Slot(usize, u32, u32);
+
+macro_rules! slot {
+    (a) => {
+        Slot(0, 8, 24)
+    };
+    (b) => {
+        Slot(1, 0, 32)
+    };
+    (i) => {
+        Slot(1, 0, 8)
+    };
+    (r) => {
+        Slot(1, 8, 24)
+    };
+    (c) => {
+        Slot(2, 0, 32)
+    };
+    (d) => {
+        Slot(3, 0, 32)
+    };
+}
+
+impl Slot {
+    #[inline(always)]
+    fn mask(self) -> u32 {
+        u32::MAX >> (32 - self.2)
+    }
+
+    #[inline(always)]
+    fn read(self, raw: &RawInstr) -> u32 {
+        u32::from_le_bytes(raw.as_chunks().0[self.0]) >> self.1 & self.mask()
+    }
+
+    fn write(self, raw: &mut RawInstr, bits: u32) -> Option<()> {
+        let word = &mut raw.as_chunks_mut().0[self.0];
+        *word = (u32::from_le_bytes(*word) | bits << self.1).to_le_bytes();
+        (bits <= self.mask()).then_some(())
+    }
+}
+
+/// One row of the table, for the manual.
+#[derive(Clone, Copy, Debug)]
+pub struct InstrSpec {
+    /// The first byte.
+    pub opcode: u8,
+    /// The name in a listing.
+    pub mnemonic: &'static str,
+    /// `bind`, `check`, `match` or `rewrite`.
+    pub family: &'static str,
+    /// Each field's name and slot.
+    pub fields: &'static [(&'static str, &'static str)],
+    /// What it does.
+    pub meaning: &'static str,
+}
+
+macro_rules! instructions {
+    ($($family:literal {$(
+        $(#[doc = $doc:literal])*
+        $opcode:literal $mnemonic:literal $name:ident { $($field:ident: $type:ident @ $slot:ident),* }
+    )*})*) => {
+        /// A decoded instruction.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[expect(missing_docs, reason = "each variant's text explains its fields")]
+        pub enum Instr {$($(
+            $(#[doc = $doc])*
+            $name { $($field: $type),* },
+        )*)*}
+
+        /// Every instruction.
+        pub const INSTRUCTIONS: &[InstrSpec] = &[$($(InstrSpec {
+            opcode: $opcode,
+            mnemonic: $mnemonic,
+            family: $family,
+            fields: &[$((stringify!($field), stringify!($slot))),*],
+            meaning: concat!($($doc),*),
+        },)*)*];
+
+        impl Instr {
+            /// `None` if the opcode is unknown.
+            #[inline(always)]
+            pub fn decode(raw: &RawInstr) -> Option<Instr> {
+                match raw[0] {
+                    $($($opcode => Some(Instr::$name { $($field: $type::from_bits(slot!($slot).read(raw))),* }),)*)*
+                    _ => None,
+                }
+            }
+
+            /// The stored form, with each label replaced by the place that `resolve` gives it. `None` if a field does
+            /// not fit its slot.
+            pub(super) fn encode(self, resolve: impl Fn(u32) -> u32) -> Option<RawInstr> {
+                let mut raw = RawInstr::default();
+                let bits = |view: View, bits: u32| match view {
+                    View::Target(_) | View::Head(_) => resolve(bits),
+                    _ => bits,
+                };
+                match self {$($(Instr::$name { $($field),* } => {
+                    raw[0] = $opcode;
+                    $(slot!($slot).write(&mut raw, bits($field.view(), $field.to_bits()))?;)*
+                })*)*}
+                Some(raw)
+            }
+
+            /// The name in a listing.
+            pub fn mnemonic(self) -> &'static str {
+                match self {$($(Instr::$name { .. } => $mnemonic,)*)*}
+            }
+
+            /// Shows `visit` each field in the table's order, until it gives an error.
+            #[inline(always)]
+            pub fn try_for_each_field<E>(self, mut visit: impl FnMut(View) -> Result<(), E>) -> Result<(), E> {
+                match self {$($(Instr::$name { $($field),* } => {
+                    $(visit($field.view())?;)*
+                })*)*}
+                Ok(())
+            }
+        }
+    };
+}
+
+// A row lists what it reads, then `fail`, then what it writes, then its cases. The validator follows that order, so a
+// register counts as written on every edge but `fail`. A call comes before `fail`, since it writes on both.
+instructions! {
+    "bind" {
+        /// Copies `from`.
+        0 "bind" Bind { from: Source @ c, to: Dest @ b }
+        /// Joins the items of a list into one range.
+        1 "bind_join" BindJoin { items: ListId @ c, to: Dest @ b }
+        /// One operand of `op`.
+        2 "bind_operand" BindOperand { op: OpIn @ a, position: Number @ c, to: Dest @ b }
+        /// One result of `op`.
+        3 "bind_result" BindResult { op: OpIn @ a, position: Number @ c, to: Dest @ b }
+        /// All operands of `op`.
+        4 "bind_operands" BindOperands { op: OpIn @ a, to: Dest @ b }
+        /// Operand segment `group`. Without segments, the operands from that position on, less the last `after`.
+        5 "bind_operand_group" BindOperandGroup { op: OpIn @ a, group: Number @ c, after: Number @ d, to: Dest @ b }
+        /// The same for results.
+        6 "bind_result_group" BindResultGroup { op: OpIn @ a, group: Number @ c, after: Number @ d, to: Dest @ b }
+        /// Operand segment `group`. Without segments, the one operand that has `after` more behind it.
+        7 "bind_operand_tail" BindOperandTail { op: OpIn @ a, group: Number @ c, after: Number @ d, to: Dest @ b }
+        /// The same for results.
+        8 "bind_result_tail" BindResultTail { op: OpIn @ a, group: Number @ c, after: Number @ d, to: Dest @ b }
+        /// One element of a range.
+        9 "bind_element" BindElement { range: Source @ c, position: Number @ d, to: Dest @ b }
+        /// The element of a range of exactly one.
+        10 "bind_only" BindOnly { range: Source @ c, to: Dest @ b }
+        /// The op that defines a value, or the first value of a range.
+        11 "bind_defining_op" BindDefiningOp { of: Source @ c, to: OpOut @ a }
+        /// The type of a value or an attribute, or the types of a range of values.
+        12 "bind_type" BindType { of: Source @ c, to: Dest @ b }
+        /// The attribute of `op` called `name`.
+        13 "bind_attr" BindAttr { op: OpIn @ b, name: AttrNameId @ c, to: AttrOut @ a }
+        /// The users of a value, or of each value of a range.
+        14 "bind_users" BindUsers { of: Source @ c, to: Dest @ b }
+    }
+    "check" {
+        /// `item` is not null.
+        15 "check_present" CheckPresent { item: Source @ b, fail: Target @ d }
+        /// Two items of one kind are equal. Null equals null.
+        16 "check_equal" CheckEqual { left: Source @ b, right: Source @ c, fail: Target @ d }
+        /// `op` has this name.
+        17 "check_name" CheckName { op: OpIn @ a, name: OpNameId @ c, fail: Target @ d }
+        /// `op` has this name and these numbers of operands and results.
+        18 "check_shape" CheckShape { op: OpIn @ a, shape: ShapeId @ c, fail: Target @ d }
+        /// `op` has `least` to `most` operands.
+        19 "check_operand_count" CheckOperandCount { op: OpIn @ a, least: Number @ b, most: Number @ c, fail: Target @ d }
+        /// `op` has `least` to `most` results.
+        20 "check_result_count" CheckResultCount { op: OpIn @ a, least: Number @ b, most: Number @ c, fail: Target @ d }
+        /// An op of this shape defines an operand of `op`. Binds that op.
+        21 "check_producer" CheckProducer { op: OpIn @ r, position: Number @ i, shape: ShapeId @ c, fail: Target @ d, to: OpOut @ a }
+        /// A result of `op` has this type.
+        22 "check_result_type" CheckResultType { op: OpIn @ a, position: Number @ b, ty: TypeId @ c, fail: Target @ d }
+        /// The attribute of `op` called `name` is this constant.
+        23 "check_attr" CheckAttr { op: OpIn @ a, name: AttrNameId @ b, value: AttrId @ c, fail: Target @ d }
+        /// `op` has an attribute called `name`. Binds it.
+        24 "check_has_attr" CheckHasAttr { op: OpIn @ b, name: AttrNameId @ c, fail: Target @ d, to: AttrOut @ a }
+        /// An operand of `op` equals an operand of `other`.
+        25 "check_same_operand" CheckSameOperand { op: OpIn @ r, position: Number @ i, other: OpIn @ a, other_position: Number @ c, fail: Target @ d }
+        /// A native constraint holds. Binds its results, to null if it fails.
+        26 "check_native" CheckNative { call: CallId @ c, fail: Target @ d }
+        /// A native constraint does not hold.
+        27 "check_native_fails" CheckNativeFails { call: CallId @ c, fail: Target @ d }
+        /// A match of this rank would beat the one in hand.
+        28 "check_rank" CheckRank { rank: Number @ c, fail: Target @ d }
+    }
+    "match" {
+        /// Jumps by the name of `op`.
+        29 "switch_name" SwitchName { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
+        /// Jumps by the shape of `op`.
+        30 "switch_shape" SwitchShape { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
+        /// Jumps by the shape of the op that defines an operand of `op`. Binds that op.
+        31 "switch_producer" SwitchProducer { op: OpIn @ r, position: Number @ i, fail: Target @ d, to: OpOut @ a, cases: CasesId @ c }
+        /// Jumps by the type of a result of `op`.
+        32 "switch_result_type" SwitchResultType { op: OpIn @ a, position: Number @ b, fail: Target @ d, cases: CasesId @ c }
+        /// Jumps by the attribute of `op` called `name`.
+        33 "switch_attr" SwitchAttr { op: OpIn @ a, name: AttrNameId @ b, fail: Target @ d, cases: CasesId @ c }
+        /// Jumps by which constant a type or an attribute is.
+        34 "switch_constant" SwitchConstant { item: Source @ b, fail: Target @ d, cases: CasesId @ c }
+        /// Jumps.
+        35 "jump" Jump { to: Target @ d }
+        /// Binds the first element of a range, inside `depth` other loops. With none left, jumps to `done`.
+        36 "for_each" ForEach { depth: Number @ a, range: Source @ c, done: Target @ d, to: Dest @ b }
+        /// Ends a loop's body, and goes on with the next element. This is the only jump backwards.
+        37 "repeat" Repeat { head: Head @ d }
+        /// Offers a match. Its rewrite is the code that follows, with `inputs` in its first registers. The search goes
+        /// on at `taken` if this is now the best match, and else at `refused`.
+        38 "record" Record { pattern: PatternIndex @ a, inputs: ListId @ b, taken: Target @ c, refused: Target @ d }
+        /// Ends the search, or a rewrite.
+        39 "finish" Finish {}
+    }
+    "rewrite" {
+        /// Creates an op from the values, attributes and types in a list.
+        40 "create" Create { template: TemplateId @ b, parts: ListId @ c, to: OpOut @ a }
+        /// Replaces `op` with the values in a list.
+        41 "replace" Replace { op: OpIn @ a, values: ListId @ c }
+        /// Erases `op`.
+        42 "erase" Erase { op: OpIn @ a }
+        /// Calls a native. Binds its results.
+        43 "call_native" CallNative { call: CallId @ c }
+    }
+}
+
+impl Instr {
+    /// Whether the next instruction can run after this one, in the same search or rewrite.
+    #[inline(always)]
+    pub fn falls_through(self) -> bool {
+        !matches!(
+            self,
+            Instr::SwitchName { .. }
+                | Instr::SwitchShape { .. }
+                | Instr::SwitchProducer { .. }
+                | Instr::SwitchResultType { .. }
+                | Instr::SwitchAttr { .. }
+                | Instr::SwitchConstant { .. }
+                | Instr::Jump { .. }
+                | Instr::Repeat { .. }
+                | Instr::Record { .. }
+                | Instr::Finish {}
+        )
+    }
+
+    /// Whether it changes the IR, which only a rewrite may do.
+    #[inline(always)]
+    pub fn edits(self) -> bool {
+        matches!(self, Instr::Create { .. } | Instr::Replace { .. } | Instr::Erase { .. } | Instr::CallNative { .. })
+    }
+}

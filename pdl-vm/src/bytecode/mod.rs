@@ -1,0 +1,22 @@
+//! The `.pdlbc` format: its instructions, its writer and its validator.
+//!
+//! This module serves pdlvm's own compiler and tools. It is no part of the promised interface and may change in any
+//! version; the files that it reads and writes are promised.
+
+mod container;
+mod fields;
+mod instructions;
+mod listing;
+mod tables;
+mod validate;
+mod writer;
+
+pub use container::{FORMAT_VERSION, MAGIC, repair_checksum};
+pub use fields::*;
+pub use instructions::{INSTRUCTIONS, Instr, InstrSpec, RawInstr};
+pub use listing::Listing;
+pub use tables::{CallRow, Cases, PatternRow, ShapeRow, Tables, TemplateRow, Typing};
+pub use writer::{Label, TooLarge, Writer};
+
+pub(crate) use container::Layout;
+pub(crate) use validate::{Needs, validate};

@@ -1,0 +1,24 @@
+//! The drivers, which decide at which ops patterns are tried and in what order.
+//!
+//! Pattern sets are rarely confluent, so the order is part of the result. It is MLIR's.
+
+mod budget;
+mod greedy;
+mod order;
+mod walk;
+
+pub use greedy::Greedy;
+pub(crate) use order::nested_in_erase_order;
+pub use walk::Walk;
+
+/// What a driver did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many times a pattern was applied.
+    pub rewrites: u64,
+    /// How many dead ops were erased, not counting those nested in them.
+    pub dead_ops: u64,
+    /// How many passes were made over the IR.
+    pub iterations: u32,
+}

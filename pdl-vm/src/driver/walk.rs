@@ -1,0 +1,71 @@
+//! Applies the best pattern once at each op.
+
+use super::Summary;
+use super::budget::Budget;
+use super::order::{Order, fill};
+use crate::{ApplyError, Host, Listener, Matcher};
+
+/// The driver that makes one pass, each op after the ops in it. It erases no dead op, skips unreachable blocks and
+/// never visits a new op.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Walk {
+    pre_order: bool,
+    max_rewrites: Option<u64>,
+}
+
+impl Walk {
+    /// One pass in post-order.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Visits each op before the ops in it.
+    pub fn pre_order(mut self, pre_order: bool) -> Self {
+        self.pre_order = pre_order;
+        self
+    }
+
+    /// Fails after this many rewrites.
+    pub fn max_rewrites(mut self, rewrites: u64) -> Self {
+        self.max_rewrites = Some(rewrites);
+        self
+    }
+
+    /// Rewrites the ops nested in `root`.
+    ///
+    /// # Errors
+    /// If a rewrite fails, or a limit is passed.
+    pub fn run<H: Host>(
+        &self,
+        matcher: &mut Matcher<'_, H>,
+        host: &mut H,
+        root: H::Op,
+    ) -> Result<Summary, ApplyError<H::Location>> {
+        self.run_with(matcher, host, root, None)
+    }
+
+    /// Like [`Self::run`], and tells `listener` of each edit.
+    ///
+    /// # Errors
+    /// If a rewrite fails, or a limit is passed.
+    pub fn run_with<H: Host>(
+        &self,
+        matcher: &mut Matcher<'_, H>,
+        host: &mut H,
+        root: H::Op,
+        listener: Option<&mut dyn Listener<H>>,
+    ) -> Result<Summary, ApplyError<H::Location>> {
+        let (patterns, mut rewriter) = matcher.open(host, root, None, listener)?;
+        let (host, worklist) = rewriter.parts();
+        fill(host, root, if self.pre_order { Order::Pre } else { Order::Post }, worklist);
+        worklist.reverse();
+        let mut budget = Budget::new(worklist.len(), self.max_rewrites);
+        while let Some(op) = rewriter.pop() {
+            if let Some(pattern) = patterns.apply(&mut rewriter, op)? {
+                budget.charge(pattern, rewriter.ledger, patterns)?;
+            }
+        }
+        Ok(Summary { rewrites: budget.rewrites, dead_ops: 0, iterations: 1 })
+    }
+}

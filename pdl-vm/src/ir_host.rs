@@ -1,0 +1,194 @@
+//! Makes [`pdlvm_ir::Module`] a host.
+
+use std::ops::Range;
+
+use pdlvm_ir::{Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, OpTraits, Type, Value};
+
+use crate::{EditIr, HostError, InsertPoint, NewOp, ReadIr, WalkIr};
+
+/// Implements trait methods by the module's own of the same name.
+macro_rules! forward {
+    ($(fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        #[inline(always)]
+        fn $name(&self, $($parameter: $type),*) -> $result {
+            Module::$name(self, $($parameter),*)
+        }
+    )*};
+}
+
+impl ReadIr for Module {
+    type Op = Op;
+    type Value = Value;
+    type Type = Type;
+    type Attr = Attr;
+    type OpName = OpName;
+    type AttrName = Name;
+
+    forward! {
+        fn op_name(op: Op) -> OpName;
+        fn operand_count(op: Op) -> usize;
+        fn operand(op: Op, position: usize) -> Option<Value>;
+        fn result_count(op: Op) -> usize;
+        fn result(op: Op, position: usize) -> Option<Value>;
+        fn attr(op: Op, name: Name) -> Option<Attr>;
+        fn defining_op(value: Value) -> Option<Op>;
+        fn value_type(value: Value) -> Type;
+        fn users(value: Value) -> impl Iterator<Item = Op>;
+        fn operand_segments(op: Op) -> Option<impl Iterator<Item = Range<usize>>>;
+        fn result_segments(op: Op) -> Option<impl Iterator<Item = Range<usize>>>;
+    }
+
+    fn resolve_op_name(&mut self, text: &str) -> Option<OpName> {
+        Some(self.context_mut().op_name(text))
+    }
+
+    fn resolve_attr_name(&mut self, text: &str) -> Option<Name> {
+        Some(self.context_mut().name(text))
+    }
+
+    fn resolve_type(&mut self, text: &str) -> Result<Type, HostError> {
+        self.context_mut().parse_type(text).map_err(|error| HostError::new(error.message()))
+    }
+
+    fn resolve_attr(&mut self, text: &str) -> Result<Attr, HostError> {
+        self.context_mut().parse_attr(text).map_err(|error| HostError::new(error.message()))
+    }
+
+    fn spell_op_name(&self, name: OpName) -> String {
+        self.context().op_name_text(name).to_owned()
+    }
+
+    #[inline]
+    fn attr_type(&self, attr: Attr) -> Option<Type> {
+        self.context().attr_type(attr)
+    }
+
+    #[inline]
+    fn identity(&self) -> u64 {
+        self.context().id()
+    }
+
+    #[inline(always)]
+    fn op_index(op: Op) -> Option<usize> {
+        Some(op.index())
+    }
+
+    #[inline(always)]
+    fn op_name_index(name: OpName) -> Option<usize> {
+        Some(name.index())
+    }
+
+    #[inline(always)]
+    fn type_index(ty: Type) -> Option<usize> {
+        Some(ty.index())
+    }
+}
+
+impl WalkIr for Module {
+    type Block = Block;
+
+    forward! {
+        fn first_op(block: Block) -> Option<Op>;
+        fn next_op(op: Op) -> Option<Op>;
+        fn parent_block(op: Op) -> Option<Block>;
+        fn block_op(block: Block) -> Option<Op>;
+        fn is_removable(op: Op) -> bool;
+    }
+
+    #[inline(always)]
+    fn region_count(&self, op: Op) -> usize {
+        self.regions(op).len()
+    }
+
+    #[inline]
+    fn blocks(&self, op: Op, region: usize) -> impl Iterator<Item = Block> {
+        Module::blocks(self, self.regions(op)[region]).iter().copied()
+    }
+
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.last_op(block).map_or(&[][..], |last| Module::successors(self, last)).iter().copied()
+    }
+
+    fn arguments(&self, block: Block) -> impl Iterator<Item = Value> {
+        Module::arguments(self, block).iter().copied()
+    }
+}
+
+impl EditIr for Module {
+    type Template = OpTemplate;
+    type Location = Location;
+
+    forward! {
+        fn location(op: Op) -> Location;
+    }
+
+    fn template(&mut self, name: &str, attr_names: &[&str]) -> Result<OpTemplate, HostError> {
+        if name.is_empty() || name.contains('\0') || attr_names.contains(&"") {
+            return Err(HostError::new("the names of an op and of its attributes cannot be empty"));
+        }
+        let context = self.context_mut();
+        let attr_names: Vec<Name> = attr_names.iter().map(|text| context.name(text)).collect();
+        let name = context.op_name(name);
+        Ok(context.op_template(name, &attr_names))
+    }
+
+    #[inline]
+    fn create_op(&mut self, new: &NewOp<'_, Self>) -> Result<Op, HostError> {
+        let mut parts = pdlvm_ir::NewOp::new(new.template.name());
+        (parts.properties, parts.attributes) =
+            self.context_mut().fill_template(new.template, new.attrs).map_err(HostError::new)?;
+        (parts.operands, parts.location) = (new.operands, *new.location);
+        let mut inferred = Vec::new();
+        parts.result_types = match new.result_types {
+            Some(types) => types,
+            None => {
+                let inference = self.infer_result_types(parts.name, parts.operands, parts.properties, &mut inferred);
+                inference.map_err(HostError::new)?;
+                &inferred
+            }
+        };
+        if !self.has_room_for_op(parts.operands.len(), parts.result_types.len()) {
+            return Err(HostError::new("the module is full"));
+        }
+        if matches!(new.at, InsertPoint::Before(anchor) if Module::parent_block(self, anchor).is_none()) {
+            return Err(HostError::new("nothing can go before the top-level op"));
+        }
+        let op = Module::create_op(self, &parts);
+        match new.at {
+            InsertPoint::Before(anchor) => self.insert_before(op, anchor),
+            InsertPoint::End(block) => self.append_op(block, op),
+        }
+        Ok(op)
+    }
+
+    #[inline(always)]
+    fn replace_uses(&mut self, from: Value, to: Value) {
+        Module::replace_uses(self, from, to);
+    }
+
+    #[inline(always)]
+    fn erase_op(&mut self, op: Op) -> Result<(), HostError> {
+        if op == self.root() {
+            return Err(HostError::new("the top-level op cannot be erased"));
+        }
+        Module::erase_op(self, op).map_err(HostError::new)
+    }
+
+    #[inline(always)]
+    fn fuse_locations(&mut self, matched: &[Op]) -> Location {
+        Module::fuse_locations(self, matched)
+    }
+
+    #[inline]
+    fn infers_types(&self, template: &OpTemplate) -> bool {
+        self.context().op_traits(template.name()).contains(OpTraits::INFERS_TYPES)
+    }
+
+    fn drop_operands(&mut self, op: Op) {
+        self.set_operands(op, &[]);
+    }
+
+    fn erase_blocks(&mut self, blocks: &[Block]) -> bool {
+        Module::erase_blocks(self, blocks).is_ok()
+    }
+}

@@ -1,0 +1,59 @@
+//! A map from a host's handles, which is a plain table where the host numbers them.
+
+use hashbrown::HashMap;
+
+use crate::Handle;
+
+/// Every method takes the key's number, if the host gives one. That is known when the call is compiled, so only one of
+/// the two stores is ever touched. A missing key reads as the default value.
+pub(crate) struct KeyMap<K, V> {
+    table: Vec<V>,
+    hashed: HashMap<K, V>,
+}
+
+impl<K, V> Default for KeyMap<K, V> {
+    fn default() -> Self {
+        Self { table: Vec::new(), hashed: HashMap::new() }
+    }
+}
+
+impl<K: Handle, V: Copy + Default> KeyMap<K, V> {
+    #[inline(always)]
+    pub(crate) fn get(&self, key: K, number: Option<usize>) -> V {
+        match number {
+            Some(number) => self.table.get(number),
+            None => self.hashed.get(&key),
+        }
+        .copied()
+        .unwrap_or_default()
+    }
+
+    /// Sets the key's value, and returns the old one.
+    #[inline(always)]
+    pub(crate) fn replace(&mut self, key: K, number: Option<usize>, value: V) -> V {
+        let Some(number) = number else { return self.hashed.insert(key, value).unwrap_or_default() };
+        match self.table.get_mut(number) {
+            Some(slot) => std::mem::replace(slot, value),
+            None => {
+                self.grow(number, value);
+                V::default()
+            }
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, number: usize, value: V) {
+        self.table.resize((number + 1).max(self.table.len() * 2), V::default());
+        self.table[number] = value;
+    }
+
+    /// Removes the key, and returns its value.
+    #[inline(always)]
+    pub(crate) fn take(&mut self, key: K, number: Option<usize>) -> V {
+        match number {
+            Some(number) => self.table.get_mut(number).map(std::mem::take),
+            None => self.hashed.remove(&key),
+        }
+        .unwrap_or_default()
+    }
+}

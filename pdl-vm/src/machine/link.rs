@@ -1,0 +1,342 @@
+//! Resolves a program's names, constants and natives for one host, into side tables. The code is never patched.
+
+use super::registers::Registers;
+use super::{DEFAULT_SEARCH_LIMIT, Machine, Tried, rewrite};
+use crate::bytecode::*;
+use crate::error::counted;
+use crate::key_map::KeyMap;
+use crate::natives::NativeId;
+use crate::{Host, HostError, Kind, LinkError, LinkFault, Natives, Program, RewriteError, Signature};
+
+/// A row of a program's table, or one that no switch has a case for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Key(pub(super) u32);
+
+impl Default for Key {
+    fn default() -> Self {
+        Key(u32::MAX)
+    }
+}
+
+/// What the program knows of one op name. Most names have one shape, so the first is kept here.
+#[derive(Clone, Copy, Default)]
+struct NameEntry {
+    name: Key,
+    shape: Key,
+    operands: u32,
+    results: u32,
+}
+
+pub(super) struct Shape<H: Host> {
+    name: Option<H::OpName>,
+    operands: u32,
+    results: u32,
+}
+
+impl<H: Host> Shape<H> {
+    #[inline(always)]
+    pub(super) fn fits(&self, host: &H, op: H::Op) -> bool {
+        self.name == Some(host.op_name(op))
+            && host.operand_count(op) == self.operands as usize
+            && host.result_count(op) == self.results as usize
+    }
+}
+
+pub(super) struct Template<H: Host> {
+    pub(super) template: H::Template,
+    pub(super) infers: bool,
+}
+
+pub(super) struct Links<H: Host> {
+    pub(super) op_names: Vec<Option<H::OpName>>,
+    pub(super) attr_names: Vec<Option<H::AttrName>>,
+    pub(super) shapes: Vec<Shape<H>>,
+    pub(super) types: Vec<H::Type>,
+    pub(super) attrs: Vec<H::Attr>,
+    pub(super) natives: Vec<NativeId>,
+    names: KeyMap<H::OpName, NameEntry>,
+    further_shapes: hashbrown::HashMap<ShapeRow, Key>,
+    type_keys: KeyMap<H::Type, Key>,
+    attr_keys: KeyMap<H::Attr, Key>,
+    late_types: Vec<Option<H::Type>>,
+    late_attrs: Vec<Option<H::Attr>>,
+    /// For each template, its position in `templates` plus one, or zero before its first use.
+    template_slots: Vec<u32>,
+    templates: Vec<Template<H>>,
+}
+
+impl<H: Host> Links<H> {
+    #[inline(always)]
+    pub(super) fn name_key(&self, host: &H, op: H::Op) -> Key {
+        let name = host.op_name(op);
+        self.names.get(name, H::op_name_index(name)).name
+    }
+
+    #[inline(always)]
+    pub(super) fn shape_key(&self, host: &H, op: H::Op) -> Key {
+        let name = host.op_name(op);
+        let entry = self.names.get(name, H::op_name_index(name));
+        let (operands, results) = (host.operand_count(op), host.result_count(op));
+        if operands == entry.operands as usize && results == entry.results as usize {
+            entry.shape
+        } else if self.further_shapes.is_empty() {
+            Key::default()
+        } else {
+            self.further_shape(entry.name, operands, results)
+        }
+    }
+
+    #[inline(never)]
+    fn further_shape(&self, name: Key, operands: usize, results: usize) -> Key {
+        let shape = ShapeRow { name: OpNameId(name.0), operands: operands as u32, results: results as u32 };
+        self.further_shapes.get(&shape).copied().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(super) fn type_key(&self, ty: H::Type) -> Key {
+        self.type_keys.get(ty, H::type_index(ty))
+    }
+
+    #[inline(always)]
+    pub(super) fn attr_key(&self, attr: H::Attr) -> Key {
+        self.attr_keys.get(attr, None)
+    }
+
+    #[inline]
+    pub(super) fn late_type(&mut self, tables: &Tables<'_>, host: &mut H, id: LateId) -> Result<H::Type, RewriteError> {
+        resolve_once(&mut self.late_types[id.index()], || {
+            let text = tables.string_in(tables.late_types, id.index());
+            host.resolve_type(text).map_err(|error| unreadable("type", text, &error))
+        })
+    }
+
+    #[inline]
+    pub(super) fn late_attr(&mut self, tables: &Tables<'_>, host: &mut H, id: LateId) -> Result<H::Attr, RewriteError> {
+        resolve_once(&mut self.late_attrs[id.index()], || {
+            let text = tables.string_in(tables.late_attrs, id.index());
+            host.resolve_attr(text).map_err(|error| unreadable("attribute", text, &error))
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn template(
+        &mut self,
+        tables: &Tables<'_>,
+        host: &mut H,
+        id: TemplateId,
+    ) -> Result<&Template<H>, RewriteError> {
+        if self.template_slots[id.index()] == 0 {
+            self.prepare_template(tables, host, id)?;
+        }
+        Ok(&self.templates[self.template_slots[id.index()] as usize - 1])
+    }
+
+    #[cold]
+    fn prepare_template(&mut self, tables: &Tables<'_>, host: &mut H, id: TemplateId) -> Result<(), RewriteError> {
+        let row = tables.template(id);
+        let name = tables.string(row.name);
+        let attr_names: Vec<&str> = tables.strings(tables.list(row.attr_names)).collect();
+        if attr_names.iter().collect::<hashbrown::HashSet<_>>().len() != attr_names.len() {
+            return Err(RewriteError::new(format!("a new `{name}` is given one attribute twice")));
+        }
+        let template = host
+            .template(name, &attr_names)
+            .map_err(|error| RewriteError::new(format!("`{name}` cannot be created: {error}")))?;
+        let infers = row.typing != Typing::Listed && host.infers_types(&template);
+        if row.typing == Typing::Inferred && !infers {
+            return Err(RewriteError::new(format!(
+                "a result type of the new `{name}` is unknown and cannot be inferred"
+            ))
+            .with_help("give it a constant or matched type, or load the op's definition"));
+        }
+        self.templates.push(Template { template, infers });
+        self.template_slots[id.index()] = self.templates.len() as u32;
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn resolve_once<T: Copy>(slot: &mut Option<T>, resolve: impl FnOnce() -> Result<T, String>) -> Result<T, RewriteError> {
+    match *slot {
+        Some(resolved) => Ok(resolved),
+        None => Ok(*slot.insert(resolve().map_err(RewriteError::new)?)),
+    }
+}
+
+#[cold]
+fn unreadable(sort: &str, text: &str, error: &HostError) -> String {
+    format!("the host cannot read the {sort} `{text}`: {error}")
+}
+
+/// Collects every fault of one program.
+struct Linker<'a, 'p> {
+    tables: &'a Tables<'p>,
+    faults: Vec<LinkFault>,
+}
+
+impl<'p> Linker<'_, 'p> {
+    fn fault(&mut self, message: String, place: Option<PlaceId>, help: Option<String>) {
+        self.faults.push(LinkFault { message, place: place.map(|place| self.tables.place(place)), help });
+    }
+
+    fn user(&self, pattern: Option<PatternIndex>) -> String {
+        pattern.map_or_else(|| "the matcher".to_owned(), |pattern| format!("pattern {}", self.tables.label(pattern)))
+    }
+
+    /// Two spellings of one thing would be two cases of a switch, of which only one could be taken.
+    fn spelled_twice(&mut self, table: &[[u8; 4]], first: Key, second: usize) {
+        let [first, second] = [first.0 as usize, second].map(|row| self.tables.string_in(table, row));
+        let help = "spell them alike, or compile the patterns with the dialects that they run with".to_owned();
+        self.fault(format!("the patterns tell `{first}` from `{second}`, and the host does not"), None, Some(help));
+    }
+
+    fn constants<T: crate::Handle>(
+        &mut self,
+        sort: &str,
+        table: &'p [[u8; 4]],
+        number: fn(T) -> Option<usize>,
+        mut resolve: impl FnMut(&str) -> Result<T, HostError>,
+    ) -> (Vec<T>, KeyMap<T, Key>) {
+        let (mut constants, mut keys) = (Vec::with_capacity(table.len()), KeyMap::default());
+        for row in 0..table.len() {
+            let text = self.tables.string_in(table, row);
+            match resolve(text) {
+                Ok(constant) => {
+                    constants.push(constant);
+                    let earlier = keys.replace(constant, number(constant), Key(row as u32));
+                    if earlier != Key::default() {
+                        self.spelled_twice(table, earlier, row);
+                    }
+                }
+                Err(error) => self.fault(unreadable(sort, text, &error), None, None),
+            }
+        }
+        (constants, keys)
+    }
+
+    fn native<H: Host>(&mut self, natives: &Natives<'_, H>, call: CallId, as_constraint: bool) -> NativeId {
+        let row = self.tables.call(call);
+        let name = self.tables.string(row.name);
+        let id = natives.find(name);
+        let complaint = match id {
+            None => Some(("is not registered".to_owned(), nearest(natives, name))),
+            Some(id) => {
+                let signature = natives.signature_of(id);
+                let complaint = self.mismatch(&row, signature, as_constraint);
+                complaint.map(|complaint| (complaint, format!("its signature is `{name}{signature}`")))
+            }
+        };
+        if let Some((complaint, help)) = complaint {
+            self.fault(format!("{} calls `{name}`, which {complaint}", self.user(row.pattern)), row.place, Some(help));
+        }
+        id.unwrap_or_default()
+    }
+
+    fn mismatch(&self, row: &CallRow, signature: &Signature, as_constraint: bool) -> Option<String> {
+        let compare = |verb: &str, noun: &str, wanted: &[Kind], list: ListId| {
+            let found = self.tables.items(list).map(Item::kind);
+            if found.len() != wanted.len() {
+                return Some(format!("{verb} {}, not {}", counted(wanted.len(), noun), found.len()));
+            }
+            let (position, (found, wanted)) = found.zip(wanted).enumerate().find(|(_, kinds)| kinds.0 != *kinds.1)?;
+            Some(format!("{verb} `{wanted}` as {noun} {}, not `{found}`", position + 1))
+        };
+        if as_constraint && signature.rewrites {
+            return Some("changes the IR, and so cannot be a constraint".to_owned());
+        }
+        compare("takes", "argument", &signature.arguments, row.arguments)
+            .or_else(|| compare("gives", "result", &signature.results, row.results))
+    }
+}
+
+fn nearest<H: Host>(natives: &Natives<'_, H>, name: &str) -> String {
+    // Edit distance takes quadratic time, and no one mistypes a name this long.
+    let known = natives.iter().filter(|_| name.len() < 200).map(|(known, _)| known);
+    match known.map(|known| (strsim::damerau_levenshtein(known, name), known)).min() {
+        Some((distance, known)) if distance <= name.len().max(known.len()) / 2 => format!("did you mean `{known}`?"),
+        Some((_, known)) => format!("the host must register it; the nearest name that it has is `{known}`"),
+        None => "the host must register it".to_owned(),
+    }
+}
+
+impl<'p, H: Host> Machine<'p, H> {
+    pub(crate) fn link(program: &'p Program<'_>, host: &mut H, natives: &Natives<'_, H>) -> Result<Self, LinkError> {
+        let tables = program.tables();
+        let mut linker = Linker { tables: &tables, faults: Vec::new() };
+        let calls = program.needs.constraint_calls.iter().enumerate();
+        let natives =
+            calls.map(|(call, &constraint)| linker.native(natives, CallId(call as u32), constraint)).collect();
+        let (types, type_keys) = linker.constants("type", tables.types, H::type_index, |text| host.resolve_type(text));
+        let (attrs, attr_keys) = linker.constants("attribute", tables.attrs, |_| None, |text| host.resolve_attr(text));
+        let mut links = Links {
+            op_names: tables.strings(tables.op_names).map(|text| host.resolve_op_name(text)).collect(),
+            attr_names: tables.strings(tables.attr_names).map(|text| host.resolve_attr_name(text)).collect(),
+            shapes: Vec::new(),
+            types,
+            attrs,
+            natives,
+            names: KeyMap::default(),
+            further_shapes: hashbrown::HashMap::new(),
+            type_keys,
+            attr_keys,
+            late_types: vec![None; tables.late_types.len()],
+            late_attrs: vec![None; tables.late_attrs.len()],
+            template_slots: vec![0; tables.templates.len()],
+            templates: Vec::new(),
+        };
+        links.index_names(&mut linker);
+        for id in (0..tables.templates.len() as u32).map(TemplateId) {
+            let row = tables.template(id);
+            if row.typing == Typing::Inferred
+                && let Err(error) = links.prepare_template(&tables, host, id)
+            {
+                let message = format!("in {}, {error}", linker.user(row.pattern));
+                linker.fault(message, row.place, error.help().map(str::to_owned));
+            }
+        }
+        if !linker.faults.is_empty() {
+            linker.faults.sort_by_key(|fault| fault.place.clone().map(|place| (place.file, place.line)));
+            return Err(LinkError { faults: linker.faults });
+        }
+        Ok(Machine {
+            tables,
+            links,
+            registers: Registers::new(&program.needs),
+            spare: Registers::new(&program.needs),
+            best: None,
+            tried: Tried::default(),
+            met: 0,
+            fuel: 0,
+            search_limit: DEFAULT_SEARCH_LIMIT,
+            disabled: Vec::new(),
+            variables: None,
+            profile: None,
+            parts: rewrite::Parts::default(),
+        })
+    }
+}
+
+impl<H: Host> Links<H> {
+    fn index_names(&mut self, linker: &mut Linker<'_, '_>) {
+        let tables = linker.tables;
+        let mut entries: Vec<NameEntry> =
+            (0..self.op_names.len() as u32).map(|row| NameEntry { name: Key(row), ..NameEntry::default() }).collect();
+        for id in tables.shape_ids() {
+            let row @ ShapeRow { name, operands, results } = tables.shape(id);
+            self.shapes.push(Shape { name: self.op_names[name.index()], operands, results });
+            let entry = &mut entries[name.index()];
+            if entry.shape == Key::default() {
+                *entry = NameEntry { name: entry.name, shape: Key(id.0), operands, results };
+            } else {
+                self.further_shapes.insert(row, Key(id.0));
+            }
+        }
+        for (row, (name, entry)) in self.op_names.iter().zip(entries).enumerate() {
+            let Some(name) = *name else { continue };
+            let earlier = self.names.replace(name, H::op_name_index(name), entry).name;
+            if earlier != Key::default() {
+                linker.spelled_twice(tables.op_names, earlier, row);
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Runs one program on one host.
+//!
+//! The validator has proved the code's indices and kinds, so nothing here panics on any program that loads. Null stands
+//! for what does not exist: a bind passes it on, a check fails on it, and a rewrite instruction refuses it.
+
+mod bind;
+mod link;
+mod registers;
+mod rewrite;
+mod search;
+
+pub(crate) use registers::{Pools, Slot};
+
+use std::time::Duration;
+
+use crate::bytecode::{PatternIndex, PatternRow, Tables};
+use crate::{Entity, Host};
+use link::Links;
+use registers::Registers;
+
+/// A match that is ready to be rewritten. Its inputs are in the rewrite's registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate {
+    pub(crate) pattern: PatternIndex,
+    pub(crate) row: PatternRow,
+    /// Where its rewrite starts.
+    entry: usize,
+    /// How many ops are among its inputs.
+    input_ops: usize,
+}
+
+/// The matches at this op whose rewrites have failed: all of lower rank, and the first few of this one.
+#[derive(Clone, Copy, Default)]
+struct Tried {
+    rank: u32,
+    count: u64,
+}
+
+/// How often each instruction ran, and how long each call of a native took in all.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Profile {
+    /// By the instruction's position.
+    pub instructions: Vec<u64>,
+    /// By the call's row.
+    pub calls: Vec<Duration>,
+}
+
+/// How many range elements and loop steps matching at one op may use, unless the host says otherwise.
+pub(crate) const DEFAULT_SEARCH_LIMIT: u64 = 1 << 26;
+
+pub(crate) struct Machine<'p, H: Host> {
+    pub(crate) tables: Tables<'p>,
+    links: Links<H>,
+    /// The registers in use: those of the search, and during a rewrite those of the rewrite.
+    registers: Registers<H>,
+    /// The other set.
+    spare: Registers<H>,
+    pub(crate) best: Option<Candidate>,
+    tried: Tried,
+    /// How many matches of the rank in `tried` this search has met.
+    met: u64,
+    /// What is left of the search limit at this op.
+    fuel: u64,
+    pub(crate) search_limit: u64,
+    /// By pattern; empty while all are on.
+    pub(crate) disabled: Vec<bool>,
+    /// The named variables of the best match, if someone wants them.
+    pub(crate) variables: Option<Vec<Option<Entity<H>>>>,
+    pub(crate) profile: Option<Box<Profile>>,
+    parts: rewrite::Parts<H>,
+}
+
+impl<H: Host> Machine<'_, H> {
+    pub(crate) fn start_profile(&mut self) {
+        let (instructions, calls) = (vec![0; self.tables.code.len()], vec![Duration::ZERO; self.tables.calls.len()]);
+        self.profile = Some(Box::new(Profile { instructions, calls }));
+    }
+
+    /// The ops of the best match, in the order of its pattern.
+    #[inline]
+    pub(crate) fn matched_ops(&self, best: &Candidate) -> impl Iterator<Item = H::Op> {
+        self.spare.ops[best.input_ops - best.row.matched_ops as usize..best.input_ops].iter().flatten().copied()
+    }
+}

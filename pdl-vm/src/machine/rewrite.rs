@@ -1,0 +1,222 @@
+//! Runs the rewrite of the best match.
+
+use std::time::Instant;
+
+use hashbrown::HashSet;
+
+use super::{Candidate, Machine, Slot};
+use crate::bytecode::*;
+use crate::{Host, Kind, Natives, RewriteError, Rewriter};
+
+/// The parts of the op being made, in buffers that last.
+pub(super) struct Parts<H: Host> {
+    ops: Vec<H::Op>,
+    values: Vec<H::Value>,
+    attrs: Vec<H::Attr>,
+    types: Vec<H::Type>,
+}
+
+impl<H: Host> Default for Parts<H> {
+    fn default() -> Self {
+        Self { ops: Vec::new(), values: Vec::new(), attrs: Vec::new(), types: Vec::new() }
+    }
+}
+
+#[cold]
+fn missing(kind: Kind, purpose: &str) -> RewriteError {
+    let (what, help) = match kind.element() {
+        Kind::Op => ("an op", "it was erased earlier in this rewrite, or was never found"),
+        Kind::Value => ("a value", "it is a result that its op does not have, or its op was erased earlier"),
+        Kind::Type => ("a type", "it is the type of a result that its op does not have, or its op was erased earlier"),
+        _ => ("an attribute", "check that the op has it before recording the match"),
+    };
+    let cause = if matches!(kind.element(), Kind::Value | Kind::Type) { " (no such result)" } else { "" };
+    RewriteError::new(format!("{purpose} needs {what} that does not exist{cause}")).with_help(help)
+}
+
+impl<H: Host> Machine<'_, H> {
+    /// Rewrites the best match at `root`. `false` if a native failed while the rewrite could still be undone.
+    #[inline]
+    pub(crate) fn rewrite(
+        &mut self,
+        rewriter: &mut Rewriter<'_, H>,
+        natives: &mut Natives<'_, H>,
+        best: &Candidate,
+        root: H::Op,
+    ) -> Result<bool, RewriteError> {
+        let mut matched = std::mem::take(&mut self.parts.ops);
+        matched.clear();
+        if best.row.creates {
+            matched.extend(self.matched_ops(best));
+        }
+        let location =
+            if matched.is_empty() { rewriter.location(root) } else { rewriter.host_mut().fuse_locations(&matched) };
+        self.parts.ops = matched;
+        rewriter.begin(root, location);
+
+        std::mem::swap(&mut self.registers, &mut self.spare);
+        let outcome = self.run_rewrite(rewriter, natives, best.entry);
+        std::mem::swap(&mut self.registers, &mut self.spare);
+        rewriter.ledger.lists_erased = false;
+        outcome
+    }
+
+    #[inline(always)]
+    fn run_rewrite(
+        &mut self,
+        rewriter: &mut Rewriter<'_, H>,
+        natives: &mut Natives<'_, H>,
+        mut pc: usize,
+    ) -> Result<bool, RewriteError> {
+        let code = self.tables.code;
+        let is_last = |pc: usize| matches!(Instr::decode(&code[pc + 1]), Some(Instr::Finish {}));
+        loop {
+            match Instr::decode(&code[pc]) {
+                Some(Instr::Create { template, parts, to }) => {
+                    self.registers.ops[to.index()] = Some(self.create(rewriter, template, parts)?);
+                }
+                Some(Instr::Replace { op, values }) => {
+                    let op = self.registers.op(op).ok_or_else(|| missing(Kind::Op, "`replace`"))?;
+                    if let Some(kind) = self.gather(rewriter.host_mut(), values, false)?
+                        && rewriter.result_count(op) > 0
+                    {
+                        return Err(missing(kind, &format!("replacing `{}`", rewriter.spell(op))));
+                    }
+                    rewriter.ledger.lists_erased = !is_last(pc);
+                    rewriter.replace(op, &self.parts.values)?;
+                }
+                Some(Instr::Erase { op }) => {
+                    rewriter.ledger.lists_erased = !is_last(pc);
+                    rewriter.erase(self.registers.op(op).ok_or_else(|| missing(Kind::Op, "`erase`"))?)?;
+                }
+                Some(Instr::CallNative { call }) => {
+                    if !self.call_native(rewriter, natives, call)? {
+                        return Ok(false);
+                    }
+                }
+                Some(Instr::Finish {}) | None => return Ok(true),
+                Some(_) => {
+                    pc = self.run(rewriter.host_mut(), natives, pc)?;
+                    // The loop counted the instruction that it stopped at, which is counted again below.
+                    if let Some(profile) = &mut self.profile {
+                        profile.instructions[pc] -= 1;
+                    }
+                    continue;
+                }
+            }
+            if let Some(profile) = &mut self.profile {
+                profile.instructions[pc] += 1;
+            }
+            if rewriter.ledger.lists_erased {
+                self.sweep(rewriter);
+            }
+            pc += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn sweep(&mut self, rewriter: &mut Rewriter<'_, H>) {
+        const FEW: usize = 16;
+        let ledger = &mut *rewriter.ledger;
+        let (ops, values) = (&ledger.erased_ops, &ledger.erased_values);
+        if ops.len() + values.len() > FEW {
+            let (ops, values): (HashSet<_>, HashSet<_>) = (ops.iter().collect(), values.iter().collect());
+            self.registers.sweep(|op| ops.contains(op), |value| values.contains(value));
+        } else if !ops.is_empty() {
+            self.registers.sweep(|op| ops.contains(op), |value| values.contains(value));
+        }
+        ledger.erased_ops.clear();
+        ledger.erased_values.clear();
+        ledger.lists_erased = false;
+    }
+
+    #[inline(always)]
+    fn read_part(&mut self, host: &mut H, item: Item) -> Result<Slot<H>, RewriteError> {
+        Ok(match item {
+            Item::LateType(ty) => Slot::Type(self.links.late_type(&self.tables, host, ty)?),
+            Item::LateAttr(attr) => Slot::Attr(self.links.late_attr(&self.tables, host, attr)?),
+            _ => self.read(host, item),
+        })
+    }
+
+    /// Sorts a list's items into `self.parts`. Gives the kind of an item that is null, if there is one.
+    #[inline]
+    fn gather(&mut self, host: &mut H, list: ListId, skip_types: bool) -> Result<Option<Kind>, RewriteError> {
+        self.parts.values.clear();
+        self.parts.attrs.clear();
+        self.parts.types.clear();
+        for item in self.tables.items(list) {
+            if let Item::Results(op) = item
+                && let Some(op) = self.registers.op(op)
+            {
+                for position in 0..host.result_count(op) {
+                    self.parts.values.extend(host.result(op, position));
+                }
+                continue;
+            }
+            match self.read_part(host, item)? {
+                Slot::Value(value) => self.parts.values.push(value),
+                Slot::Attr(attr) => self.parts.attrs.push(attr),
+                Slot::Type(ty) => self.parts.types.push(ty),
+                Slot::Values(span) => {
+                    self.spend(span.len())?;
+                    self.parts.values.extend_from_slice(self.registers.frame.pools.values.get(span));
+                }
+                Slot::Types(span) => {
+                    self.spend(span.len())?;
+                    self.parts.types.extend_from_slice(self.registers.frame.pools.types.get(span));
+                }
+                _ if skip_types && item.kind().element() == Kind::Type => {}
+                Slot::Null | Slot::Op(_) | Slot::Ops(_) => return Ok(Some(item.kind())),
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline(always)]
+    fn create(&mut self, rewriter: &mut Rewriter<'_, H>, id: TemplateId, parts: ListId) -> Result<H::Op, RewriteError> {
+        let infers = self.links.template(&self.tables, rewriter.host_mut(), id)?.infers;
+        let purpose = |tables: &Tables<'_>| format!("creating `{}`", tables.string(tables.template(id).name));
+        if let Some(kind) = self.gather(rewriter.host_mut(), parts, infers)? {
+            return Err(missing(kind, &purpose(&self.tables)));
+        }
+        let template = &self.links.template(&self.tables, rewriter.host_mut(), id)?.template;
+        let Parts { values, attrs, types, .. } = &self.parts;
+        let created = rewriter.create_from(template, values, attrs, (!infers).then_some(types));
+        created.map_err(|error| error.within(&purpose(&self.tables)))
+    }
+
+    #[inline(never)]
+    fn call_native(
+        &mut self,
+        rewriter: &mut Rewriter<'_, H>,
+        natives: &mut Natives<'_, H>,
+        call: CallId,
+    ) -> Result<bool, RewriteError> {
+        let row = self.tables.call(call);
+        self.registers.frame.slots.clear();
+        for item in self.tables.items(row.arguments) {
+            match self.read_part(rewriter.host_mut(), item)? {
+                Slot::Null => return Err(missing(item.kind(), &format!("calling `{}`", self.tables.string(row.name)))),
+                argument => self.registers.frame.slots.push(argument),
+            }
+        }
+        rewriter.ledger.lists_erased = true;
+        let start = self.profile.is_some().then(Instant::now);
+        let verdict = natives.call_in_rewrite(self.links.natives[call.index()], rewriter, &mut self.registers.frame);
+        self.note_call(call, start);
+        // Before the results are stored: the host may have given an erased op's handle to a new one.
+        self.sweep(rewriter);
+        match verdict.map_err(|error| self.blame_native(call, &error))? {
+            true => self.take_results(row.results),
+            false if rewriter.ledger.committed => {
+                let message = format!("`{}` failed after the IR was changed", self.tables.string(row.name));
+                return Err(
+                    RewriteError::new(message).with_help("call a native that can fail before any replace or erase")
+                );
+            }
+            false => return Ok(false),
+        }
+        Ok(true)
+    }
+}

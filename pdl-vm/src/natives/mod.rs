@@ -1,0 +1,302 @@
+//! The host's functions that patterns may call.
+
+mod closures;
+
+use std::fmt;
+
+use hashbrown::HashMap;
+
+use crate::machine::Pools;
+use crate::machine::Slot;
+use crate::{Host, ReadIr, RewriteError, Rewriter};
+use closures::{ConstraintFn, RewriteFn};
+
+/// What a pattern's variable stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    /// `!pdl.operation`
+    Op,
+    /// `!pdl.value`
+    Value,
+    /// `!pdl.type`
+    Type,
+    /// `!pdl.attribute`
+    Attr,
+    /// `!pdl.range<operation>`
+    Ops,
+    /// `!pdl.range<value>`
+    Values,
+    /// `!pdl.range<type>`
+    Types,
+}
+
+impl Kind {
+    /// The number of kinds.
+    #[doc(hidden)]
+    pub const COUNT: usize = 7;
+
+    /// The kind of a range's elements, or the kind itself.
+    #[inline]
+    pub fn element(self) -> Kind {
+        match self {
+            Kind::Ops => Kind::Op,
+            Kind::Values => Kind::Value,
+            Kind::Types => Kind::Type,
+            single => single,
+        }
+    }
+
+    /// Whether it is a range.
+    #[inline]
+    pub fn is_range(self) -> bool {
+        self != self.element()
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["op", "value", "type", "attr", "ops", "values", "types"][*self as usize])
+    }
+}
+
+/// Something of any [`Kind`] that a variable is bound to.
+#[expect(missing_docs, reason = "the variants are those of `Kind`")]
+pub enum Entity<H: ReadIr> {
+    Op(H::Op),
+    Value(H::Value),
+    Type(H::Type),
+    Attr(H::Attr),
+    Ops(Vec<H::Op>),
+    Values(Vec<H::Value>),
+    Types(Vec<H::Type>),
+}
+
+macro_rules! entity_traits {
+    ($($variant:ident)*) => {
+        impl<H: ReadIr> Clone for Entity<H> {
+            fn clone(&self) -> Self {
+                match self {
+                    $(Self::$variant(inner) => Self::$variant(Clone::clone(inner)),)*
+                }
+            }
+        }
+
+        impl<H: ReadIr> PartialEq for Entity<H> {
+            fn eq(&self, other: &Self) -> bool {
+                match (self, other) {
+                    $((Self::$variant(left), Self::$variant(right)) => left == right,)*
+                    _ => false,
+                }
+            }
+        }
+
+        impl<H: ReadIr> fmt::Debug for Entity<H> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    $(Self::$variant(inner) => inner.fmt(f),)*
+                }
+            }
+        }
+
+        impl<H: ReadIr> Entity<H> {
+            /// Its kind.
+            pub fn kind(&self) -> Kind {
+                match self {
+                    $(Self::$variant(_) => Kind::$variant,)*
+                }
+            }
+        }
+    };
+}
+
+entity_traits!(Op Value Type Attr Ops Values Types);
+
+impl<H: ReadIr> Eq for Entity<H> {}
+
+/// What a native takes and gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Signature {
+    /// The kind of each argument.
+    pub arguments: Vec<Kind>,
+    /// The kind of each result.
+    pub results: Vec<Kind>,
+    /// Whether it may change the IR, and so cannot be a constraint.
+    pub rewrites: bool,
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |kinds: &[Kind]| kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(", ");
+        write!(f, "({})", list(&self.arguments))?;
+        if self.results.is_empty() { Ok(()) } else { write!(f, " -> {}", list(&self.results)) }
+    }
+}
+
+/// The arguments of a call, and after it the results.
+pub struct Frame<H: ReadIr> {
+    pub(crate) slots: Vec<Slot<H>>,
+    pub(crate) pools: Pools<H>,
+}
+
+impl<H: ReadIr> Default for Frame<H> {
+    fn default() -> Self {
+        Self { slots: Vec::new(), pools: Pools::default() }
+    }
+}
+
+/// Whether a native succeeded, or the error with which it stops the driver.
+pub(crate) type Verdict = Result<bool, RewriteError>;
+
+type BoxedConstraint<'n, H> = Box<dyn FnMut(&mut H, &mut Frame<H>) -> Verdict + 'n>;
+type BoxedRewrite<'n, H> = Box<dyn FnMut(&mut Rewriter<'_, H>, &mut Frame<H>) -> Verdict + 'n>;
+
+enum Body<'n, H: Host> {
+    Constraint(BoxedConstraint<'n, H>),
+    Rewrite(BoxedRewrite<'n, H>),
+}
+
+struct Native<'n, H: Host> {
+    name: Box<str>,
+    signature: Signature,
+    body: Body<'n, H>,
+}
+
+/// A native's position in its [`Natives`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct NativeId(usize);
+
+/// Natives by name.
+///
+/// A native is a closure, and its type gives its [`Signature`]. Write out the type of each parameter. After the IR come
+/// up to twelve arguments: the host's op, value, type and attribute handles, or slices of the first three.
+///
+/// | It returns | Meaning |
+/// | --- | --- |
+/// | `bool` | Success or failure |
+/// | a handle, a `Vec` of handles, a tuple of those, or `()` | Success, with these results |
+/// | `Option` of such results | `None` is failure |
+/// | `Result<_, RewriteError>` of any of the above | `Err` stops the driver |
+///
+/// A closure may hold state, and may borrow for `'n`.
+pub struct Natives<'n, H: Host> {
+    natives: Vec<Native<'n, H>>,
+    by_name: HashMap<Box<str>, NativeId>,
+}
+
+impl<H: Host> Default for Natives<'_, H> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'n, H: Host> Natives<'n, H> {
+    /// No natives.
+    pub fn new() -> Self {
+        Self { natives: Vec::new(), by_name: HashMap::new() }
+    }
+
+    /// Adds a native that changes no op, in place of any other of this name. Patterns may call it as a constraint or in
+    /// a rewrite. Its first parameter is `&H`, or `&mut H` in order to make types and attributes.
+    pub fn constraint<F: ConstraintFn<H, M> + 'n, M>(&mut self, name: &str, mut native: F) -> &mut Self {
+        let body = Body::Constraint(Box::new(move |host, frame| native.call(host, frame)));
+        self.insert(Native { name: name.into(), signature: F::signature(), body })
+    }
+
+    /// Adds a native that only rewrites may call, in place of any other of this name. Its first parameter is
+    /// `&mut Rewriter<H>`.
+    ///
+    /// If it fails and the rewrite has only created ops so far, they are erased and the next match is tried. After any
+    /// other edit, failing is an error. So is a panic, after which the edits made so far remain.
+    pub fn rewrite<F: RewriteFn<H, M> + 'n, M>(&mut self, name: &str, mut native: F) -> &mut Self {
+        let body = Body::Rewrite(Box::new(move |rewriter, frame| native.call(rewriter, frame)));
+        self.insert(Native { name: name.into(), signature: F::signature(), body })
+    }
+
+    /// Adds all of `other`, whose natives win where names are equal.
+    pub fn extend(&mut self, other: Natives<'n, H>) -> &mut Self {
+        for native in other.natives {
+            self.insert(native);
+        }
+        self
+    }
+
+    /// Keeps the natives whose names `keep` accepts.
+    pub fn retain(&mut self, mut keep: impl FnMut(&str) -> bool) -> &mut Self {
+        let mut all = std::mem::take(self);
+        all.natives.retain(|native| keep(&native.name));
+        self.extend(all)
+    }
+
+    fn insert(&mut self, native: Native<'n, H>) -> &mut Self {
+        match self.find(&native.name) {
+            Some(id) => self.natives[id.0] = native,
+            None => {
+                self.by_name.insert(native.name.clone(), NativeId(self.natives.len()));
+                self.natives.push(native);
+            }
+        }
+        self
+    }
+
+    /// Each native's name and signature, in the order in which they were added.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Signature)> {
+        self.natives.iter().map(|native| (&*native.name, &native.signature))
+    }
+
+    /// The signature of the native called `name`.
+    pub fn signature(&self, name: &str) -> Option<&Signature> {
+        self.find(name).map(|id| self.signature_of(id))
+    }
+
+    /// Calls a constraint outside any pattern. It gives its results, or `None` if it fails.
+    ///
+    /// # Errors
+    /// If there is no such constraint, if the arguments do not fit it, or if it gives an error.
+    pub fn call(
+        &mut self,
+        name: &str,
+        host: &mut H,
+        arguments: &[Entity<H>],
+    ) -> Result<Option<Vec<Entity<H>>>, RewriteError> {
+        let id = self.find(name).ok_or_else(|| RewriteError::new(format!("`{name}` is not registered")))?;
+        let signature = self.signature_of(id);
+        if signature.rewrites || !arguments.iter().map(Entity::kind).eq(signature.arguments.iter().copied()) {
+            return Err(RewriteError::new(format!("`{name}` is no constraint that takes these arguments")));
+        }
+        let mut frame = Frame::default();
+        frame.slots = arguments.iter().map(|argument| frame.pools.store(argument)).collect();
+        let holds = self.call_constraint(id, host, &mut frame)?;
+        Ok(holds.then(|| frame.slots.iter().filter_map(|&slot| frame.pools.entity(slot)).collect()))
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<NativeId> {
+        self.by_name.get(name).copied()
+    }
+
+    pub(crate) fn signature_of(&self, id: NativeId) -> &Signature {
+        &self.natives[id.0].signature
+    }
+
+    #[inline]
+    pub(crate) fn call_constraint(&mut self, id: NativeId, host: &mut H, frame: &mut Frame<H>) -> Verdict {
+        match &mut self.natives[id.0].body {
+            Body::Constraint(body) => body(host, frame),
+            // Linking refuses a program that would get here.
+            Body::Rewrite(_) => Ok(false),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn call_in_rewrite(
+        &mut self,
+        id: NativeId,
+        rewriter: &mut Rewriter<'_, H>,
+        frame: &mut Frame<H>,
+    ) -> Verdict {
+        match &mut self.natives[id.0].body {
+            Body::Constraint(body) => body(rewriter.host_mut(), frame),
+            Body::Rewrite(body) => body(rewriter, frame),
+        }
+    }
+}
