@@ -157,7 +157,7 @@ impl<'a> Lexer<'a> {
                 offset += 1;
             } else if byte > b' ' && byte != b'/' {
                 break;
-            } else if matches!(byte, b'\n' | b'\r' | b'\t') {
+            } else if matches!(byte, b'\n' | b'\r' | b'\t') || (byte == 0 && offset < self.text.len()) {
                 offset += 1;
             } else if byte == b'/' && self.byte_at(offset + 1) == b'/' {
                 offset = self.line_end(offset);
@@ -168,8 +168,14 @@ impl<'a> Lexer<'a> {
         self.position = offset;
     }
 
+    /// Moves to a token that is known to start at `position`, after one that ends at `end`.
+    #[inline]
+    pub(crate) fn jump(&mut self, end: usize, position: usize) {
+        (self.end, self.position) = (end, position);
+    }
+
     #[inline(never)]
-    pub(crate) fn line_end(&self, offset: usize) -> usize {
+    fn line_end(&self, offset: usize) -> usize {
         memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[offset..]).map_or(self.text.len(), |length| offset + length)
     }
 

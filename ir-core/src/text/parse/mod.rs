@@ -10,6 +10,7 @@ mod locations;
 mod numbers;
 mod ops;
 mod regions;
+mod repeats;
 mod resources;
 mod types;
 mod values;
@@ -177,7 +178,7 @@ impl<'a> Parser<'a> {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
                 b'{' if self.at_mark("{-#") => self.resource_section()?,
-                _ => self.op(block)?,
+                _ => self.ops(block)?,
             }
         }
         self.close_scope()?;

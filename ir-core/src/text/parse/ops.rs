@@ -1,8 +1,8 @@
 //! Ops: their results' names, the generic form, and the choice of a custom form.
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
+use super::repeats::Repeats;
 use super::{Operand, Parser};
 use crate::limits::MAX_PARTS;
 use crate::text::forms::{self, Form};
@@ -31,7 +31,9 @@ pub(crate) struct OpState {
     pub(crate) unresolved: Vec<Operand>,
     /// Scratch space for the form.
     pub(crate) types: Vec<Type>,
-    raw_properties: Option<Attr>,
+    pub(super) raw_properties: Option<Attr>,
+    /// The names before the op.
+    results: Vec<ResultGroup>,
 }
 
 impl OpState {
@@ -49,16 +51,24 @@ impl OpState {
             unresolved: Vec::new(),
             types: Vec::new(),
             raw_properties: None,
+            results: Vec::new(),
         }
     }
 
+    /// Empties what every op fills.
     #[inline]
-    fn reset(&mut self, name: OpName, start: usize) {
-        (self.name, self.start, self.settled, self.raw_properties) = (name, start, None, None);
+    fn reset(&mut self) {
+        self.results.clear();
         self.operands.clear();
         self.result_types.clear();
         self.successors.clear();
         self.regions.clear();
+        self.raw_properties = None;
+    }
+
+    /// Empties what only a form fills.
+    fn prepare_form(&mut self, name: OpName) {
+        (self.name, self.settled) = (name, None);
         self.attributes.clear();
         self.properties.clear();
         self.unresolved.clear();
@@ -78,6 +88,8 @@ enum Syntax {
 pub(super) struct Buffers<'a> {
     #[expect(clippy::vec_box, reason = "a state is taken out for each op, and a box is cheaper to move")]
     spare: Vec<Box<OpState>>,
+    /// Taken out while it is in use.
+    repeats: Option<Box<Repeats>>,
     /// What each custom op name meant, by its spelling and, if that has no dot, the default dialect.
     spellings: HashMap<(&'a str, Option<Name>), (OpName, Syntax)>,
     /// The ops whose regions are being read, outermost first.
@@ -88,33 +100,70 @@ pub(super) struct Buffers<'a> {
 type ResultGroup = (Operand, u32);
 
 impl Parser<'_> {
-    /// Reads one op, and puts it at the end of `block`.
-    #[inline]
-    pub(super) fn op(&mut self, block: Block) -> Parsed {
-        let mut groups = SmallVec::<[ResultGroup; 2]>::new();
-        if self.at_operand() {
-            self.result_groups(&mut groups)?;
-        }
-        let start = self.position();
-        let (name, syntax) = self.op_name()?;
-        let mut state = self.ops.spare.pop().unwrap_or_else(|| Box::new(OpState::new(name)));
-        state.reset(name, start);
-        self.ops.open.push(name);
-        match syntax {
-            Syntax::Generic => self.generic_op(&mut state),
-            Syntax::ByHand(form) => form.parse(self, &mut state),
-            Syntax::ByDefinition => {
-                hooks::parse_custom(self, &mut state).unwrap_or_else(|| Err(self.no_custom_form(start, name)))
+    /// Reads ops up to the next label, closing brace, alias or resource section, and appends them to `block`.
+    pub(super) fn ops(&mut self, block: Block) -> Parsed {
+        let mut state = self
+            .ops
+            .spare
+            .pop()
+            .unwrap_or_else(|| Box::new(OpState::new(self.context_mut().op_name("builtin.module"))));
+        let mut repeats = self.ops.repeats.take().unwrap_or_default();
+        loop {
+            if !self.repeated_op(&mut repeats, &mut state)? {
+                // The op's regions need the table.
+                self.ops.repeats = Some(repeats);
+                self.spelled_op(&mut state)?;
+                repeats = self.ops.repeats.take().unwrap_or_default();
+                self.remember(&mut repeats, &state);
             }
-        }?;
-        self.ops.open.pop();
-        self.finish_op(block, &mut state, &groups)?;
+            self.finish_op(block, &state)?;
+            if matches!(self.peek(), b'^' | b'}' | b'#' | b'!' | b'{' | 0) {
+                break;
+            }
+        }
+        self.ops.repeats = Some(repeats);
         self.ops.spare.push(state);
         Ok(())
     }
 
+    /// Reads the names of the results, and the rest too if it repeats an earlier line.
     #[inline]
-    fn result_groups(&mut self, groups: &mut SmallVec<[ResultGroup; 2]>) -> Parsed {
+    fn repeated_op(&mut self, repeats: &mut Repeats, state: &mut OpState) -> Parsed<bool> {
+        state.reset();
+        if self.at_operand() {
+            match self.value_name_at(self.position()) {
+                Some((name, end)) if self.text().as_bytes()[end..].starts_with(b" = ") => {
+                    state.results.push((name, 1));
+                    self.seek(end + " = ".len());
+                }
+                _ => self.result_groups(&mut state.results)?,
+            }
+        }
+        state.start = self.position();
+        self.repeat(repeats, state)
+    }
+
+    #[inline(never)]
+    fn spelled_op(&mut self, state: &mut OpState) -> Parsed {
+        let (name, syntax) = self.op_name()?;
+        state.prepare_form(name);
+        self.ops.open.push(name);
+        match syntax {
+            Syntax::Generic => self.generic_op(state),
+            Syntax::ByHand(form) => form.parse(self, state),
+            Syntax::ByDefinition => {
+                hooks::parse_custom(self, state).unwrap_or_else(|| Err(self.no_custom_form(state.start, name)))
+            }
+        }?;
+        self.ops.open.pop();
+        if state.settled.is_none() {
+            state.settled = Some(self.settle(state)?);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn result_groups(&mut self, groups: &mut Vec<ResultGroup>) -> Parsed {
         self.separated(|parser| {
             let name = parser.value_name()?;
             let count = if parser.eat(b':') { parser.integer()? } else { 1 };
@@ -229,15 +278,13 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn finish_op(&mut self, block: Block, state: &mut OpState, groups: &[ResultGroup]) -> Parsed {
+    fn finish_op(&mut self, block: Block, state: &OpState) -> Parsed {
+        let groups = &state.results;
         let named: usize = groups.iter().map(|group| group.1 as usize).sum();
         if named != state.result_types.len() && named > 0 {
             return Err(self.wrong_result_count(state, groups[0].0, named));
         }
-        let (properties, attributes) = match state.settled {
-            Some(settled) => settled,
-            None => self.settle(state)?,
-        };
+        let (properties, attributes) = state.settled.unwrap_or((Dict::EMPTY, Dict::EMPTY));
         self.check_room(1, state.result_types.len())?;
         let module = self.module();
         let op = module.create_op(&NewOp {

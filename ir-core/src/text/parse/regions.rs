@@ -37,6 +37,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The dialect of an op whose name has no dot. An op that names none leaves that of the ops around it.
+    #[inline]
     pub(super) fn default_dialect(&self) -> Option<Name> {
         self.scopes.last()?.default_dialect
     }
@@ -74,8 +75,8 @@ impl<'a> Parser<'a> {
             match (self.peek(), block) {
                 (b'}', _) => break,
                 (b'^', _) | (_, None) => block = Some(self.labelled_block(region)?),
-                (0, _) if self.at_end() => break,
-                (_, Some(block)) => self.op(block)?,
+                (0, _) => break,
+                (_, Some(block)) => self.ops(block)?,
             }
         }
         self.expect(b'}')

@@ -6,6 +6,7 @@
 use hashbrown::HashMap;
 
 use super::Parser;
+use crate::text::lexer::continues_keyword;
 use crate::text::{ParseError, Parsed};
 use crate::{Attr, Type, Value};
 
@@ -37,6 +38,14 @@ pub(crate) struct Operand {
 }
 
 impl Operand {
+    /// Fills places that hold no operand yet.
+    pub(super) const UNUSED: Self = Self { name: NameId(0), result: 0, start: 0 };
+
+    #[inline]
+    pub(super) fn with_result(self, result: u32) -> Self {
+        Self { result, ..self }
+    }
+
     /// Where it is written.
     #[inline]
     pub(crate) fn position(self) -> usize {
@@ -103,17 +112,21 @@ impl Parser<'_> {
     /// A name that is being defined, such as `%x`.
     #[inline]
     pub(crate) fn value_name(&mut self) -> Parsed<Operand> {
-        let start = self.position();
-        let name = match self.numbered_name() {
-            Some(name) => name,
-            None => self.spelled_name()?,
-        };
-        Ok(Operand { name, result: 0, start: start as u32 })
+        let (name, end) = self.value_name_at(self.position()).ok_or_else(|| self.expected("a value, such as `%0`"))?;
+        self.seek(end);
+        Ok(name)
     }
 
-    #[inline]
-    fn numbered_name(&mut self) -> Option<NameId> {
-        let rest = self.rest();
+    /// The name that starts at `start`, and where it ends.
+    #[inline(always)]
+    pub(super) fn value_name_at(&mut self, start: usize) -> Option<(Operand, usize)> {
+        let (name, end) = self.numbered_name(start).or_else(|| self.spelled_name(start))?;
+        Some((Operand { name, result: 0, start: start as u32 }, end))
+    }
+
+    #[inline(always)]
+    fn numbered_name(&self, start: usize) -> Option<(NameId, usize)> {
+        let rest = &self.text().as_bytes()[start..];
         let (family, first) = match rest {
             [b'%', b'0'..=b'9', ..] => (Family::Number, 1),
             [b'%', b'a', b'r', b'g', b'0'..=b'9', ..] => (Family::ArgNumber, 4),
@@ -121,25 +134,35 @@ impl Parser<'_> {
         };
         let (mut number, mut end) = (u32::from(rest[first] - b'0'), first + 1);
         while let Some(digit @ b'0'..=b'9') = rest.get(end) {
-            if number == 0 || number >= 10_000_000 {
+            // `%01` is not `%1`.
+            if !(1..10_000_000).contains(&number) {
                 return None;
             }
             (number, end) = (number * 10 + u32::from(digit - b'0'), end + 1);
         }
-        let goes_on = |&byte: &u8| byte == b'-' || crate::text::lexer::continues_keyword(byte);
+        let goes_on = |&byte: &u8| byte == b'-' || continues_keyword(byte);
         // The bound keeps the table in proportion to the text.
         if number as usize > self.text().len() / 16 || (first > 1 && rest.get(end).is_some_and(goes_on)) {
             return None;
         }
-        self.advance(end);
-        Some(family.id(number))
+        Some((family.id(number), start + end))
     }
 
     #[inline(never)]
-    fn spelled_name(&mut self) -> Parsed<NameId> {
-        let text = self.sigil_name(b'%', "a value, such as `%0`")?;
-        let fresh = Family::Other.id(self.values.spelled.len() as u32);
-        Ok(*self.values.spelled.entry(text).or_insert(fresh))
+    fn spelled_name(&mut self, start: usize) -> Option<(NameId, usize)> {
+        let end = Some(self.sigil_name_end(start)).filter(|&end| self.byte_at(start) == b'%' && end > start + 1)?;
+        let (text, fresh) = (&self.text()[start..end], Family::Other.id(self.values.spelled.len() as u32));
+        Some((*self.values.spelled.entry(text).or_insert(fresh), end))
+    }
+
+    /// Which of the values that `name` stands for is `value`.
+    pub(super) fn result_number(&self, name: Operand, value: Value) -> Option<u32> {
+        let binding = self.values.binding(name.name)?;
+        let number = u32::try_from(value.index().checked_sub(binding.first.index())?).ok()?;
+        // Two results of one op under one name do not show which use is which.
+        let is_clear = binding.count == 1
+            || self.text()[self.sigil_name_end(name.position())..].starts_with(&format!("#{number}"));
+        (number < binding.count && is_clear).then_some(number)
     }
 
     /// A use of a value, such as `%x` or `%x#1`.
@@ -184,7 +207,7 @@ impl Parser<'_> {
     }
 
     /// The value that `operand` names, which must be of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resolve(&mut self, operand: Operand, ty: Type) -> Parsed<Value> {
         let value = match self.values.binding(operand.name) {
             Some(binding) if operand.result < binding.count => binding.first.offset(operand.result),
@@ -223,7 +246,7 @@ impl Parser<'_> {
     }
 
     /// Makes `name` stand for `count` neighbouring values.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: Operand, first: Value, count: u32) -> Parsed {
         let (names, index) = (&mut self.values, name.name.0 as usize);
         if index >= names.bindings.len() {

@@ -5,6 +5,7 @@
 
 mod aliases;
 mod attributes;
+mod cache;
 mod names;
 mod ops;
 mod regions;
@@ -14,6 +15,7 @@ mod writer;
 use std::io;
 use std::ops::{Deref, DerefMut};
 
+use cache::{BLOCK, Cache, Cached};
 pub(crate) use regions::RegionStyle;
 pub(super) use types::is_pretty_data;
 use writer::Writer;
@@ -48,33 +50,6 @@ pub(crate) struct Unprintable;
 
 /// The result of writing an op's custom form.
 pub(crate) type Printed<T = ()> = Result<T, Unprintable>;
-
-/// Short text that is copied in whole blocks, since a copy of fixed size needs no call.
-#[derive(Clone, Copy, Default)]
-struct Snippet {
-    start: u32,
-    length: u32,
-}
-
-const BLOCK: usize = 32;
-const LONGEST_SNIPPET: usize = 1024;
-const MOST_SNIPPET_BYTES: usize = 1 << 20;
-
-#[derive(Clone, Copy)]
-enum Cached {
-    Type,
-    Attr,
-    Dict,
-    GenericName,
-}
-
-/// The text of what was written before, by the index of its handle.
-#[derive(Default)]
-struct Cache {
-    /// Ends with one block of padding.
-    bytes: Vec<u8>,
-    snippets: [Vec<Snippet>; 4],
-}
 
 /// A [`Writer`] that also knows values, blocks and regions.
 pub(crate) struct Printer<'a> {
@@ -127,37 +102,6 @@ impl<'a> Printer<'a> {
     #[inline]
     pub(crate) fn module(&self) -> &'a Module {
         self.module
-    }
-
-    #[inline]
-    fn cached(&mut self, table: Cached, index: usize, write: impl FnOnce(&mut Writer<'a>)) {
-        match self.cache.snippets[table as usize].get(index) {
-            Some(&Snippet { start, length: length @ 1.. }) => {
-                let (out, text) = (&mut self.writer.out, &self.cache.bytes[start as usize..]);
-                let end = out.len() + length as usize;
-                out.extend_from_slice(&text[..BLOCK]);
-                if length as usize > BLOCK {
-                    out.extend_from_slice(&text[BLOCK..length as usize]);
-                }
-                out.truncate(end);
-            }
-            _ => self.write_and_cache(table, index, write),
-        }
-    }
-
-    #[inline(never)]
-    fn write_and_cache(&mut self, table: Cached, index: usize, write: impl FnOnce(&mut Writer<'a>)) {
-        let start = self.out.len();
-        write(&mut self.writer);
-        let (text, Cache { bytes, snippets }) = (&self.writer.out[start..], &mut self.cache);
-        if text.len() <= LONGEST_SNIPPET && bytes.len() <= MOST_SNIPPET_BYTES {
-            let snippets = &mut snippets[table as usize];
-            snippets.resize(snippets.len().max(index + 1), Snippet::default());
-            bytes.truncate(bytes.len().saturating_sub(BLOCK));
-            snippets[index] = Snippet { start: bytes.len() as u32, length: text.len() as u32 };
-            bytes.extend_from_slice(text);
-            bytes.extend([0; BLOCK]);
-        }
     }
 
     #[inline]

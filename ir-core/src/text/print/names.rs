@@ -8,17 +8,20 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::Printer;
+use super::writer::packed_digits;
 use crate::text::hooks;
 use crate::{AttrKind, Block, Module, Op, Region, Signedness, TypeKind, Value};
 
-/// The low bits of an entry in [`Names::values`] say what the number in the others is.
-const KIND_BITS: u32 = 3;
-const NUMBER: u32 = 1;
-const ARGUMENT: u32 = 2;
+/// A value's name. If its first byte is `%`, it is the text, padded with zeros. Otherwise that byte is one of the kinds
+/// below, or 0 for no name, and the others are a number.
+type ValueName = u64;
+
+const NUMBER: u8 = 1;
+const ARGUMENT: u8 = 2;
 /// One of several results, which share the number.
-const GROUP: u32 = 3;
+const GROUP: u8 = 3;
 /// The number is an index into [`Names::words`].
-const WORD: u32 = 4;
+const WORD: u8 = 4;
 
 /// The counters that are set back after a region.
 #[derive(Clone, Copy, Default)]
@@ -39,8 +42,8 @@ struct Word {
 struct Stem(u32);
 
 pub(super) struct Names {
-    /// By the index of the value, with 0 for one that has no name.
-    values: Vec<u32>,
+    /// By the index of the value.
+    values: Vec<ValueName>,
     /// One more than each block's position in its region.
     blocks: Vec<u32>,
     next: Counters,
@@ -69,8 +72,13 @@ impl Names {
     }
 
     #[inline]
-    fn set(&mut self, value: Value, kind: u32, number: u32) {
-        self.values[value.index()] = number << KIND_BITS | kind;
+    fn set(&mut self, value: Value, kind: u8, number: u32) {
+        let number = u64::from(number);
+        self.values[value.index()] = match kind {
+            NUMBER if number < 10_000_000 => packed_digits(number) << 8 | u64::from(b'%'),
+            ARGUMENT if number < 10_000 => packed_digits(number) << 32 | u64::from(u32::from_le_bytes(*b"%arg")),
+            _ => number << 8 | u64::from(kind),
+        };
     }
 
     /// Forgets the names that were given since `saved`.
@@ -191,20 +199,20 @@ impl Printer<'_> {
     }
 
     /// `%0`, `%arg1`, `%2#1` or `%cst`
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&mut self, value: Value) {
         let name = self.names.values[value.index()];
-        if name % (1 << KIND_BITS) == NUMBER {
-            self.put("%");
-            self.unsigned((name >> KIND_BITS).into());
-        } else {
-            self.rarer_value(value, name);
-        }
+        if name as u8 == b'%' { self.packed(name) } else { self.rarer_value(value, name) }
     }
 
-    fn rarer_value(&mut self, value: Value, name: u32) {
-        let number = name >> KIND_BITS;
-        match name % (1 << KIND_BITS) {
+    #[inline(never)]
+    fn rarer_value(&mut self, value: Value, name: ValueName) {
+        let number = (name >> 8) as u32;
+        match name as u8 {
+            NUMBER => {
+                self.put("%");
+                self.unsigned(number.into());
+            }
             ARGUMENT => {
                 self.put("%arg");
                 self.unsigned(number.into());
@@ -251,7 +259,7 @@ impl Printer<'_> {
         let Some(first) = self.module.result(op, 0) else { return };
         match self.module.result_count(op) {
             1 => self.value(first),
-            count => self.group(self.names.values[first.index()] >> KIND_BITS, ":", count),
+            count => self.group((self.names.values[first.index()] >> 8) as u32, ":", count),
         }
         self.put(" = ");
     }

@@ -1,6 +1,7 @@
 //! One op, up to the holes that its regions leave.
 
-use super::{Cached, Printed, Printer, RegionStyle, Unprintable};
+use super::cache::{Cached, Shape};
+use super::{Printed, Printer, RegionStyle, Unprintable};
 use crate::text::forms::{self, Form};
 use crate::text::{hooks, is_keyword};
 use crate::{Dict, Op, OpName};
@@ -41,10 +42,10 @@ impl Printer<'_> {
         for &region in self.module.regions(op) {
             self.name_entry_arguments(region);
         }
-        let start = (self.out.len(), self.holes.len());
+        let start = self.out.len();
         if self.options.generic || self.custom_op(op, default_dialect).is_err() {
-            self.out.truncate(start.0);
-            self.holes.truncate(start.1);
+            self.out.truncate(start);
+            self.holes.clear();
             self.generic_op(op);
         }
         if self.options.locations {
@@ -52,6 +53,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn custom_op(&mut self, op: Op, default_dialect: Option<&str>) -> Printed {
         let (style, name) = (self.style(self.module.op_name(op)), self.module.op_name_text(op));
         if !style.is_custom || self.module.raw_properties(op).is_some() {
@@ -72,8 +74,16 @@ impl Printer<'_> {
             writer.string(writer.context.op_name_text(name).as_bytes());
             writer.put("(");
         });
-        let operands = module.operands(op);
-        self.values(operands.clone());
+        self.values(module.operands(op));
+        match Shape::of(module, op) {
+            Some(shape) => self.cached_by_shape(shape, |printer| printer.after_operands(op)),
+            None => self.after_operands(op),
+        }
+    }
+
+    #[inline(never)]
+    fn after_operands(&mut self, op: Op) {
+        let module = self.module;
         self.put(")");
         if let successors @ [_, ..] = module.successors(op) {
             self.put("[");
@@ -99,6 +109,6 @@ impl Printer<'_> {
         }
         self.put(" : ");
         let type_of = |value| module.value_type(value);
-        self.signature(operands.map(type_of), module.results(op).map(type_of));
+        self.signature(module.operands(op).map(type_of), module.results(op).map(type_of));
     }
 }

@@ -9,6 +9,18 @@ use crate::{Attr, Bits, Context};
 
 const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
+/// The decimal digits of a number below 10^8, first digit in the lowest byte, padded with zeros.
+#[inline]
+pub(super) fn packed_digits(mut number: u64) -> u64 {
+    let mut digits = 0;
+    loop {
+        (digits, number) = (digits << 8 | (u64::from(b'0') + number % 10), number / 10);
+        if number == 0 {
+            return digits;
+        }
+    }
+}
+
 /// Writes names, numbers, types and attributes. What it holds is always UTF-8.
 pub(crate) struct Writer<'a> {
     pub(super) context: &'a Context,
@@ -71,20 +83,18 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[inline]
-    pub(crate) fn unsigned(&mut self, mut number: u64) {
+    /// Writes the bytes of `text`, from the lowest up to the padding.
+    #[inline(always)]
+    pub(super) fn packed(&mut self, text: u64) {
         // A copy of fixed size is a few instructions, and one of varying size is a call.
-        if number < 100_000_000 {
-            let (mut digits, mut end) = (0u64, self.out.len());
-            loop {
-                (digits, number, end) = (digits << 8 | (u64::from(b'0') + number % 10), number / 10, end + 1);
-                if number == 0 {
-                    self.out.extend_from_slice(&digits.to_le_bytes());
-                    return self.out.truncate(end);
-                }
-            }
-        }
-        self.long_unsigned(number);
+        let end = self.out.len() + 8 - text.leading_zeros() as usize / 8;
+        self.out.extend_from_slice(&text.to_le_bytes());
+        self.out.truncate(end);
+    }
+
+    #[inline]
+    pub(crate) fn unsigned(&mut self, number: u64) {
+        if number < 100_000_000 { self.packed(packed_digits(number)) } else { self.long_unsigned(number) }
     }
 
     #[inline(never)]
