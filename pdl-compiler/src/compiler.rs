@@ -1,0 +1,127 @@
+//! Collects patterns from any number of sources, and turns them into one program.
+
+use pdlvm_ir::{Context, Dialects, Module};
+
+use crate::interp::InterpMatcher;
+use crate::pattern::Pattern;
+use crate::{Diagnostic, Source, lower, read};
+
+/// Some patterns are wrong.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", .diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"))]
+pub struct CompileError {
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl CompileError {
+    /// One error for each pattern that is wrong, up to twenty.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl From<Diagnostic> for CompileError {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostics: vec![diagnostic] }
+    }
+}
+
+const MAX_ERRORS: usize = 20;
+
+/// Compiles one text.
+///
+/// # Errors
+/// If the text is not valid PDL or `pdl_interp`. Messages call it `name`.
+pub fn compile(name: &str, text: &str) -> Result<Vec<u8>, CompileError> {
+    let mut compiler = Compiler::new();
+    compiler.add_source(&Source::new(name, text))?;
+    compiler.finish()
+}
+
+/// Merges the patterns of several sources into one matcher. Among equal benefits, what was added first wins.
+#[derive(Default)]
+pub struct Compiler {
+    dialects: Dialects,
+    strip: bool,
+    patterns: Vec<Pattern>,
+    /// Each with the number of patterns that came before it.
+    matchers: Vec<(usize, InterpMatcher)>,
+}
+
+impl Compiler {
+    /// A compiler that knows the built-in dialects.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A compiler that knows these dialects. It uses them to spell constants, and to refuse a new op that cannot get
+    /// its result types.
+    pub fn with_dialects(dialects: Dialects) -> Self {
+        Self { dialects, ..Self::default() }
+    }
+
+    /// Whether to leave out where the patterns are written. Their names stay.
+    #[must_use]
+    pub fn strip(mut self, strip: bool) -> Self {
+        self.strip = strip;
+        self
+    }
+
+    /// Parses a text and adds its patterns, those in nested modules too.
+    ///
+    /// # Errors
+    /// If the text or a pattern is invalid. Nothing is added then.
+    pub fn add_source(&mut self, source: &Source) -> Result<(), CompileError> {
+        let module = Module::parse(Context::with_dialects(self.dialects.clone()), source.name(), source.text())
+            .map_err(|error| Diagnostic::from_parse_error(source, &error))?;
+        module.verify().map_err(|error| Diagnostic::from_verify_error(source, &module, &error))?;
+        self.add_module(&module, source)
+    }
+
+    /// Adds the patterns anywhere in `module`, which was parsed from `source` and has passed [`Module::verify`].
+    ///
+    /// # Errors
+    /// If a pattern is invalid. Nothing is added then.
+    pub fn add_module(&mut self, module: &Module, source: &Source) -> Result<(), CompileError> {
+        let (patterns, matchers) = (self.patterns.len(), self.matchers.len());
+        let mut reader = read::Reader::new(module, source);
+        let mut diagnostics = Vec::new();
+        for unit in reader.units() {
+            let added = match unit {
+                read::Unit::Pattern(op) => read::pattern(&mut reader, op).map(|pattern| self.patterns.push(pattern)),
+                read::Unit::Matcher(op) => InterpMatcher::read(&mut reader, op)
+                    .map(|matcher| self.matchers.push((self.patterns.len(), matcher))),
+                read::Unit::OtherFunction(op) => InterpMatcher::check_function(&mut reader, op),
+            };
+            diagnostics.extend(added.err());
+            if diagnostics.len() == MAX_ERRORS {
+                break;
+            }
+        }
+        if diagnostics.is_empty() {
+            return Ok(());
+        }
+        self.patterns.truncate(patterns);
+        self.matchers.truncate(matchers);
+        Err(CompileError { diagnostics })
+    }
+
+    /// The number of patterns so far. Each `pdl_interp.record_match` counts as one.
+    pub fn pattern_count(&self) -> usize {
+        self.patterns.len() + self.matchers.iter().map(|(_, matcher)| matcher.records.len()).sum::<usize>()
+    }
+
+    /// The PDL patterns so far. They are the first patterns of the program, in this order.
+    #[doc(hidden)]
+    pub fn patterns(&self) -> &[Pattern] {
+        &self.patterns
+    }
+
+    /// The content of a `.pdlbc`. The same sources under the same names always give the same bytes.
+    ///
+    /// # Errors
+    /// If the program is too large for the format.
+    pub fn finish(&self) -> Result<Vec<u8>, CompileError> {
+        Ok(lower::program(&self.patterns, &self.matchers, self.strip).map_err(Diagnostic::error)?)
+    }
+}

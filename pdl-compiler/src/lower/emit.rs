@@ -1,0 +1,402 @@
+//! Writes the tree as code, depth first and with every jump forward.
+//!
+//! A position is loaded at the first test that needs it, and a test is fused with its load where one instruction does
+//! both. A match jumps straight to the next alternative that could beat it.
+
+use pdl_vm::Kind;
+use pdl_vm::bytecode::*;
+
+use super::output::{Banks, Output, Side, attr_out, op_in, op_out};
+use super::positions::{Path, Position, Positions};
+use super::questions::{Lowered, Question};
+use super::tree::{Branch, Node, Tree};
+use super::{Rank, rewrites};
+
+/// An alternative that is still open: where to go when all that is nested in the current one has failed.
+struct Fallback {
+    label: Label,
+    /// The best rank that it, or a sibling after it, leads to. `None` if it leads to no match.
+    best: Option<Rank>,
+    outer: Option<FallbackId>,
+    /// Whether it can be reached with a match in hand.
+    after_match: bool,
+    /// Whether that match may be better than all that it leads to.
+    maybe_beaten: bool,
+}
+
+#[derive(Clone, Copy)]
+struct FallbackId(usize);
+
+/// What is loaded at some point of the code.
+#[derive(Clone, Copy)]
+struct Scope {
+    banks: Banks,
+    loaded: usize,
+    loops: u32,
+}
+
+enum Task {
+    /// The branches of a node from one on. `entry` is set for all but the first.
+    Branches {
+        node: Node,
+        first: usize,
+        label: Option<Label>,
+        entry: Option<FallbackId>,
+        scope: Scope,
+        fail: FallbackId,
+    },
+    Repeat {
+        label: Label,
+        head: Label,
+    },
+}
+
+struct Emitter<'a> {
+    tree: &'a Tree<'a>,
+    lowered: &'a [Lowered<'a>],
+    positions: &'a Positions,
+    output: &'a mut Output,
+    items: Vec<Option<Item>>,
+    /// The positions in `items`, in the order in which they were loaded.
+    loaded: Vec<Position>,
+    fallbacks: Vec<Fallback>,
+    tasks: Vec<Task>,
+    finish: Label,
+}
+
+/// A test of rank costs about as much as the first test of a branch, so it pays only before a branch of this many patterns.
+const WORTH_A_RANK_TEST: u32 = 4;
+
+/// Emits the search for all PDL patterns. It goes on at `next`, below which `next_best` is the best rank.
+pub(super) fn tree<'a>(
+    tree: &'a Tree<'a>,
+    lowered: &'a [Lowered<'a>],
+    positions: &'a Positions,
+    output: &'a mut Output,
+    (next, next_best): (Label, Option<Rank>),
+    finish: Label,
+) {
+    let Some(root) = positions.find(&Path::Root) else { return };
+    let (banks, root_item) = Banks::at_start();
+    let mut items = vec![None; positions.len()];
+    items[root.index()] = Some(root_item);
+    let mut emitter = Emitter {
+        tree,
+        lowered,
+        positions,
+        output,
+        items,
+        loaded: Vec::new(),
+        fallbacks: Vec::new(),
+        tasks: Vec::new(),
+        finish,
+    };
+    let fail = emitter.fallback(next, next_best, None);
+    let scope = Scope { banks, loaded: 0, loops: 0 };
+    emitter.tasks.push(Task::Branches { node: Tree::ROOT, first: 0, label: None, entry: None, scope, fail });
+    while let Some(task) = emitter.tasks.pop() {
+        emitter.run(task);
+    }
+}
+
+impl Emitter<'_> {
+    fn fallback(&mut self, label: Label, best: Option<Rank>, outer: Option<FallbackId>) -> FallbackId {
+        self.fallbacks.push(Fallback { label, best, outer, after_match: false, maybe_beaten: false });
+        FallbackId(self.fallbacks.len() - 1)
+    }
+
+    fn emit(&mut self, instr: Instr) {
+        self.output.writer.emit(instr);
+    }
+
+    fn run(&mut self, task: Task) {
+        let (node, first, label, entry, scope, mut fail) = match task {
+            Task::Branches { node, first, label, entry, scope, fail } => (node, first, label, entry, scope, fail),
+            Task::Repeat { label, head } => {
+                self.output.writer.place_label(label);
+                return self.emit(Instr::Repeat { head: head.into() });
+            }
+        };
+        if let Some(label) = label {
+            self.output.writer.place_label(label);
+        }
+        self.output.banks = scope.banks;
+        for position in self.loaded.drain(scope.loaded..) {
+            self.items[position.index()] = None;
+        }
+        let branches = self.tree.branches(node);
+        if let Some(sibling) = branches.get(first + 1) {
+            let (label, outer) = (self.output.writer.label(), fail);
+            fail = self.fallback(label, Some(sibling.best), Some(outer));
+            self.tasks.push(Task::Branches {
+                node,
+                first: first + 1,
+                label: Some(label),
+                entry: Some(fail),
+                scope,
+                fail: outer,
+            });
+        }
+        let branch = &branches[first];
+        if let Some(entry) = entry.filter(|entry| self.fallbacks[entry.0].after_match) {
+            let is_costly = branch.patterns >= WORTH_A_RANK_TEST
+                || matches!(branch.question, Question::Constraint(..) | Question::Search(_));
+            if self.fallbacks[entry.0].maybe_beaten && is_costly {
+                // Later siblings are worse still, so they are skipped too.
+                let outer = self.fallbacks[entry.0].outer.unwrap_or(fail);
+                self.reach_with_match(outer);
+                self.emit(Instr::CheckRank { rank: Number(branch.best.0), fail: self.fallbacks[outer.0].label.into() });
+            }
+            self.reach_with_match(fail);
+        }
+        self.branch(branch, scope.loops, fail);
+    }
+
+    fn reach_with_match(&mut self, fallback: FallbackId) {
+        let fallback = &mut self.fallbacks[fallback.0];
+        (fallback.after_match, fallback.maybe_beaten) = (true, true);
+    }
+
+    fn branch(&mut self, branch: &Branch<'_>, mut loops: u32, mut fail: FallbackId) {
+        let on_failure = self.fallbacks[fail.0].label;
+        let mut labels = Vec::new();
+        match branch.question {
+            Question::Record(pattern) => return self.record(pattern, fail),
+            Question::Search(user) => {
+                let (head, label) = (self.output.writer.label(), self.output.writer.label());
+                self.search(user, loops, head, on_failure);
+                self.tasks.push(Task::Repeat { label, head });
+                (fail, loops) = (self.fallback(label, Some(branch.best), Some(fail)), loops + 1);
+            }
+            question if branch.cases.len() == 1 => self.check(question, branch.cases[0].0.0, on_failure.into()),
+            question => {
+                labels = branch.cases.iter().map(|_| self.output.writer.label()).collect();
+                let cases = branch.cases.iter().map(|case| case.0.0).zip(labels.iter().copied()).collect();
+                let cases = self.output.writer.cases(cases, on_failure);
+                self.switch(question, cases, on_failure.into());
+            }
+        }
+        let scope = Scope { banks: self.output.banks, loaded: self.loaded.len(), loops };
+        for (case, &(_, node)) in branch.cases.iter().enumerate().rev() {
+            self.tasks.push(Task::Branches {
+                node,
+                first: 0,
+                label: labels.get(case).copied(),
+                entry: None,
+                scope,
+                fail,
+            });
+        }
+    }
+
+    fn note(&mut self, position: Position, item: Item) -> Item {
+        self.items[position.index()] = Some(item);
+        self.loaded.push(position);
+        item
+    }
+
+    /// A new register for `position`, which the caller's instruction writes.
+    fn allocate(&mut self, position: Position, kind: Kind) -> Item {
+        let item = self.output.banks.allocate(kind);
+        self.note(position, item)
+    }
+
+    /// The item for `position`, after the code that loads it. The op that it belongs to was tested, and so is loaded:
+    /// the recursion is a few calls deep.
+    fn load(&mut self, position: Position) -> Item {
+        if let Some(item) = self.items[position.index()] {
+            return item;
+        }
+        let item = match self.positions[position] {
+            Path::Producer(of) => {
+                let of = self.load(of).into();
+                self.output.bind(Kind::Op, |to| Instr::BindDefiningOp { of, to: op_out(to) })
+            }
+            Path::Part(op, side, part, kind) => {
+                let op = self.load(op);
+                self.output.part(op, side, part, kind)
+            }
+            Path::Attr(op, name) => {
+                let op = self.load_op(op);
+                self.output.bind(Kind::Attr, |to| Instr::BindAttr { op, name, to: attr_out(to) })
+            }
+            Path::TypeOf(of) => {
+                let of = self.load(of);
+                self.output.type_of(of)
+            }
+            Path::ConstantType(ty) => Item::Type(ty),
+            Path::ConstantAttr(attr) => Item::Attr(attr),
+            Path::ConstantTypes(ref types) => {
+                self.output.join(Kind::Types, &types.iter().map(|&ty| Item::Type(ty)).collect::<Vec<_>>())
+            }
+            Path::Root | Path::User(..) | Path::Native(..) => unreachable!("the test that binds it comes first"),
+        };
+        self.note(position, item)
+    }
+
+    fn load_op(&mut self, position: Position) -> OpIn {
+        op_in(self.load(position))
+    }
+
+    /// The op and the operand whose producer is at `position`, if that is not loaded yet and one instruction can do so.
+    fn unloaded_producer(&mut self, position: Position) -> Option<(OpIn, Number)> {
+        match (self.items[position.index()], &self.positions[position]) {
+            (None, &Path::Producer(of)) => match self.load(of) {
+                Item::Operand(op, at) => Some((op, Number(at.into()))),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The op and the name of the attribute at `position`, if that is not loaded yet.
+    fn unloaded_attr(&mut self, position: Position) -> Option<(OpIn, AttrNameId)> {
+        match (self.items[position.index()], &self.positions[position]) {
+            (None, &Path::Attr(op, name)) => Some((self.load_op(op), name)),
+            _ => None,
+        }
+    }
+
+    fn check(&mut self, question: Question, answer: u32, fail: Target) {
+        let instr = match question {
+            Question::Shape(at) => match self.unloaded_producer(at) {
+                Some((op, position)) => Instr::CheckProducer {
+                    op,
+                    position,
+                    shape: ShapeId(answer),
+                    fail,
+                    to: op_out(self.allocate(at, Kind::Op)),
+                },
+                None => Instr::CheckShape { op: self.load_op(at), shape: ShapeId(answer), fail },
+            },
+            Question::Name(at) => Instr::CheckName { op: self.load_op(at), name: OpNameId(answer), fail },
+            Question::Constant(at) => match self.unloaded_attr(at) {
+                Some((op, name)) => Instr::CheckAttr { op, name, value: AttrId(answer), fail },
+                None => match self.load(at) {
+                    Item::ResultType(op, at) => {
+                        Instr::CheckResultType { op, position: Number(at.into()), ty: TypeId(answer), fail }
+                    }
+                    item => {
+                        let constant = if item.kind() == Kind::Type {
+                            Item::Type(TypeId(answer))
+                        } else {
+                            Item::Attr(AttrId(answer))
+                        };
+                        Instr::CheckEqual { left: item.into(), right: constant.into(), fail }
+                    }
+                },
+            },
+            Question::Count { op, side, least, most } => {
+                let (op, least, most) = (self.load_op(op), Number(least), Number(most));
+                match side {
+                    Side::Operands => Instr::CheckOperandCount { op, least, most, fail },
+                    Side::Results => Instr::CheckResultCount { op, least, most, fail },
+                }
+            }
+            Question::Present(at) => match self.unloaded_attr(at) {
+                Some((op, name)) => Instr::CheckHasAttr { op, name, fail, to: attr_out(self.allocate(at, Kind::Attr)) },
+                None => Instr::CheckPresent { item: self.load(at).into(), fail },
+            },
+            Question::Equal(left, right) => match (self.load(left), self.load(right)) {
+                (Item::Operand(op, at), Item::Operand(other, other_at)) => Instr::CheckSameOperand {
+                    op,
+                    position: Number(at.into()),
+                    other,
+                    other_position: Number(other_at.into()),
+                    fail,
+                },
+                (left, right) => Instr::CheckEqual { left: left.into(), right: right.into(), fail },
+            },
+            Question::Constraint(pattern, number) => self.constraint(pattern, number, fail),
+            Question::Search(_) | Question::Record(_) => unreachable!("these are no checks"),
+        };
+        self.emit(instr);
+    }
+
+    fn switch(&mut self, question: Question, cases: CasesId, fail: Target) {
+        let instr = match question {
+            Question::Shape(at) => match self.unloaded_producer(at) {
+                Some((op, position)) => {
+                    Instr::SwitchProducer { op, position, fail, to: op_out(self.allocate(at, Kind::Op)), cases }
+                }
+                None => Instr::SwitchShape { op: self.load_op(at), fail, cases },
+            },
+            Question::Name(at) => Instr::SwitchName { op: self.load_op(at), fail, cases },
+            Question::Constant(at) => match self.unloaded_attr(at) {
+                Some((op, name)) => Instr::SwitchAttr { op, name, fail, cases },
+                None => match self.load(at) {
+                    Item::ResultType(op, at) => {
+                        Instr::SwitchResultType { op, position: Number(at.into()), fail, cases }
+                    }
+                    item => Instr::SwitchConstant { item: item.into(), fail, cases },
+                },
+            },
+            _ => unreachable!("other questions have one answer"),
+        };
+        self.emit(instr);
+    }
+
+    fn search(&mut self, user: Position, depth: u32, head: Label, done: Label) {
+        let Path::User(used, _) = self.positions[user] else { unreachable!("a search binds a user") };
+        let mut used = self.load(used);
+        if used.kind().is_range() {
+            used = self.output.bind(Kind::Value, |to| Instr::BindElement {
+                range: used.into(),
+                position: Number(0),
+                to: to.into(),
+            });
+        }
+        let users = self.output.bind(Kind::Ops, |to| Instr::BindUsers { of: used.into(), to: to.into() });
+        self.output.writer.place_label(head);
+        let to = self.allocate(user, Kind::Op).into();
+        self.emit(Instr::ForEach { depth: Number(depth), range: users.into(), done: done.into(), to });
+    }
+
+    fn load_var(&mut self, pattern: PatternIndex, var: crate::pattern::Var) -> Item {
+        let Some(position) = self.lowered[pattern.index()].positions[var.index()] else {
+            unreachable!("reading the pattern has checked that every variable is bound")
+        };
+        self.load(position)
+    }
+
+    fn constraint(&mut self, index: PatternIndex, number: u32, fail: Target) -> Instr {
+        let pattern = self.lowered[index.index()].pattern;
+        let native = &pattern.constraints[number as usize];
+        let arguments: Vec<Item> = native.arguments.iter().map(|&var| self.load_var(index, var)).collect();
+        let kinds = native.results.iter().map(|&var| pattern[var].kind);
+        let (call, results) =
+            self.output.call((&native.name, &arguments), kinds, Some(index), (&pattern.source, &native.site));
+        for (result, item) in results.into_iter().enumerate() {
+            if let Some(position) = self.positions.find(&Path::Native(index, number, result as u32)) {
+                self.note(position, item);
+            }
+        }
+        if native.negated { Instr::CheckNativeFails { call, fail } } else { Instr::CheckNative { call, fail } }
+    }
+
+    fn record(&mut self, index: PatternIndex, fail: FallbackId) {
+        let Lowered { pattern, rank, .. } = self.lowered[index.index()];
+        let input_vars = rewrites::inputs(pattern);
+        let inputs: Vec<Item> = input_vars.iter().map(|&var| self.load_var(index, var)).collect();
+        let named = pattern.match_vars().filter(|&var| pattern[var].name.is_some());
+        let variables: Vec<Item> = named.map(|var| self.load_var(index, var)).collect();
+
+        let mut open = std::iter::successors(Some(fail), |fallback| self.fallbacks[fallback.0].outer);
+        let taken = match open.find(|fallback| self.fallbacks[fallback.0].best.is_some_and(|best| best < rank)) {
+            Some(better) => {
+                self.fallbacks[better.0].after_match = true;
+                self.fallbacks[better.0].label
+            }
+            None => self.finish,
+        };
+        let inputs = self.output.writer.list(&inputs);
+        self.output.writer.list(&variables);
+        self.emit(Instr::Record {
+            pattern: index,
+            inputs,
+            taken: taken.into(),
+            refused: self.fallbacks[fail.0].label.into(),
+        });
+        rewrites::emit(pattern, index, &input_vars, self.output);
+    }
+}

@@ -1,0 +1,75 @@
+//! Turns patterns into bytecode: [`questions`], then one [`tree`], then [`emit`] with [`rewrites`] at its leaves.
+
+mod emit;
+pub(crate) mod output;
+mod positions;
+mod questions;
+mod rewrites;
+mod tree;
+
+use std::cmp::Reverse;
+
+use bumpalo::Bump;
+use pdl_vm::bytecode::{Instr, PatternIndex, PatternRow, TooLarge};
+
+use crate::interp::InterpMatcher;
+use crate::pattern::{Action, Pattern};
+use output::Output;
+use positions::Positions;
+
+/// A pattern's standing: the lowest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank(pub(crate) u32);
+
+/// Benefit, then the number of PDL patterns that come earlier in the source, then which matcher it is in, if any. The
+/// matches of one `pdl_interp` matcher with one benefit share a rank, since among them the first recorded wins.
+type Standing = (Reverse<u16>, usize, usize);
+
+/// The whole program. PDL patterns are numbered first, then the records of each matcher.
+pub(crate) fn program(
+    patterns: &[Pattern],
+    matchers: &[(usize, InterpMatcher)],
+    strip: bool,
+) -> Result<Vec<u8>, TooLarge> {
+    let mut standings: Vec<Standing> =
+        patterns.iter().enumerate().map(|(at, p)| (Reverse(p.benefit), at, usize::MAX)).collect();
+    for (number, (at, matcher)) in matchers.iter().enumerate() {
+        standings.extend(matcher.records.iter().map(|record| (Reverse(record.benefit), *at, number)));
+    }
+    let mut order = standings.clone();
+    order.sort_unstable();
+    order.dedup();
+    let ranks: Vec<Rank> =
+        standings.iter().map(|standing| Rank(order.partition_point(|o| o < standing) as u32)).collect();
+
+    let mut output = Output::new(strip);
+    let mut positions = Positions::default();
+    let mut lowered = Vec::with_capacity(patterns.len());
+    for (number, (pattern, rank)) in patterns.iter().zip(&ranks).enumerate() {
+        let named = pattern.match_vars().filter_map(|var| pattern[var].name.as_deref());
+        let row = PatternRow {
+            rank: rank.0,
+            matched_ops: pattern.matched_ops().count() as u32,
+            benefit: pattern.benefit,
+            creates: pattern.actions.iter().any(|action| matches!(action, Action::Create { .. } | Action::Call(_))),
+        };
+        let place = output.place(&pattern.source, &pattern.site);
+        output.writer.pattern(row, pattern.name.as_deref(), &named.collect::<Vec<_>>().join(" "), place);
+        lowered.push(questions::lower(pattern, PatternIndex(number as u32), *rank, &mut positions, &mut output.writer));
+    }
+
+    let arena = Bump::new();
+    let tree = tree::Tree::merge(&arena, &lowered);
+    let (next, finish) = (output.writer.label(), output.writer.label());
+    let best_later = ranks[patterns.len()..].iter().min().copied();
+    emit::tree(&tree, &lowered, &positions, &mut output, (next, best_later), finish);
+    output.writer.place_label(next);
+    let mut first = patterns.len();
+    for (_, matcher) in matchers {
+        matcher.emit(&mut output, PatternIndex(first as u32), &ranks[first..]);
+        first += matcher.records.len();
+    }
+    output.writer.place_label(finish);
+    output.writer.emit(Instr::Finish {});
+    output.writer.finish()
+}

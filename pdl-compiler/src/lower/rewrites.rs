@@ -1,0 +1,143 @@
+//! Writes a pattern's rewrite.
+//!
+//! All that it needs from the match is read when the match is recorded, so no edit can change it. A result is read where
+//! it is used, which finds out if its op was erased meanwhile.
+
+use pdl_vm::Kind;
+use pdl_vm::bytecode::*;
+
+use super::output::{Banks, Output, Part, Side, op_in, op_out};
+use crate::pattern::*;
+
+/// The variables that a match hands to its rewrite. The matched ops come last, in source order.
+pub(super) fn inputs(pattern: &Pattern) -> Vec<Var> {
+    let mut inputs: Vec<Var> = pattern.actions.iter().flat_map(|action| pattern.inputs_of(action)).collect();
+    inputs.retain(|&var| pattern.is_matched(var) && !pattern[var].def.is_constant() && pattern.op_spec(var).is_none());
+    inputs.sort_unstable_by_key(|&var| (pattern[var].kind, var));
+    inputs.dedup();
+    inputs.extend(pattern.matched_ops());
+    inputs
+}
+
+struct Rewrite<'a> {
+    pattern: &'a Pattern,
+    index: PatternIndex,
+    output: &'a mut Output,
+    items: Vec<Option<Item>>,
+}
+
+pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &[Var], output: &mut Output) {
+    output.banks = Banks::default();
+    let mut items = vec![None; pattern.variables.len()];
+    for &var in inputs {
+        items[var.index()] = Some(output.banks.allocate(pattern[var].kind));
+    }
+    let mut rewrite = Rewrite { pattern, index, output, items };
+    for action in &pattern.actions {
+        rewrite.action(action);
+    }
+    output.writer.emit(Instr::Finish {});
+}
+
+impl Rewrite<'_> {
+    /// The item for `var` in any instruction.
+    fn item(&mut self, var: Var) -> Item {
+        let writer = &mut self.output.writer;
+        match (self.items[var.index()], &self.pattern[var].def) {
+            (Some(item), _) => item,
+            (_, Def::Attr { value: Some(text), .. }) => Item::Attr(writer.attr_constant(text)),
+            (_, Def::Type(Some(text))) => Item::Type(writer.type_constant(text)),
+            (_, Def::Types(Some(texts))) => {
+                let types: Vec<Item> = texts.iter().map(|text| Item::Type(writer.type_constant(text))).collect();
+                self.output.join(Kind::Types, &types)
+            }
+            _ => unreachable!("reading the pattern has checked that every variable is bound"),
+        }
+    }
+
+    /// The items for the list of a rewrite instruction, where a constant can wait for its first use.
+    fn late_items(&mut self, vars: impl IntoIterator<Item = Var>) -> Vec<Item> {
+        let late = |var: Var| match &self.pattern[var].def {
+            Def::Attr { value: Some(text), .. } => self.output.writer.late_attr(text),
+            Def::Type(Some(text)) => self.output.writer.late_type(text),
+            _ => self.item(var),
+        };
+        vars.into_iter().map(late).collect()
+    }
+
+    fn action(&mut self, action: &Action) {
+        let pattern = self.pattern;
+        let instr = match action {
+            Action::Create { op, typing, types_of, binds } => return self.create(*op, *typing, *types_of, binds),
+            Action::Bind(var) => return self.bind(*var),
+            Action::Call(native) => {
+                let arguments = self.late_items(native.arguments.iter().copied());
+                let kinds = native.results.iter().map(|&var| pattern[var].kind);
+                let (call, results) = self.output.call(
+                    (&native.name, &arguments),
+                    kinds,
+                    Some(self.index),
+                    (&pattern.source, &native.site),
+                );
+                for (var, item) in native.results.iter().zip(results) {
+                    self.items[var.index()] = Some(item);
+                }
+                Instr::CallNative { call }
+            }
+            Action::Replace { op, with: Replacement::Values(values), .. } if values.is_empty() => {
+                Instr::Erase { op: op_in(self.item(*op)) }
+            }
+            Action::Replace { op, with, .. } => {
+                let values = match with {
+                    Replacement::Op(other) => vec![Item::Results(op_in(self.item(*other)))],
+                    Replacement::Values(values) => self.late_items(values.iter().copied()),
+                };
+                Instr::Replace { op: op_in(self.item(*op)), values: self.output.writer.list(&values) }
+            }
+            Action::Erase { op, .. } => Instr::Erase { op: op_in(self.item(*op)) },
+        };
+        self.output.writer.emit(instr);
+    }
+
+    fn bind(&mut self, var: Var) {
+        let Variable { def, kind, .. } = &self.pattern[var];
+        let item = match *def {
+            Def::Result { op, position } => self.results(op, Part::One(position), *kind),
+            Def::Results { op, group } => self.results(op, Part::of_group(group), *kind),
+            Def::Range(ref parts) => {
+                let parts: Vec<Item> = parts.iter().map(|&part| self.item(part)).collect();
+                self.output.join(*kind, &parts)
+            }
+            _ => return,
+        };
+        self.items[var.index()] = Some(item);
+    }
+
+    fn results(&mut self, op: Var, part: Part, kind: Kind) -> Item {
+        let op = self.item(op);
+        self.output.part(op, Side::Results, part, kind)
+    }
+
+    fn create(&mut self, op: Var, typing: Typing, types_of: Option<Var>, binds: &[Var]) {
+        let pattern = self.pattern;
+        let Some(spec) = pattern.op_spec(op) else { return };
+        let listed = if typing == Typing::Listed { &spec.types[..] } else { &[] };
+        let mut parts =
+            self.late_items(spec.operands.iter().chain(spec.attrs.iter().map(|attr| &attr.1)).chain(listed).copied());
+        parts.extend(types_of.map(|replaced| Item::ResultTypes(op_in(self.item(replaced)))));
+        let names = (spec.name.as_deref().unwrap_or_default(), spec.attrs.iter().map(|attr| &*attr.0));
+        let template = self.output.template(names, typing, Some(self.index), (&pattern.source, &pattern[op].site));
+        let parts = self.output.writer.list(&parts);
+        self.items[op.index()] =
+            Some(self.output.bind(Kind::Op, |to| Instr::Create { template, parts, to: op_out(to) }));
+
+        let is_range = |ty: &Var| pattern[*ty].kind.is_range();
+        for (ty, part) in spec.types.iter().zip(Part::of_entries(spec.types.iter().map(is_range))) {
+            if binds.contains(ty) && self.items[ty.index()].is_none() {
+                let results = self.results(op, part, if is_range(ty) { Kind::Values } else { Kind::Value });
+                let types = self.output.type_of(results);
+                self.items[ty.index()] = Some(self.output.hold(types));
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Merges the patterns' tests into one tree.
+//!
+//! Every pattern appears exactly once, so the tree is linear in the input. A failed test falls through to the next
+//! sibling instead of repeating that sibling's patterns. Siblings and cases are in the order of their best rank.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
+use hashbrown::HashMap;
+
+use super::Rank;
+use super::questions::{Answer, Lowered, Question};
+
+/// The patterns that share a prefix of tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Node(u32);
+
+/// One question that some patterns of a node ask next.
+pub(super) struct Branch<'a> {
+    pub(super) question: Question,
+    /// Where each answer leads.
+    pub(super) cases: ArenaVec<'a, (Answer, Node)>,
+    /// The best rank below.
+    pub(super) best: Rank,
+    /// The number of patterns below.
+    pub(super) patterns: u32,
+}
+
+pub(super) struct Tree<'a> {
+    nodes: Vec<ArenaVec<'a, Branch<'a>>>,
+}
+
+/// Most nodes have one branch and most branches one case, so only those after the first are indexed.
+#[derive(Default)]
+struct Siblings {
+    branches: HashMap<(Node, Question), usize>,
+    cases: HashMap<(Node, usize, Answer), Node>,
+}
+
+impl<'a> Tree<'a> {
+    pub(super) const ROOT: Node = Node(0);
+
+    pub(super) fn merge(arena: &'a Bump, patterns: &[Lowered<'_>]) -> Self {
+        let mut tree = Tree { nodes: vec![ArenaVec::new_in(arena)] };
+        let mut siblings = Siblings::default();
+        let mut by_rank: Vec<&Lowered<'_>> = patterns.iter().collect();
+        by_rank.sort_unstable_by_key(|pattern| pattern.rank);
+        for pattern in by_rank {
+            pattern
+                .tests
+                .iter()
+                .fold(Self::ROOT, |node, &test| tree.descend(arena, &mut siblings, node, test, pattern.rank));
+        }
+        tree
+    }
+
+    fn descend(
+        &mut self,
+        arena: &'a Bump,
+        siblings: &mut Siblings,
+        node: Node,
+        test: (Question, Answer),
+        rank: Rank,
+    ) -> Node {
+        let ((question, answer), fresh) = (test, Node(self.nodes.len() as u32));
+        let branches = &mut self.nodes[node.0 as usize];
+        let position = match branches.first() {
+            Some(first) if first.question != question => {
+                *siblings.branches.entry((node, question)).or_insert(branches.len())
+            }
+            _ => 0,
+        };
+        if position == branches.len() {
+            branches.push(Branch { question, cases: ArenaVec::new_in(arena), best: rank, patterns: 0 });
+        }
+        let branch = &mut branches[position];
+        branch.patterns += 1;
+        let child = match branch.cases.first() {
+            None => fresh,
+            Some(first) if first.0 == answer => first.1,
+            Some(_) => *siblings.cases.entry((node, position, answer)).or_insert(fresh),
+        };
+        if child == fresh {
+            branch.cases.push((answer, child));
+            self.nodes.push(ArenaVec::new_in(arena));
+        }
+        child
+    }
+
+    pub(super) fn branches(&self, node: Node) -> &[Branch<'a>] {
+        &self.nodes[node.0 as usize]
+    }
+}

@@ -1,0 +1,273 @@
+//! Reads one pattern's ops, and checks what can be told from each op alone.
+
+use hashbrown::{HashMap, HashSet};
+use pdl_vm::Kind;
+use pdl_vm::bytecode::Typing;
+use pdlvm_ir::{Op, Value};
+
+use super::{Reader, binding, roots};
+use crate::Diagnostic;
+use crate::pattern::*;
+
+impl Pattern {
+    /// An error that names this pattern.
+    pub(super) fn error(&self, site: &Site, message: impl std::fmt::Display) -> Diagnostic {
+        site.point(Diagnostic::error(format!("in pattern {self}, {message}")), &self.source, "")
+    }
+}
+
+struct Declarations<'r, 'm> {
+    reader: &'r mut Reader<'m>,
+    pattern: Pattern,
+    vars: HashMap<Value, Var>,
+    /// Whether each variable has a use that is more than taking its results.
+    is_used: Vec<bool>,
+}
+
+pub(crate) fn pattern(reader: &mut Reader<'_>, op: Op) -> Result<Pattern, Diagnostic> {
+    let benefit = reader.number(op, "benefit").and_then(|benefit| i16::try_from(benefit).ok());
+    let pattern = Pattern {
+        name: reader.symbol(op).map(Text::from),
+        benefit: benefit.unwrap_or(0) as u16,
+        source: reader.source.clone(),
+        site: reader.site(op),
+        variables: Vec::with_capacity(32),
+        match_size: 0,
+        root: Var(0),
+        climbs: Vec::new(),
+        constraints: Vec::new(),
+        actions: Vec::new(),
+    };
+    if benefit.is_none() {
+        return Err(pattern.error(&pattern.site, "the benefit is not between 0 and 32767"));
+    }
+    let mut declarations = Declarations { reader, pattern, vars: HashMap::with_capacity(32), is_used: Vec::new() };
+    let named_root = declarations.body(op)?;
+    let Declarations { mut pattern, is_used, .. } = declarations;
+    binding::check_used(&pattern, is_used)?;
+    roots::plan_search(&mut pattern, named_root)?;
+    binding::check_match(&pattern)?;
+    binding::type_new_ops(&mut pattern, reader.module.context().dialects())?;
+    Ok(pattern)
+}
+
+impl Declarations<'_, '_> {
+    fn error(&self, op: Op, message: impl std::fmt::Display) -> Diagnostic {
+        self.pattern.error(&self.reader.site(op), message)
+    }
+
+    /// Reads the pattern's body, and returns the root that its `pdl.rewrite` names.
+    fn body(&mut self, pattern: Op) -> Result<Option<Var>, Diagnostic> {
+        let module = self.reader.module;
+        for op in self.reader.children(pattern) {
+            if module.op_name_text(op) != "pdl.rewrite" {
+                self.declare(op, false)?;
+                continue;
+            }
+            self.pattern.match_size = self.pattern.variables.len();
+            if self.pattern.matched_ops().next().is_none() {
+                return Err(self.error(pattern, "there is no `pdl.operation` to match"));
+            }
+            return self.rewrite(op);
+        }
+        Err(self.error(pattern, "the last op must be `pdl.rewrite`"))
+    }
+
+    fn rewrite(&mut self, op: Op) -> Result<Option<Var>, Diagnostic> {
+        let module = self.reader.module;
+        let operands = self.operands(op)?;
+        let [root, arguments] = self.reader.groups(op, &operands);
+        let has_body = module.regions(op).iter().any(|&region| !module.blocks(region).is_empty());
+        match self.reader.string_property(op, "name") {
+            Some(_) if has_body => return Err(self.error(op, "a rewrite by a native cannot also have a body")),
+            Some(name) => {
+                let site = self.reader.site(op);
+                let call = Call { name, arguments: operands, results: Vec::new(), negated: false, site };
+                self.pattern.actions.push(Action::Call(call));
+            }
+            None if !has_body => {
+                let help = "write `rewrite %root { ... }`, or `rewrite %root with \"native\"`";
+                return Err(self.error(op, "the rewrite has neither a body nor a native").with_help(help));
+            }
+            None if !arguments.is_empty() => return Err(self.error(op, "a rewrite with a body takes no arguments")),
+            None => {
+                for action in self.reader.children(op) {
+                    self.declare(action, true)?;
+                }
+            }
+        }
+        match root.first() {
+            Some(&root) if self.pattern.op_spec(root).is_none() => {
+                Err(self.error(op, "the root must be a `pdl.operation`, not the result of a native"))
+            }
+            root => Ok(root.copied()),
+        }
+    }
+
+    fn operands(&mut self, op: Op) -> Result<Vec<Var>, Diagnostic> {
+        let module = self.reader.module;
+        let takes_results = module.op_name_text(op).starts_with("pdl.result");
+        let mut operands = Vec::with_capacity(module.operand_count(op));
+        for operand in module.operands(op) {
+            let var =
+                *self.vars.get(&operand).ok_or_else(|| self.error(op, "a variable is used before it is declared"))?;
+            self.is_used[var.index()] |= !takes_results;
+            operands.push(var);
+        }
+        Ok(operands)
+    }
+
+    fn declare(&mut self, op: Op, rewriting: bool) -> Result<(), Diagnostic> {
+        let name = self.reader.module.op_name_text(op);
+        let operands = self.operands(op)?;
+        let first = operands.first().copied();
+        let def = match (name, rewriting, first) {
+            ("pdl.operation", ..) => Def::Op(self.operation(op, &operands, rewriting)?),
+            ("pdl.type", ..) => Def::Type(self.reader.property(op, "constantType").map(|ty| self.reader.type_text(ty))),
+            ("pdl.types", ..) => {
+                Def::Types(self.reader.property(op, "constantTypes").map(|types| self.reader.type_texts(types)))
+            }
+            ("pdl.operand" | "pdl.operands", false, ty) => Def::Operand { ty },
+            ("pdl.attribute", _, ty) => match self.reader.property(op, "value") {
+                Some(_) if ty.is_some() => return Err(self.error(op, "an attribute has both a type and a value")),
+                None if rewriting => {
+                    let error = self.error(op, "an attribute in the rewrite has no value, and is not bound");
+                    return Err(error.with_help("write `attribute = VALUE`, or use an attribute of the match"));
+                }
+                value => Def::Attr { ty, value: value.map(|value| self.reader.attr_text(value)) },
+            },
+            ("pdl.result", _, Some(of)) => {
+                Def::Result { op: of, position: self.reader.number(op, "index").unwrap_or(0) }
+            }
+            ("pdl.results", _, Some(of)) => Def::Results { op: of, group: self.reader.number(op, "index") },
+            ("pdl.range", true, _) => Def::Range(operands),
+            ("pdl.apply_native_constraint", false, _) | ("pdl.apply_native_rewrite", true, _) => {
+                return self.call(op, operands, rewriting);
+            }
+            ("pdl.replace", true, Some(replaced)) => {
+                let [_, other, values] = self.reader.groups(op, &operands);
+                let with = match other.first() {
+                    None => Replacement::Values(values),
+                    Some(&other) if values.is_empty() => Replacement::Op(other),
+                    Some(_) => return Err(self.error(op, "an op is replaced with both an op and values")),
+                };
+                self.pattern.actions.push(Action::Replace { op: replaced, with, site: self.reader.site(op) });
+                return Ok(());
+            }
+            ("pdl.erase", true, Some(erased)) => {
+                self.pattern.actions.push(Action::Erase { op: erased, site: self.reader.site(op) });
+                return Ok(());
+            }
+            _ if !name.starts_with("pdl.") => {
+                let help = "to match or create such an op, write `pdl.operation`";
+                return Err(self.error(op, format!("`{name}` is not a `pdl` op")).with_help(help));
+            }
+            _ => {
+                return Err(
+                    self.error(op, format!("`{name}` cannot be in a {}", if rewriting { "rewrite" } else { "match" }))
+                );
+            }
+        };
+        let Some(result) = self.reader.module.result(op, 0) else { return Err(self.error(op, "an op has no result")) };
+        let var = self.define(op, result, def)?;
+        let variable = &self.pattern[var];
+        let action = match &variable.def {
+            Def::Results { group: None, .. } if variable.kind != Kind::Values => {
+                return Err(self.error(op, "`pdl.results` with no index must give `!pdl.range<value>`"));
+            }
+            Def::Range(parts)
+                if parts.iter().any(|&part| self.pattern[part].kind.element() != variable.kind.element()) =>
+            {
+                return Err(self.error(op, format!("a range of {} has a part of another kind", variable.kind)));
+            }
+            Def::Op(_) => Action::Create { op: var, typing: Typing::Listed, types_of: None, binds: Vec::new() },
+            Def::Result { .. } | Def::Results { .. } | Def::Range(_) => Action::Bind(var),
+            _ => return Ok(()),
+        };
+        self.pattern.actions.extend(rewriting.then_some(action));
+        Ok(())
+    }
+
+    fn operation(&mut self, op: Op, all: &[Var], rewriting: bool) -> Result<OpSpec, Diagnostic> {
+        let [operands, values, types] = self.reader.groups(op, all);
+        let names = self.reader.array(self.reader.property(op, "attributeValueNames"));
+        if names.len() != values.len() {
+            return Err(
+                self.error(op, format!("an op has {} attribute names and {} values", names.len(), values.len()))
+            );
+        }
+        let attrs: Vec<(Text, Var)> = names.iter().map(|&name| self.reader.string(name)).zip(values).collect();
+        let name = self.reader.string_property(op, "opName");
+        if rewriting {
+            let Some(name) = name.as_ref().filter(|name| !name.is_empty()) else {
+                return Err(self.error(op, "a new op has no name"));
+            };
+            let mut seen = HashSet::new();
+            if let Some((twice, _)) = attrs.iter().filter(|_| attrs.len() > 1).find(|attr| !seen.insert(&attr.0)) {
+                return Err(self.error(op, format!("the new `{name}` is given the attribute `{twice}` twice")));
+            }
+        }
+        Ok(OpSpec { name, operands, attrs, types })
+    }
+
+    fn call(&mut self, op: Op, arguments: Vec<Var>, rewriting: bool) -> Result<(), Diagnostic> {
+        let name = self.reader.string_property(op, "name").unwrap_or_default();
+        let negated = self.reader.number(op, "isNegated").is_some_and(|negated| negated != 0);
+        let results = self.reader.module.results(op).map(|result| self.define(op, result, Def::Native));
+        let results = results.collect::<Result<Vec<Var>, _>>()?;
+        if arguments.is_empty() && (!rewriting || results.is_empty()) {
+            let needs = if rewriting { "argument or result" } else { "argument" };
+            return Err(self.error(op, format!("the call of `{name}` needs at least one {needs}")));
+        }
+        if negated && !results.is_empty() {
+            let error = self.error(op, format!("the negated constraint `{name}` has results"));
+            return Err(error.with_help("a constraint that fails gives nothing; drop the results or the negation"));
+        }
+        let call = Call { name, arguments, results, negated, site: self.reader.site(op) };
+        match rewriting {
+            true => self.pattern.actions.push(Action::Call(call)),
+            false => self.pattern.constraints.push(call),
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, op: Op, result: Value, def: Def) -> Result<Var, Diagnostic> {
+        let kind = self
+            .reader
+            .kind(result)
+            .ok_or_else(|| self.error(op, "a variable's type is not one that patterns can use"))?;
+        let (var, site) = (Var(self.pattern.variables.len() as u32), self.reader.site(op));
+        let name = result_name(self.reader.source.text(), site.offset, self.reader.module.value_position(result));
+        self.pattern.variables.push(Variable { def, kind, name, site });
+        self.vars.insert(result, var);
+        self.is_used.push(false);
+        Ok(var)
+    }
+}
+
+/// The name of a result of the op whose name stands at `offset`. The IR keeps no such names, so this reads the text.
+fn result_name(text: &str, offset: usize, mut position: usize) -> Option<Box<str>> {
+    let before = text.get(..offset)?.trim_end().strip_suffix('=')?.as_bytes();
+    let is_in_list = |byte: &u8| byte.is_ascii_alphanumeric() || b"%_$.-:, \t".contains(byte);
+    let length = before.iter().rev().take(1000).take_while(|byte| is_in_list(byte)).count();
+    let line = &text[before.len() - length..before.len()];
+    // The op before, if it is on the same line, may end in names of its own.
+    let mut names = line.rsplit(',').map(str::trim);
+    let whole = names.clone().take_while(|name| name.starts_with('%') && !name.contains(' ')).count();
+    let first = names.clone().nth(whole).and_then(|rest| rest.rsplit(' ').next()).filter(|name| name.starts_with('%'));
+    if position == 0 && whole + usize::from(first.is_some()) == 1 && !line.contains(':') {
+        let name = &first.or_else(|| names.next())?[1..];
+        return (!name.starts_with(|c: char| c.is_ascii_digit())).then(|| name.into());
+    }
+    let list: Vec<&str> = names.take(whole).chain(first).collect();
+    for entry in list.into_iter().rev() {
+        let (name, count) =
+            entry[1..].split_once(':').map_or((&entry[1..], Some(1)), |(name, n)| (name, n.parse().ok()));
+        if position < count? {
+            let name = (!name.starts_with(|c: char| c.is_ascii_digit())).then_some(name)?;
+            return Some(if count? > 1 { format!("{name}#{position}").into() } else { name.into() });
+        }
+        position -= count?;
+    }
+    None
+}

@@ -1,0 +1,153 @@
+//! Turns `pdl` ops into [`Pattern`](crate::pattern::Pattern)s, and refuses those that mean nothing.
+//!
+//! The IR's verifier has checked each op's shape. What is checked here is meaning: that every variable gets bound, that
+//! every op can be found, and that every new op can get its types.
+
+mod binding;
+mod declarations;
+mod roots;
+
+pub(crate) use declarations::pattern;
+
+use hashbrown::HashMap;
+use pdl_vm::{Kind, Place};
+use pdlvm_ir::{Attr, AttrKind, Module, Op, Type, Value};
+
+use crate::Source;
+use crate::pattern::{Site, Text};
+
+/// Something in a module that is compiled by itself.
+pub(crate) enum Unit {
+    Pattern(Op),
+    /// `pdl_interp.func @matcher`
+    Matcher(Op),
+    /// Any other `pdl_interp.func`, which runs only if a match names it.
+    OtherFunction(Op),
+}
+
+/// Reads the parts of `pdl` and `pdl_interp` ops, and spells each constant once.
+pub(crate) struct Reader<'m> {
+    pub(crate) module: &'m Module,
+    pub(crate) source: &'m Source,
+    type_texts: HashMap<Type, Text>,
+    attr_texts: HashMap<Attr, Text>,
+    strings: HashMap<Attr, Text>,
+    kinds: HashMap<Type, Option<Kind>>,
+}
+
+impl<'m> Reader<'m> {
+    pub(crate) fn new(module: &'m Module, source: &'m Source) -> Self {
+        let (type_texts, attr_texts, strings, kinds) = Default::default();
+        Self { module, source, type_texts, attr_texts, strings, kinds }
+    }
+
+    /// The units in source order.
+    pub(crate) fn units(&self) -> Vec<Unit> {
+        let module = self.module;
+        let (mut units, mut pending) = (Vec::new(), vec![module.root()]);
+        while let Some(op) = pending.pop() {
+            match module.op_name_text(op) {
+                "pdl.pattern" => units.push(Unit::Pattern(op)),
+                "pdl_interp.func" if self.symbol(op) == Some("matcher") => units.push(Unit::Matcher(op)),
+                "pdl_interp.func" => units.push(Unit::OtherFunction(op)),
+                _ => {
+                    let start = pending.len();
+                    pending.extend(self.children(op).filter(|&child| !module.regions(child).is_empty()));
+                    pending[start..].reverse();
+                }
+            }
+        }
+        units
+    }
+
+    /// The ops directly in `op`.
+    pub(crate) fn children(&self, op: Op) -> impl Iterator<Item = Op> + use<'m> {
+        let module = self.module;
+        module.regions(op).iter().flat_map(|&region| module.blocks(region)).flat_map(|&block| module.ops(block))
+    }
+
+    pub(crate) fn site(&self, op: Op) -> Site {
+        let location = self.module.location(op);
+        let written = self.module.written_position(location);
+        Site {
+            offset: self.module.source_offset(location).unwrap_or(0),
+            origin: written.map(|(file, at)| Box::new(Place::new(file, at.line, at.column))),
+        }
+    }
+
+    /// What a handle stands for. `None` if its type is not one of PDL's.
+    pub(crate) fn kind(&mut self, value: Value) -> Option<Kind> {
+        let ty = self.module.value_type(value);
+        *self.kinds.entry(ty).or_insert_with(|| match self.module.context().type_text(ty).as_str() {
+            "!pdl.operation" => Some(Kind::Op),
+            "!pdl.value" => Some(Kind::Value),
+            "!pdl.type" => Some(Kind::Type),
+            "!pdl.attribute" => Some(Kind::Attr),
+            "!pdl.range<operation>" => Some(Kind::Ops),
+            "!pdl.range<value>" => Some(Kind::Values),
+            "!pdl.range<type>" => Some(Kind::Types),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn property(&self, op: Op, name: &str) -> Option<Attr> {
+        let context = self.module.context();
+        let entries = context.dict_entries(self.module.properties(op));
+        entries.iter().find(|entry| context.name_text(entry.0) == name).map(|entry| entry.1)
+    }
+
+    pub(crate) fn symbol(&self, op: Op) -> Option<&'m str> {
+        self.module.context().string_value(self.module.attr_named(op, "sym_name")?)
+    }
+
+    /// The elements of an array attribute.
+    pub(crate) fn array(&self, attr: Option<Attr>) -> &'m [Attr] {
+        match attr.map(|attr| self.module.context().attr_kind(attr)) {
+            Some(AttrKind::Array(elements)) => elements,
+            _ => &[],
+        }
+    }
+
+    /// An `i32` property, read as unsigned like MLIR does.
+    pub(crate) fn number(&self, op: Op, name: &str) -> Option<u32> {
+        self.module.context().int_value(self.property(op, name)?).map(|number| number as u32)
+    }
+
+    /// The content of a string attribute.
+    pub(crate) fn string(&mut self, attr: Attr) -> Text {
+        let context = self.module.context();
+        let spell = || match context.attr_kind(attr) {
+            AttrKind::String { bytes, .. } => String::from_utf8_lossy(bytes).into(),
+            _ => context.attr_text(attr).into(),
+        };
+        self.strings.entry(attr).or_insert_with(spell).clone()
+    }
+
+    pub(crate) fn string_property(&mut self, op: Op, name: &str) -> Option<Text> {
+        self.property(op, name).map(|attr| self.string(attr))
+    }
+
+    pub(crate) fn attr_text(&mut self, attr: Attr) -> Text {
+        self.attr_texts.entry(attr).or_insert_with(|| self.module.context().attr_text(attr).into()).clone()
+    }
+
+    /// The type in a type attribute.
+    pub(crate) fn type_text(&mut self, attr: Attr) -> Text {
+        let context = self.module.context();
+        match *context.attr_kind(attr) {
+            AttrKind::Type(ty) => self.type_texts.entry(ty).or_insert_with(|| context.type_text(ty).into()).clone(),
+            _ => self.attr_text(attr),
+        }
+    }
+
+    /// The types in an array of type attributes.
+    pub(crate) fn type_texts(&mut self, array: Attr) -> Vec<Text> {
+        self.array(Some(array)).iter().map(|&attr| self.type_text(attr)).collect()
+    }
+
+    /// The first `N` groups of operands of an op with sized segments.
+    pub(crate) fn groups<T: Clone, const N: usize>(&self, op: Op, operands: &[T]) -> [Vec<T>; N] {
+        let mut segments = self.module.operand_segments(op).into_iter().flatten();
+        std::array::from_fn(|_| segments.next().and_then(|group| operands.get(group)).unwrap_or_default().to_vec())
+    }
+}
