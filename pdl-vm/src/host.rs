@@ -2,6 +2,7 @@
 //!
 //! A host implements [`ReadIr`], [`WalkIr`] and [`EditIr`]. The methods with a default cover features that an IR may
 //! lack. Calls are monomorphised, and the VM never passes a handle to something that it has erased.
+//! [`check_host`](crate::check_host) tests an implementation.
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -183,6 +184,13 @@ pub struct NewOp<'a, H: EditIr + ?Sized> {
     pub location: &'a H::Location,
     /// Where it goes.
     pub at: InsertPoint<H::Op, H::Block>,
+}
+
+impl<'a, H: EditIr + ?Sized> NewOp<'a, H> {
+    /// An op with no operands, attributes or results so far. A host that wraps another passes a request on with this.
+    pub fn new(template: &'a H::Template, location: &'a H::Location, at: InsertPoint<H::Op, H::Block>) -> Self {
+        Self { template, operands: &[], attrs: &[], result_types: Some(&[]), location, at }
+    }
 }
 
 /// The changes that rewrites make. Natives should make them through a [`Rewriter`](crate::Rewriter), so that the driver

@@ -21,6 +21,7 @@ pub mod bytecode;
 mod driver;
 mod error;
 mod host;
+mod host_check;
 #[cfg(feature = "ir")]
 mod ir_host;
 mod key_map;
@@ -34,6 +35,7 @@ mod worklist;
 pub use driver::{Greedy, Summary, Walk};
 pub use error::{ApplyError, HostError, Limit, LinkError, LinkFault, LoadError, RewriteError};
 pub use host::{EditIr, Handle, Host, InsertPoint, NewOp, ReadIr, WalkIr};
+pub use host_check::{HostFault, HostRule, check_host};
 pub use matcher::{Match, Matcher, PatternId};
 pub use natives::{Entity, Kind, Natives, Signature};
 pub use program::{PatternLabel, Place, Program};
