@@ -18,6 +18,12 @@ impl CompileError {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
+
+    pub(crate) fn merge(mut self, other: Self) -> Self {
+        self.diagnostics.extend(other.diagnostics);
+        self.diagnostics.truncate(MAX_ERRORS);
+        self
+    }
 }
 
 impl From<Diagnostic> for CompileError {

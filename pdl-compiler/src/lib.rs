@@ -14,6 +14,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod build_script;
 mod compiler;
 mod diagnostic;
 #[doc(hidden)]
@@ -25,6 +26,7 @@ pub mod pattern;
 mod read;
 mod source;
 
+pub use build_script::Build;
 pub use compiler::{CompileError, Compiler, compile};
 pub use diagnostic::Diagnostic;
 pub use source::Source;
