@@ -4,7 +4,7 @@
 
 use super::definition::{Blocks, Facts, Groups};
 use super::table::OpInfo;
-use super::type_rules::{Signature, Slot, TypeRule, compatible_shapes};
+use super::type_rules::{Signature, Slot, TypeRule, compatible_shapes, dimensions};
 use super::{OpDef, constraint::Constraint};
 use crate::{Attr, AttrKind, Bits, Context, Dict, Module, Op, Type, TypeKind};
 
@@ -228,7 +228,8 @@ fn check_elementwise(context: &Context, operands: &[Type], results: &[Type]) -> 
         None => !results.iter().any(|ty| is_mapped(&ty)),
         Some(&first) => operands.iter().filter(is_mapped).chain(results).all(|&ty| {
             let (a, b) = (context.type_kind(first), context.type_kind(ty));
-            std::mem::discriminant(a) == std::mem::discriminant(b) && compatible_shapes(a, b)
+            let class = |kind| (std::mem::discriminant(kind), dimensions(kind).is_some());
+            class(a) == class(b) && compatible_shapes(a, b)
         }),
     };
     if agree {

@@ -1,6 +1,6 @@
-//! The rules of the `arith` ops that a definition cannot state: widths in casts, constants and conditions.
+//! The rules of the `arith`, `math` and `ub` ops that a definition cannot state, such as the widths in a cast.
 
-use super::{Checked, Rule};
+use super::{Checked, Rule, types_of};
 use crate::dialect::{compatible_shapes, dimensions, element_type};
 use crate::{AttrKind, Dim, Module, Op, Signedness, Type, TypeKind};
 
@@ -38,16 +38,22 @@ fn ends(module: &Module, op: Op) -> Option<(Type, Type)> {
     Some((module.value_type(module.operand(op, 0)?), module.value_type(module.result(op, 0)?)))
 }
 
+/// Two tensors must agree even in their dynamic sizes and their encodings.
+fn same_shape(a: &TypeKind, b: &TypeKind) -> bool {
+    match (a, b) {
+        (TypeKind::Tensor { shape, encoding, .. }, TypeKind::Tensor { shape: other, encoding: others, .. }) => {
+            (shape, encoding) == (other, others)
+        }
+        _ => compatible_shapes(a, b),
+    }
+}
+
 fn cast(module: &Module, op: Op, demand: &str, elements_suit: fn(&TypeKind, &TypeKind) -> bool) -> Checked {
     let context = module.context();
     let Some((from, to)) = ends(module, op) else { return Ok(()) };
     let (source, target) = (context.type_kind(from), context.type_kind(to));
     let scalar = |kind| element_type(kind).map_or(kind, |element| context.type_kind(element));
-    let same_shape = match (source, target) {
-        (TypeKind::Tensor { shape, .. }, TypeKind::Tensor { shape: other, .. }) => shape == other,
-        _ => compatible_shapes(source, target),
-    };
-    let demand = match (same_shape, elements_suit(scalar(source), scalar(target))) {
+    let demand = match (same_shape(source, target), elements_suit(scalar(source), scalar(target))) {
         (true, true) => return Ok(()),
         (true, false) => demand,
         (false, _) => "between types of one shape",
@@ -78,16 +84,33 @@ fn constant(module: &Module, op: Op) -> Checked {
 fn select(module: &Module, op: Op) -> Checked {
     let context = module.context();
     let Some((condition, value)) = ends(module, op) else { return Ok(()) };
-    let same_shape = match (context.type_kind(condition), context.type_kind(value)) {
-        (TypeKind::Tensor { shape, encoding, .. }, TypeKind::Tensor { shape: other, encoding: others, .. }) => {
-            (shape, encoding) == (other, others)
-        }
-        // The definition has seen to vectors.
-        _ => true,
-    };
-    if same_shape {
+    if dimensions(context.type_kind(condition)).is_none()
+        || same_shape(context.type_kind(condition), context.type_kind(value))
+    {
         return Ok(());
     }
     let (condition, value) = (context.quote_types(&[condition]), context.quote_types(&[value]));
     Err(format!("needs its condition to be `i1` or to have the shape of {value}, but it is {condition}").into())
+}
+
+pub(super) fn integer_power(module: &Module, op: Op) -> Checked {
+    let context = module.context();
+    let types: Vec<Type> = types_of(module, module.operands(op)).collect();
+    if compatible_shapes(context.type_kind(types[0]), context.type_kind(types[1])) {
+        return Ok(());
+    }
+    Err(format!("needs operands of one shape, but has {}", context.quote_types(&types)).into())
+}
+
+/// A dialect that is not complete may have poison that we do not know of.
+pub(super) fn poison(module: &Module, op: Op) -> Checked {
+    let context = module.context();
+    match module.attr_named(op, "value").map(|value| (value, context.attr_kind(value))) {
+        Some((value, AttrKind::Opaque { dialect, .. }))
+            if !context.is_poison_attr(value) && context.dialects().is_complete(context.name_text(*dialect)) =>
+        {
+            Err(format!("needs attribute `value` to be poison, but it is `{}`", context.attr_text(value)).into())
+        }
+        _ => Ok(()),
+    }
 }

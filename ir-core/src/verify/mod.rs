@@ -92,6 +92,8 @@ impl Rule {
             Some(("func", name)) => functions::rule(name),
             Some(("pdl_interp", "func")) => functions::rule("func"),
             Some(("scf", name)) => loops::rule(name),
+            Some(("math", "fpowi")) => Self::Local(arith::integer_power),
+            Some(("ub", "poison")) => Self::Local(arith::poison),
             _ => Self::None,
         }
     }

@@ -53,9 +53,17 @@ struct Scribe<'s, 'a> {
 }
 
 impl Scribe<'_, '_> {
-    /// Starts something that is not punctuation.
+    /// Starts something that would run into a word before it.
     #[inline]
     fn begin(&mut self) {
+        self.wants_space =
+            self.wants_space || self.printer.out.last().is_some_and(|&byte| !b" \n<([{,:=".contains(&byte));
+        self.begin_bracketed();
+    }
+
+    /// Starts something that opens with a bracket or a quote of its own.
+    #[inline]
+    fn begin_bracketed(&mut self) {
         if self.wants_space {
             self.printer.put(" ");
         }
@@ -164,7 +172,7 @@ impl Scribe<'_, '_> {
                 (self.wants_space, self.after_punctuation) = (true, false);
             }
             Step::IndexList { operands, attr, brackets } => {
-                self.begin();
+                self.begin_bracketed();
                 self.printer.put(brackets[0]);
                 let mut values =
                     subject.operands(Part::Group(operands)).filter_map(|position| module.operand(op, position));
@@ -199,8 +207,12 @@ impl Scribe<'_, '_> {
 
     fn attr(&mut self, position: usize, qualified: bool) -> Option<()> {
         let (value, sort) = (self.subject.value(position)?, &self.subject.info.def.attrs[position].sort);
-        self.begin();
-        match spelling(self.subject.module.context(), sort, value, qualified)? {
+        let spelled = spelling(self.subject.module.context(), sort, value, qualified)?;
+        match &spelled {
+            Spelling::Text(text) if text.starts_with(['<', '[', '"']) => self.begin_bracketed(),
+            _ => self.begin(),
+        }
+        match spelled {
             Spelling::Full => self.printer.attr(value),
             Spelling::Untyped => self.printer.attr_without_type(value),
             Spelling::SymbolName(name) => self.printer.symbol_name(name),

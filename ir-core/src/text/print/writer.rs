@@ -24,7 +24,7 @@ pub(super) fn packed_digits(mut number: u64) -> u64 {
 /// Writes names, numbers, types and attributes. What it holds is always UTF-8.
 pub(crate) struct Writer<'a> {
     pub(super) context: &'a Context,
-    pub(super) out: Vec<u8>,
+    pub(crate) out: Vec<u8>,
     /// The attributes that have an alias, with its number.
     pub(super) aliases: HashMap<Attr, u32>,
     /// While this is set, each affine map and set that is written gets an alias, and is listed by its kind.

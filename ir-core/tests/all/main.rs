@@ -1,0 +1,4 @@
+//! The IR crate's tests, in one binary.
+
+mod dialects;
+mod verify;

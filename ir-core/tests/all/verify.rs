@@ -1,0 +1,63 @@
+//! The verifier. `verify.mlir` holds its cases, which the tests that need MLIR also put to MLIR.
+
+use std::fmt::Write;
+
+use pdlvm_ir::{Context, Module};
+
+use crate::dialects::dice;
+
+fn parse(text: &str) -> Module {
+    Module::parse(Context::new(), "test", text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+#[test]
+fn each_case_is_accepted_or_refused_with_its_message() {
+    for case in include_str!("verify.mlir").split("// -----") {
+        let expected = case.lines().find_map(|line| line.strip_prefix("// error: "));
+        let found = parse(case).verify().err();
+        assert_eq!(found.as_ref().map(|error| error.message()), expected, "{case}");
+    }
+}
+
+#[test]
+fn a_dominance_fault_points_to_the_use_and_the_definition() {
+    let module = parse("func.func @f() {\n \"t.use\"(%x) : (i1) -> ()\n %x = \"t.def\"() : () -> i1\n return\n}");
+    let error = module.verify().unwrap_err();
+    assert_eq!((module.op_name_text(error.op()), module.op_name_text(error.related().unwrap())), ("t.use", "t.def"));
+}
+
+/// One block dominates another if no way from the entry gets there without it.
+#[test]
+fn dominance_in_random_graphs_equals_its_definition() {
+    let mut roll = dice(3);
+    for _ in 0..1500 {
+        let count = 2 + roll(9);
+        let edges: Vec<Vec<usize>> =
+            (0..count).map(|_| (0..1 + roll(2)).map(|_| 1 + roll(count - 1)).collect()).collect();
+        let (definer, user) = (roll(count), roll(count));
+        let (mut reached, mut pending) = (vec![false; count], vec![0]);
+        while let Some(block) = pending.pop() {
+            if block != definer && !std::mem::replace(&mut reached[block], true) {
+                pending.extend(&edges[block]);
+            }
+        }
+        let mut text = "func.func @f() {\n".to_owned();
+        for (block, targets) in edges.iter().enumerate() {
+            let definition = if block == definer { "%x = \"t.def\"() : () -> i1" } else { "" };
+            let usage = if block == user { "\"t.use\"(%x) : (i1) -> ()" } else { "" };
+            let targets: Vec<String> = targets.iter().map(|target| format!("^b{target}")).collect();
+            writeln!(text, "^b{block}: {definition} {usage} \"t.jump\"()[{}] : () -> ()", targets.join(", ")).unwrap();
+        }
+        assert_eq!(parse(&format!("{text}}}")).verify().is_ok(), !reached[user], "{text}");
+    }
+}
+
+#[test]
+fn a_long_chain_of_blocks_needs_no_stack() {
+    const BLOCKS: usize = 50_000;
+    let mut text = "func.func @f(%c: i1) {\n".to_owned();
+    for block in 1..=BLOCKS {
+        writeln!(text, "cf.cond_br %c, ^b{block}, ^b1\n^b{block}:").unwrap();
+    }
+    parse(&format!("{text} return }}")).verify().unwrap();
+}
