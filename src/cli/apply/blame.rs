@@ -1,0 +1,116 @@
+//! Names the pattern behind invalid IR, from one run that notes which rewrite last touched each op.
+
+use std::collections::HashMap;
+
+use pdl_vm::{Listener, Matcher, PatternId};
+use pdlvm_compiler::Diagnostic;
+use pdlvm_ir::{Location, Module, Op, OpTraits, VerifyError};
+
+use crate::cli::input::Input;
+use crate::cli::patterns::Patterns;
+
+/// One application of a pattern.
+#[derive(Clone, Copy)]
+struct Rewrite {
+    /// Later rewrites have higher numbers.
+    number: u64,
+    pattern: PatternId,
+    root: Location,
+}
+
+#[derive(Default)]
+pub(super) struct Blame {
+    rewrites: u64,
+    current: Option<Rewrite>,
+    created: HashMap<Op, Rewrite>,
+    changed: HashMap<Op, Rewrite>,
+    /// An op can also become invalid untouched, when an op is added to it or erased from it or from behind it.
+    disturbed: HashMap<Op, Rewrite>,
+    /// By `@name`.
+    erased_symbols: HashMap<String, Rewrite>,
+}
+
+impl Listener<Module> for Blame {
+    fn rewrite_started(&mut self, module: &Module, pattern: PatternId, root: Op) {
+        self.rewrites += 1;
+        self.current = Some(Rewrite { number: self.rewrites, pattern, root: module.location(root) });
+    }
+
+    fn rewrite_finished(&mut self, _: &Module, _: PatternId, _applied: bool) {
+        self.current = None;
+    }
+
+    fn op_created(&mut self, module: &Module, op: Op) {
+        let Some(rewrite) = self.current else { return };
+        self.created.insert(op, rewrite);
+        self.disturb_neighbours(module, op, rewrite);
+    }
+
+    fn op_modified(&mut self, _: &Module, op: Op) {
+        self.changed.extend(self.current.map(|rewrite| (op, rewrite)));
+    }
+
+    fn op_erased(&mut self, module: &Module, op: Op) {
+        for touches in [&mut self.created, &mut self.changed, &mut self.disturbed] {
+            touches.remove(&op);
+        }
+        let Some(rewrite) = self.current else { return };
+        self.disturb_neighbours(module, op, rewrite);
+        let symbol = module.attr_named(op, "sym_name").and_then(|name| module.context().string_value(name));
+        self.erased_symbols.extend(symbol.map(|name| (format!("@{name}"), rewrite)));
+    }
+}
+
+impl Blame {
+    /// Rules about blocks concern their ends, so an edit elsewhere in a block disturbs nothing.
+    fn disturb_neighbours(&mut self, module: &Module, op: Op, rewrite: Rewrite) {
+        if module.next_op(op).is_none() || module.context().op_traits(module.op_name(op)).contains(OpTraits::TERMINATOR)
+        {
+            let neighbours = [module.parent_op(op), module.previous_op(op)];
+            self.disturbed.extend(neighbours.into_iter().flatten().map(|neighbour| (neighbour, rewrite)));
+        }
+    }
+
+    fn culprit(&self, error: &VerifyError) -> Option<Rewrite> {
+        let latest = |touches: &[&HashMap<Op, Rewrite>]| {
+            let ops = [Some(error.op()), error.related()].into_iter().flatten();
+            ops.flat_map(|op| touches.iter().filter_map(move |by_op| by_op.get(&op)))
+                .max_by_key(|it| it.number)
+                .copied()
+        };
+        let mut words = error.message().split([' ', '`', ',']);
+        let erased_symbol = words.find_map(|word| self.erased_symbols.get(word).copied());
+        erased_symbol.or_else(|| latest(&[&self.created, &self.changed, &self.disturbed]))
+    }
+
+    /// The message for `error` in the rewritten `input`.
+    pub(super) fn explain(
+        &self,
+        error: &VerifyError,
+        input: &Input,
+        patterns: &Patterns,
+        matcher: &Matcher<'_, Module>,
+    ) -> Diagnostic {
+        let Some(culprit) = self.culprit(error) else {
+            return input.point_at_fault(Diagnostic::error(format!("the patterns left invalid IR: {error}")), error);
+        };
+        let pattern = matcher.label(culprit.pattern);
+        let mut diagnostic = Diagnostic::error(format!("pattern {pattern} left invalid IR: {error}"));
+        diagnostic = patterns.point_at_pattern(diagnostic, &pattern, "");
+        diagnostic = input.point(diagnostic, culprit.root, "it matched here");
+        let related = error.related().filter(|&related| related != error.op());
+        for op in [Some(error.op()), related].into_iter().flatten() {
+            let name = input.module.op_name_text(op);
+            diagnostic = match self.created.get(&op) {
+                Some(maker) => {
+                    diagnostic.with_note(format!("pattern {} created the `{name}`", matcher.label(maker.pattern)))
+                }
+                None => input.point(diagnostic, input.module.location(op), &format!("the `{name}` in question")),
+            };
+        }
+        if error.message().contains("dominate") {
+            return diagnostic.with_help("new ops go right before the root, so every use of them must come after it");
+        }
+        diagnostic
+    }
+}

@@ -1,0 +1,106 @@
+//! Chooses and runs a driver, and words why it stopped.
+
+use clap::{Args, ValueEnum, value_parser};
+use pdl_vm::{ApplyError, Greedy, Limit, Listener, Matcher, Summary, Walk};
+use pdlvm_compiler::Diagnostic;
+use pdlvm_ir::{Location, Module, Op};
+
+use crate::cli::failure::{Exit, Failure, Outcome};
+use crate::cli::input::Input;
+use crate::cli::patterns::Patterns;
+
+/// How many of the patterns that loop get their line quoted.
+const QUOTED_PATTERNS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Driver {
+    /// Rewrite and erase dead ops until nothing changes
+    Greedy,
+    /// Try each op once, inner ops first
+    Walk,
+}
+
+/// The options of every command that rewrites.
+#[derive(Args)]
+#[command(next_help_heading = "Driver")]
+pub(crate) struct DriverOptions {
+    /// Where and how often patterns are tried
+    #[arg(long, value_enum, default_value_t = Driver::Greedy)]
+    driver: Driver,
+    /// Have the greedy driver start from the first op, not the last
+    #[arg(long)]
+    top_down: bool,
+    /// Fail if the greedy driver's Nth pass still changes something [default: 10]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_iterations: Option<u32>,
+    /// Fail after N rewrites [default: a million, and 20 more for each op]
+    #[arg(long, value_name = "N")]
+    max_rewrites: Option<u64>,
+}
+
+impl DriverOptions {
+    /// Refuses an option that the chosen driver would ignore.
+    pub(crate) fn check(&self) -> Outcome {
+        let greedy_only = [(self.top_down, "--top-down"), (self.max_iterations.is_some(), "--max-iterations")];
+        match greedy_only.iter().find(|option| option.0 && self.driver != Driver::Greedy) {
+            Some((_, option)) => Err(Failure::usage(
+                format!("`{option}` is for the greedy driver only"),
+                "leave it out: the other drivers make one pass, in a fixed order",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Rewrites the ops in `root`.
+    pub(crate) fn run(
+        &self,
+        matcher: &mut Matcher<'_, Module>,
+        module: &mut Module,
+        root: Op,
+        listener: Option<&mut dyn Listener<Module>>,
+    ) -> Result<Summary, ApplyError<Location>> {
+        match self.driver {
+            Driver::Greedy => {
+                let greedy = Greedy::new().top_down(self.top_down);
+                let greedy = self.max_iterations.into_iter().fold(greedy, Greedy::max_iterations);
+                self.max_rewrites
+                    .into_iter()
+                    .fold(greedy, Greedy::max_rewrites)
+                    .run_with(matcher, module, root, listener)
+            }
+            Driver::Walk => self
+                .max_rewrites
+                .into_iter()
+                .fold(Walk::new(), Walk::max_rewrites)
+                .run_with(matcher, module, root, listener),
+        }
+    }
+}
+
+/// `error`, with its places in the patterns and in the input.
+pub(crate) fn driver_failure(error: &ApplyError<Location>, patterns: &Patterns, input: &Input) -> Failure {
+    let diagnostic = Diagnostic::error(error);
+    match error {
+        ApplyError::Rewrite { pattern, location, cause, .. } => {
+            let diagnostic = patterns.point_at_pattern(diagnostic, pattern, "");
+            let diagnostic = input.point(diagnostic, *location, "it matched here");
+            cause.help().into_iter().fold(diagnostic, Diagnostic::with_help).into()
+        }
+        ApplyError::Match { location, cause, .. } => {
+            cause.help().into_iter().fold(input.point(diagnostic, *location, ""), Diagnostic::with_help).into()
+        }
+        ApplyError::NotConverged { limit, patterns: firing, .. } => {
+            let point = |diagnostic, pattern| patterns.point_at_pattern(diagnostic, pattern, "still firing");
+            let flag = if matches!(limit, Limit::Iterations(_)) { "--max-iterations" } else { "--max-rewrites" };
+            let mut diagnostic = firing.iter().take(QUOTED_PATTERNS).fold(diagnostic, point);
+            diagnostic = diagnostic.with_note(format!("while rewriting `{}`", input.source.name()));
+            if !firing.is_empty() {
+                diagnostic =
+                    diagnostic.with_help("look for a pattern that matches its own result, or undoes another's");
+            }
+            let help = format!("if they only need longer, raise the limit with `{flag} N`");
+            Failure::new(Exit::NotConverged, [diagnostic.with_help(help)])
+        }
+        _ => diagnostic.into(),
+    }
+}

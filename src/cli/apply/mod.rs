@@ -1,0 +1,143 @@
+//! `pdlvm apply`: rewrites inputs, and prints only results that are valid IR.
+
+mod batch;
+mod blame;
+mod driver;
+mod one_file;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use pdl_vm::{Listener, Matcher};
+use pdlvm_ir::{Module, Op};
+
+use super::failure::{Failure, Outcome};
+use super::input::Input;
+use super::panics;
+use super::patterns::{PatternOptions, Patterns};
+use super::print::{Pipeline, leave_to_the_system};
+use super::session::Session;
+use super::timings::Step;
+use blame::Blame;
+pub(crate) use driver::{DriverOptions, driver_failure};
+
+/// Rewrite IR with patterns
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pdlvm apply std:arith input.mlir -o output.mlir
+  pdlvm apply patterns.pdlbc a.mlir b.mlir c.mlir --out-dir rewritten -j 4
+  pdlvm apply test-with-patterns-and-ir.mlir --split-input-file")]
+pub(super) struct Apply {
+    /// The patterns; with no INPUT, a file that holds both patterns and IR
+    patterns: PathBuf,
+    /// The IR; several inputs need --out-dir
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Write each result into DIR, under its input's file name
+    #[arg(long, value_name = "DIR", conflicts_with = "output", requires = "inputs")]
+    out_dir: Option<PathBuf>,
+    /// Rewrite N inputs at once [default: one for each processor]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    driver: DriverOptions,
+    #[command(flatten)]
+    pattern_options: PatternOptions,
+    #[command(flatten)]
+    pipeline: Pipeline,
+}
+
+impl Apply {
+    pub(super) fn run(self, session: &Session) -> Outcome {
+        self.driver.check()?;
+        let Some(folder) = &self.out_dir else {
+            let (patterns, input) = match &self.inputs[..] {
+                [] => (None, &self.patterns),
+                [input] => (Some(&*self.patterns), input),
+                _ => {
+                    let help =
+                        "name a folder for the results with `--out-dir DIR`, or add patterns with `--with PATTERNS`";
+                    return Err(Failure::usage("several inputs cannot go to one output", help));
+                }
+            };
+            let patterns = self.load(session, patterns, self.pipeline.input.split_input_file)?;
+            return self
+                .rewrite_file(session, &patterns, input, self.pipeline.output.as_deref())
+                .map(leave_to_the_system);
+        };
+        let jobs = batch::plan(&self.inputs, folder)?;
+        let patterns = self.load(session, Some(&self.patterns), true)?;
+        batch::run(&jobs, folder, self.jobs, |from, to| self.rewrite_file(session, &patterns, from, Some(to)).map(drop))
+    }
+
+    /// Loads the patterns. Those `for_many` inputs get a trial link, so that a missing native is reported only once.
+    fn load(&self, session: &Session, first: Option<&Path>, for_many: bool) -> Outcome<Patterns> {
+        let patterns = self.pattern_options.load(session, first)?;
+        if for_many {
+            self.link(session, &patterns, &mut Module::new(session.context()))?;
+        }
+        Ok(patterns)
+    }
+
+    fn link<'p>(&self, session: &Session, patterns: &'p Patterns, module: &mut Module) -> Outcome<Matcher<'p, Module>> {
+        patterns.link(session, module, session.natives())
+    }
+
+    fn rewrite_file(
+        &self,
+        session: &Session,
+        patterns: &Patterns,
+        from: &Path,
+        to: Option<&Path>,
+    ) -> Outcome<Option<Input>> {
+        self.pipeline.run(session, from, to, |input| {
+            if self.inputs.is_empty() {
+                self.rewrite(session, &one_file::own_patterns(session, input, patterns)?, input)
+            } else {
+                self.rewrite(session, patterns, input)
+            }
+        })
+    }
+
+    /// Rewrites one module and verifies the result.
+    fn rewrite(&self, session: &Session, patterns: &Patterns, input: &mut Input) -> Outcome {
+        let root = self.prepare(input)?;
+        let mut matcher = self.link(session, patterns, &mut input.module)?;
+        self.drive(session, patterns, &mut matcher, input, root, None)?;
+        let Err(error) = input.verify(session) else { return Ok(()) };
+
+        // Only a run that has failed pays for finding out who changed what.
+        let (mut again, mut blame) = (input.reload(session)?, Blame::default());
+        let root = self.prepare(&mut again)?;
+        let mut matcher = self.link(session, patterns, &mut again.module)?;
+        let repeated = self.drive(session, patterns, &mut matcher, &mut again, root, Some(&mut blame));
+        // A native that looks outside the IR may have made the second run differ.
+        if repeated.is_err() || again.module.verify().as_ref() != Err(&error) {
+            blame = Blame::default();
+        }
+        Err(blame.explain(&error, input, patterns, &matcher).into())
+    }
+
+    /// Takes any patterns out of the input, and returns the op whose content is to be rewritten.
+    fn prepare(&self, input: &mut Input) -> Outcome<Op> {
+        if self.inputs.is_empty() { one_file::remove_patterns(input) } else { Ok(input.module.root()) }
+    }
+
+    fn drive(
+        &self,
+        session: &Session,
+        patterns: &Patterns,
+        matcher: &mut Matcher<'_, Module>,
+        input: &mut Input,
+        root: Op,
+        listener: Option<&mut dyn Listener<Module>>,
+    ) -> Outcome {
+        panics::catch("a native", || {
+            let summary =
+                session.timings.time(Step::Apply, || self.driver.run(matcher, &mut input.module, root, listener));
+            summary.map(drop).map_err(|error| driver_failure(&error, patterns, input))
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! `pdlvm match`: which pattern is the best at each op. Nothing is rewritten.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use pdl_vm::{ApplyError, Matcher, PatternId, PatternLabel, Place};
+use pdlvm_ir::{Location, Module, Op};
+use serde_json::{Value, json};
+
+use super::apply::driver_failure;
+use super::failure::Outcome;
+use super::input::InputOptions;
+use super::patterns::PatternOptions;
+use super::session::Session;
+use super::timings::Step;
+use super::{output, panics};
+
+/// List the best pattern at each op that has one, and rewrite nothing
+#[derive(Args)]
+#[command(after_help = "Example:\n  pdlvm match patterns.mlir input.mlir --count")]
+pub(super) struct Match {
+    /// The patterns
+    patterns: PathBuf,
+    /// The IR
+    input: PathBuf,
+    /// Print only the number of matched ops
+    #[arg(long)]
+    count: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Write the list to FILE, whole or not at all
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    pattern_options: PatternOptions,
+    #[command(flatten)]
+    input_options: InputOptions,
+}
+
+/// An op and its best pattern.
+struct Row {
+    place: Option<Place>,
+    op: String,
+    pattern: PatternLabel,
+}
+
+impl Match {
+    pub(super) fn run(self, session: &Session) -> Outcome {
+        let patterns = self.pattern_options.load(session, Some(&self.patterns))?;
+        let (mut count, mut rows) = (0, Vec::new());
+        self.input_options.each_part(session, &self.input, |mut input| {
+            let mut matcher = patterns.link(session, &mut input.module, session.natives())?;
+            let mut found = Vec::new();
+            panics::catch("a native", || {
+                let note = |op, pattern| {
+                    count += 1;
+                    if !self.count {
+                        found.push((op, pattern));
+                    }
+                };
+                let walked = session.timings.time(Step::Match, || match_each_op(&mut matcher, &mut input.module, note));
+                walked.map_err(|error| driver_failure(&error, &patterns, &input))
+            })?;
+            rows.extend(found.into_iter().map(|(op, pattern)| Row {
+                place: input.place(input.module.location(op)),
+                op: input.module.op_name_text(op).to_owned(),
+                pattern: matcher.label(pattern),
+            }));
+            Ok(())
+        })?;
+        session.timings.set_matched_ops(count);
+        output::write(self.output.as_deref(), |out| match (self.json, self.count) {
+            (false, false) => rows.iter().try_for_each(|row| row.write(out)),
+            (false, true) => writeln!(out, "{count}"),
+            (true, false) => write_json(&rows, out),
+            (true, true) => writeln!(out, "{}", json!({ "matched_ops": count })),
+        })
+    }
+}
+
+/// Tells `found` of each op in the module that has a match, in the order of the text.
+pub(crate) fn match_each_op(
+    matcher: &mut Matcher<'_, Module>,
+    module: &mut Module,
+    mut found: impl FnMut(Op, PatternId),
+) -> Result<(), ApplyError<Location>> {
+    // `Module::walk` would hold the module, which constraints need in order to make attributes.
+    let enter = |module: &Module, op: Op, pending: &mut Vec<Op>| {
+        let blocks = module.regions(op).iter().flat_map(|&region| module.blocks(region));
+        pending.extend(blocks.rev().filter_map(|&block| module.first_op(block)));
+    };
+    let mut pending = Vec::new();
+    enter(module, module.root(), &mut pending);
+    while let Some(first) = pending.pop() {
+        let mut next = Some(first);
+        while let Some(op) = next {
+            if let Some(pattern) = matcher.best_pattern(module, op)? {
+                found(op, pattern);
+            }
+            next = module.next_op(op);
+            if !module.regions(op).is_empty() {
+                pending.extend(next.take());
+                enter(module, op, &mut pending);
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Row {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(place) = &self.place {
+            write!(out, "{place}: ")?;
+        }
+        writeln!(out, "{} matches {}", self.pattern, self.op.escape_debug())
+    }
+
+    fn to_json(&self) -> Value {
+        json!({ "op": self.op, "place": place_json(self.place.as_ref()), "pattern": pattern_json(&self.pattern) })
+    }
+}
+
+/// One match a line, written as they come so that a long list is never held as a tree.
+fn write_json(rows: &[Row], out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{{\"matched_ops\":{},\"matches\":[", rows.len())?;
+    for (position, row) in rows.iter().enumerate() {
+        write!(out, "{}\n{}", if position == 0 { "" } else { "," }, row.to_json())?;
+    }
+    writeln!(out, "\n]}}")
+}
+
+pub(crate) fn place_json(place: Option<&Place>) -> Value {
+    place.map_or(Value::Null, |place| json!({ "file": place.file, "line": place.line, "column": place.column }))
+}
+
+pub(crate) fn pattern_json(pattern: &PatternLabel) -> Value {
+    json!({ "name": pattern.name, "benefit": pattern.benefit, "place": place_json(pattern.place.as_ref()) })
+}

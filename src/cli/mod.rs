@@ -1,0 +1,182 @@
+//! The command line, as a library, so that a user's own tool can add natives and dialects to it.
+//!
+//! Each command has a module with its arguments and a `run`. Results go to standard output or `-o`, whole or not at
+//! all, and everything else goes to standard error.
+
+mod apply;
+mod compile;
+mod disasm;
+mod external;
+mod failure;
+mod input;
+mod matches;
+mod output;
+mod panics;
+mod patterns;
+mod print;
+mod reading;
+mod session;
+mod timings;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use pdl_vm::Natives;
+use pdlvm_compiler::Source;
+use pdlvm_ir::Module;
+
+use failure::Outcome;
+use session::{AddNatives, Session};
+
+/// A compiler and virtual machine for MLIR's pattern language, PDL.
+#[derive(Parser)]
+#[command(
+    name = "pdlvm",
+    version,
+    arg_required_else_help = true,
+    after_help = "\
+PATTERNS is PDL or pdl_interp text, a .pdll file, a compiled .pdlbc, or a shipped set such as std:arith.
+A file named `-` is standard input.
+
+Exit codes: 0 done, 1 bad input or a failed rewrite, 2 wrong usage, 3 the patterns did not converge.
+
+Example:
+  pdlvm apply patterns.mlir input.mlir -o output.mlir"
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Apply(apply::Apply),
+    Compile(compile::Compile),
+    Match(matches::Match),
+    Print(print::Print),
+    Disasm(disasm::Disasm),
+    /// Write a script that completes these commands in a shell
+    #[command(after_help = "Example:\n  pdlvm completions bash > ~/.local/share/bash-completion/completions/pdlvm")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn run(self, session: &Session) -> Outcome {
+        match self {
+            Self::Apply(command) => command.run(session),
+            Self::Compile(command) => command.run(session),
+            Self::Match(command) => command.run(session),
+            Self::Print(command) => command.run(session),
+            Self::Disasm(command) => command.run(session),
+            Self::Completions { shell } => {
+                // The generator panics if its writer fails, so it gets one that cannot.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut grammar(), session.program_name(), &mut script);
+                output::write(None, |out| out.write_all(&script))
+            }
+        }
+    }
+}
+
+fn grammar() -> clap::Command {
+    with_shared_options(Arguments::command())
+}
+
+/// Adds the options that go before or after any command. Clap's own global options would drop a `--dialect` before the
+/// command when another follows it.
+fn with_shared_options(command: clap::Command) -> clap::Command {
+    let file = |name| Arg::new(name).long(name).value_name("FILE").value_parser(value_parser!(PathBuf));
+    let options = [
+        file("dialect").action(ArgAction::Append).help("Load a dialect definition; repeat as needed"),
+        file("timings").help("Write the time that each step took, as JSON"),
+    ];
+    command
+        .args(options.map(|option| option.help_heading("Options of every command")))
+        .mut_subcommands(with_shared_options)
+}
+
+/// The values of a shared option, in the order given.
+fn shared_values<'a>(matches: &'a ArgMatches, name: &'a str) -> impl Iterator<Item = &'a PathBuf> {
+    let levels = std::iter::successors(Some(matches), |level| level.subcommand().map(|(_, inner)| inner));
+    levels.flat_map(move |level| level.get_many(name).into_iter().flatten())
+}
+
+/// The whole `pdlvm` command line, to which a tool of your own can add natives and dialects.
+///
+/// ```no_run
+/// use pdlvm::ir::{Module, Op};
+///
+/// fn main() -> std::process::ExitCode {
+///     pdlvm::CommandLine::new()
+///         .dialect("toy.dialect", "pdlvm-dialect 1\nop toy.done\n  traits terminator\n")
+///         .natives(|natives| {
+///             natives.constraint("has_regions", |ir: &Module, op: Op| !ir.regions(op).is_empty());
+///         })
+///         .run()
+/// }
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct CommandLine {
+    natives: Vec<AddNatives>,
+    dialects: Vec<Source>,
+}
+
+impl CommandLine {
+    /// The command line with the standard natives and the built-in dialects.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets `add` add natives to the standard ones, or replace or remove some.
+    ///
+    /// It is called for each run over an input, on that run's thread, so a native's state starts afresh each time.
+    pub fn natives(mut self, add: impl Fn(&mut Natives<'static, Module>) + Sync + 'static) -> Self {
+        self.natives.push(Box::new(add));
+        self
+    }
+
+    /// Adds the text of a `.dialect` file, which messages will call `name`.
+    pub fn dialect(mut self, name: &str, definition: &str) -> Self {
+        self.dialects.push(Source::new(name, definition));
+        self
+    }
+
+    /// Runs the command that the process was given.
+    ///
+    /// This is meant to be all of `main`: it sets the panic hook, and leaves memory for the system to free.
+    pub fn run(self) -> ExitCode {
+        self.run_with(std::env::args_os())
+    }
+
+    /// Like [`Self::run`], with these arguments. The first is the program's name.
+    pub fn run_with(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+        let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+        let mut session = Session::new(arguments.first(), self.natives);
+        let parsed = grammar().try_get_matches_from(arguments);
+        let (arguments, matches) =
+            match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
+                Ok(parsed) => parsed,
+                Err(error) => {
+                    let _ = error.print();
+                    return ExitCode::from(error.exit_code() as u8);
+                }
+            };
+        let outcome = panics::catch("pdlvm", || {
+            for definition in &self.dialects {
+                session.load_dialect(definition)?;
+            }
+            for path in shared_values(&matches, "dialect") {
+                session.load_dialect(&reading::read_text(&session, path)?)?;
+            }
+            arguments.command.run(&session)?;
+            shared_values(&matches, "timings").last().map_or(Ok(()), |path| session.timings.write(path))
+        });
+        outcome.map_or_else(|failure| failure.report(&session), |()| ExitCode::SUCCESS)
+    }
+}

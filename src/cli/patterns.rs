@@ -1,0 +1,157 @@
+//! Loads PATTERNS of any sort, links them, and words what goes wrong with them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::Args;
+use pdl_vm::bytecode::MAGIC;
+use pdl_vm::{LinkFault, Matcher, Natives, PatternLabel, Place, Program};
+use pdlvm_compiler::{Compiler, Diagnostic, Source};
+use pdlvm_ir::Module;
+
+use super::failure::{Exit, Failure, Outcome};
+use super::reading::{decode, name_of, read_bytes};
+use super::session::Session;
+use super::timings::Step;
+
+/// The options of every command that takes PATTERNS.
+#[derive(Args)]
+#[command(next_help_heading = "Patterns")]
+pub(crate) struct PatternOptions {
+    /// Add another pattern set; repeat as needed. Among equal benefits, the earlier set wins
+    #[arg(long, value_name = "PATTERNS")]
+    pub(crate) with: Vec<PathBuf>,
+}
+
+/// What a PATTERNS argument holds.
+pub(crate) enum PatternFile {
+    Text(Source),
+    Bytecode(Vec<u8>),
+}
+
+impl PatternOptions {
+    pub(crate) fn read(&self, session: &Session, path: &Path) -> Outcome<PatternFile> {
+        let bytes = read_bytes(session, path)?;
+        // The name and half of the magic number count too, so that a damaged file is reported as damaged bytecode.
+        if bytes.starts_with(&MAGIC[..4]) || path.extension().is_some_and(|extension| extension == "pdlbc") {
+            return Ok(PatternFile::Bytecode(bytes));
+        }
+        decode(&name_of(path), bytes).map(PatternFile::Text)
+    }
+
+    /// The set at `first`, if any, then those of `--with`.
+    pub(crate) fn load(&self, session: &Session, first: Option<&Path>) -> Outcome<Patterns> {
+        let paths = first.into_iter().chain(self.with.iter().map(PathBuf::as_path));
+        let sets = paths.map(|path| Ok(Arc::new(self.load_set(session, path)?.0)));
+        Ok(Patterns { sets: sets.collect::<Outcome<_>>()? })
+    }
+
+    /// One set, and unless it was bytecode, the compiler with its model of the patterns.
+    pub(crate) fn load_set(&self, session: &Session, path: &Path) -> Outcome<(PatternSet, Option<Compiler>)> {
+        let start = Instant::now();
+        match self.read(session, path)? {
+            PatternFile::Bytecode(bytes) => {
+                let set = PatternSet::load(&name_of(path), bytes, None)?;
+                session.timings.add(Step::Load, start.elapsed());
+                Ok((set, None))
+            }
+            PatternFile::Text(source) => {
+                let mut compiler = Compiler::with_dialects(session.dialects().clone());
+                add_source(session, &mut compiler, &source)?;
+                session.timings.add(Step::Compile, start.elapsed());
+                Ok((PatternSet::finish(session, &compiler, source)?, Some(compiler)))
+            }
+        }
+    }
+}
+
+/// Adds the patterns of `source`, with a warning if it looks like an input instead.
+pub(crate) fn add_source(session: &Session, compiler: &mut Compiler, source: &Source) -> Outcome {
+    let before = compiler.pattern_count();
+    compiler.add_source(source)?;
+    if compiler.pattern_count() == before
+        && let Ok(module) = Module::parse(session.context(), source.name(), source.text())
+        && let Some(op) = module.walk(module.root()).find(|&op| {
+            let name = module.op_name_text(op);
+            name != "builtin.module" && !name.starts_with("pdl_interp.")
+        })
+    {
+        let warning = Diagnostic::warning(format!("`{}` holds no patterns, only other ops", source.name()))
+            .at_op(source, &module, module.location(op), "")
+            .with_help("are the arguments swapped? PATTERNS goes before INPUT");
+        session.report(&warning);
+    }
+    Ok(())
+}
+
+/// One program, and the text that it was compiled from in this run.
+pub(crate) struct PatternSet {
+    pub(crate) program: Program<'static>,
+    pub(crate) source: Option<Source>,
+}
+
+impl PatternSet {
+    /// The patterns that `compiler` has from `source`.
+    pub(crate) fn finish(session: &Session, compiler: &Compiler, source: Source) -> Outcome<Self> {
+        let bytes = session.timings.time(Step::Compile, || compiler.finish())?;
+        session.timings.time(Step::Load, || Self::load(source.name(), bytes, Some(source.clone())))
+    }
+
+    fn load(name: &str, bytes: Vec<u8>, source: Option<Source>) -> Outcome<Self> {
+        let program = Program::from_vec(bytes).map_err(|error| {
+            Diagnostic::error(format!("cannot load `{name}`: {error}"))
+                .with_help("make it again from its source, with `pdlvm compile`")
+        })?;
+        Ok(Self { program, source })
+    }
+}
+
+/// The sets of one run, strongest first.
+#[derive(Clone)]
+pub(crate) struct Patterns {
+    pub(crate) sets: Vec<Arc<PatternSet>>,
+}
+
+impl Patterns {
+    /// A matcher for `module`, or all that is missing for one.
+    pub(crate) fn link<'p>(
+        &'p self,
+        session: &Session,
+        module: &mut Module,
+        natives: Natives<'p, Module>,
+    ) -> Outcome<Matcher<'p, Module>> {
+        let mut faults = Vec::new();
+        let matcher = session.timings.time(Step::Load, || {
+            let mut matcher = Matcher::new(module, natives);
+            let errors = self.sets.iter().filter_map(|set| matcher.add_program(&set.program, module).err());
+            faults.extend(errors.flat_map(|error| error.faults));
+            matcher
+        });
+        if faults.is_empty() {
+            return Ok(matcher);
+        }
+        Err(Failure::new(Exit::Failed, faults.iter().map(|fault| self.link_error(fault))))
+    }
+
+    fn link_error(&self, fault: &LinkFault) -> Diagnostic {
+        let diagnostic = self.point(Diagnostic::error(&fault.message), fault.place.as_ref(), "");
+        fault.help.iter().fold(diagnostic, Diagnostic::with_help)
+    }
+
+    /// Points at a place in the patterns, unless it was stripped.
+    pub(crate) fn point(&self, diagnostic: Diagnostic, place: Option<&Place>, label: &str) -> Diagnostic {
+        let Some(place) = place else { return diagnostic };
+        // Standard input and the shipped sets cannot be read again by name.
+        let source = self.sets.iter().flat_map(|set| &set.source).find(|source| source.name() == place.file);
+        match source.and_then(|source| Some((source, source.offset(place.line, place.column)?))) {
+            Some((source, offset)) => diagnostic.at(source, offset..offset, label),
+            None => diagnostic.at_place(place, label),
+        }
+    }
+
+    /// Points at where `pattern` is written.
+    pub(crate) fn point_at_pattern(&self, diagnostic: Diagnostic, pattern: &PatternLabel, label: &str) -> Diagnostic {
+        self.point(diagnostic, pattern.place.as_ref(), label)
+    }
+}

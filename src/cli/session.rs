@@ -1,0 +1,87 @@
+//! What all commands share: dialects, natives, the terminal and the clock. Threads can share a session.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pdl_vm::Natives;
+use pdlvm_compiler::{Diagnostic, Source};
+use pdlvm_ir::{Context, Dialects, Module};
+
+use super::failure::{Failure, Outcome};
+use super::timings::Timings;
+
+pub(super) type AddNatives = Box<dyn Fn(&mut Natives<'static, Module>) + Sync>;
+
+pub(crate) struct Session {
+    pub(crate) timings: Timings,
+    program_name: String,
+    dialects: Dialects,
+    natives: Vec<AddNatives>,
+    has_read_stdin: AtomicBool,
+    has_reported: AtomicBool,
+}
+
+impl Session {
+    pub(super) fn new(program: Option<&OsString>, natives: Vec<AddNatives>) -> Self {
+        let name = program.and_then(|path| Path::new(path).file_stem());
+        Self {
+            timings: Timings::default(),
+            program_name: name.map_or("pdlvm".into(), |name| name.to_string_lossy().into_owned()),
+            dialects: Dialects::default(),
+            natives,
+            has_read_stdin: AtomicBool::new(false),
+            has_reported: AtomicBool::new(false),
+        }
+    }
+
+    pub(super) fn load_dialect(&mut self, definition: &Source) -> Outcome {
+        let loaded = self.dialects.load(definition.text());
+        loaded.map_err(|error| Diagnostic::error(error.message()).at(definition, error.span(), "").into())
+    }
+
+    /// What the user typed to start this tool, which may be their own.
+    pub(crate) fn program_name(&self) -> &str {
+        &self.program_name
+    }
+
+    pub(crate) fn dialects(&self) -> &Dialects {
+        &self.dialects
+    }
+
+    /// A new context that knows the dialects.
+    pub(crate) fn context(&self) -> Context {
+        Context::with_dialects(self.dialects.clone())
+    }
+
+    /// A new set of all natives, for one matcher.
+    pub(crate) fn natives(&self) -> Natives<'static, Module> {
+        let mut natives = Natives::new();
+        self.natives.iter().for_each(|add| add(&mut natives));
+        natives
+    }
+
+    /// Fails the second time, since a second reader would get an empty text and no error.
+    pub(super) fn claim_stdin(&self) -> Outcome {
+        if self.has_read_stdin.swap(true, Ordering::Relaxed) {
+            return Err(Failure::usage("standard input is named twice", "only one file can be `-`"));
+        }
+        Ok(())
+    }
+
+    /// Shows a message on standard error, now.
+    pub(crate) fn report(&self, diagnostic: &Diagnostic) {
+        let gap = if self.has_reported.swap(true, Ordering::Relaxed) { "\n" } else { "" };
+        let text = format!("{gap}{}\n", diagnostic.render(wants_color(&io::stderr())));
+        // There is nowhere left to say that this failed.
+        let _ = io::stderr().write_all(text.as_bytes());
+    }
+}
+
+/// Whether what goes to `stream` may have colour.
+pub(crate) fn wants_color(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
+}

@@ -1,0 +1,5 @@
+//! The `pdlvm` command.
+
+fn main() -> std::process::ExitCode {
+    pdlvm::CommandLine::new().run()
+}
