@@ -6,3 +6,5 @@ pub use cli::CommandLine;
 pub use pdl_vm as vm;
 pub use pdlvm_compiler as compiler;
 pub use pdlvm_ir as ir;
+
+pub mod natives;

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod bits;
+mod constants;
 mod context;
 mod dialect;
 mod dictionary;
@@ -14,8 +15,10 @@ mod handles;
 mod interner;
 pub mod limits;
 mod location;
+pub mod matchers;
 mod module;
 mod resources;
+mod shapes;
 mod text;
 mod types;
 mod verify;
@@ -31,6 +34,7 @@ pub use dialect::{Import, ImportError, ImportedOp};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
 pub use location::{Location, LocationKind, LocationPart, Position};
 pub use module::{Module, NewOp, StillUsed, Use};
+pub use shapes::{filter_types_out, insert_types};
 pub use text::{ParseError, PrintOptions};
 pub use types::{Dim, FloatKind, Signedness, TypeKind};
 pub use verify::VerifyError;

@@ -9,6 +9,7 @@ mod definition;
 mod effects;
 mod enums;
 mod file;
+mod flags;
 pub(crate) mod format;
 #[cfg(feature = "import")]
 mod import;

@@ -5,6 +5,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::constraint::mnemonic;
+use super::enums::Enum;
 use super::file::{DialectError, DialectFile};
 use super::{OpDef, OpDefinition};
 use crate::Context;
@@ -105,6 +106,11 @@ impl Dialects {
         self.files(dialect).flat_map(|file| &file.declared.poison).any(|(d, m)| **d == *dialect && **m == *mnemonic)
     }
 
+    /// The enum that is stored as `#dialect.mnemonic`.
+    pub(super) fn stored_enum(&self, dialect: &str, mnemonic: &str) -> Option<&Enum> {
+        self.files(dialect).find_map(|file| file.declared.stored_enum(dialect, mnemonic))
+    }
+
     /// The one spelling of the data of a dialect's attribute, if that is a known enum.
     ///
     /// # Errors
@@ -112,7 +118,7 @@ impl Dialects {
     pub(crate) fn canonical_attr_data(&self, dialect: &str, data: &str) -> Result<Option<String>, String> {
         let data = data.trim();
         let name = mnemonic(data);
-        let Some(cases) = self.files(dialect).find_map(|file| file.declared.stored_enum(dialect, name)) else {
+        let Some(cases) = self.stored_enum(dialect, name) else {
             return Ok(None);
         };
         match cases.read_body(&data[name.len()..]) {

@@ -76,6 +76,9 @@ impl Narrow {
 
     fn decode(&self, bits: u32) -> f64 {
         let size = bits & !self.sign;
+        if self.specials == Specials::Ieee && size == self.largest() + 1 {
+            return if bits == size { f64::INFINITY } else { f64::NEG_INFINITY };
+        }
         if size > self.largest() || (self.specials == Specials::NegativeZero && bits == self.sign) {
             return f64::NAN;
         }
@@ -100,7 +103,7 @@ fn convert<From: FloatConvert<To>, To: Float>(bits: u128) -> u128 {
 
 /// The bits nearest to `value`, with ties to even. `None` if it is negative and the format has no sign.
 #[inline]
-pub(super) fn from_f64(kind: FloatKind, value: f64) -> Option<u128> {
+pub(crate) fn from_f64(kind: FloatKind, value: f64) -> Option<u128> {
     Some(match kind {
         FloatKind::F64 => value.to_bits().into(),
         FloatKind::F32 => (value as f32).to_bits().into(),
@@ -113,7 +116,7 @@ pub(super) fn from_f64(kind: FloatKind, value: f64) -> Option<u128> {
 }
 
 /// The nearest `f64`. It is not finite if the value is not.
-fn to_f64(kind: FloatKind, bits: u128) -> f64 {
+pub(crate) fn to_f64(kind: FloatKind, bits: u128) -> f64 {
     match kind {
         FloatKind::F64 => f64::from_bits(bits as u64),
         FloatKind::F32 => f32::from_bits(bits as u32).into(),

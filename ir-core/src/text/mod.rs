@@ -6,7 +6,7 @@
 
 mod affine;
 mod error;
-mod floats;
+pub(crate) mod floats;
 mod forms;
 mod hooks;
 mod lexer;

@@ -1,0 +1,51 @@
+//! Constants: the attribute behind a value, the scalar in a splat, and floats as numbers.
+
+use crate::text::floats::{from_f64, to_f64};
+use crate::{Attr, AttrKind, Context, Module, Op, OpTraits, Type, TypeKind, Value};
+
+impl Context {
+    /// The scalar of a splat, or else `attr` itself.
+    #[inline]
+    pub fn splat_element(&self, attr: Attr) -> Attr {
+        match self.attr_kind(attr) {
+            AttrKind::Splat { element, .. } => *element,
+            _ => attr,
+        }
+    }
+
+    /// The float of type `ty` that is nearest to `value`. It is `None` if `ty` is no float type, if `value` is NaN, or
+    /// if it is negative and the format has no sign.
+    pub fn float_attr(&mut self, ty: Type, value: f64) -> Option<Attr> {
+        let TypeKind::Float(kind) = *self.type_kind(ty) else { return None };
+        let bits = from_f64(kind, value).filter(|_| !value.is_nan())?.into();
+        Some(self.intern_attr(AttrKind::Float { ty, bits }))
+    }
+
+    /// The number in a float attribute, if an `f64` holds it exactly. Every NaN gives a NaN.
+    pub fn float_value(&self, attr: Attr) -> Option<f64> {
+        let AttrKind::Float { ty, bits } = self.attr_kind(attr) else { return None };
+        let (TypeKind::Float(kind), bits) = (self.type_kind(*ty), bits.to_u128()?) else { return None };
+        let value = to_f64(*kind, bits);
+        (kind.width() <= 64 || value.is_nan() || from_f64(*kind, value) == Some(bits)).then_some(value)
+    }
+}
+
+impl Module {
+    /// The attribute that `op` holds, if it is a constant-like op.
+    #[inline]
+    pub fn op_constant(&self, op: Op) -> Option<Attr> {
+        if !self.context().op_traits(self.op_name(op)).contains(OpTraits::CONSTANT_LIKE) {
+            return None;
+        }
+        match self.context().dict_entries(self.properties(op)) {
+            [(_, only)] => Some(*only),
+            _ => self.attr_named(op, "value"),
+        }
+    }
+
+    /// The attribute behind `value`, if a constant-like op defines it.
+    #[inline]
+    pub fn constant_value(&self, value: Value) -> Option<Attr> {
+        self.op_constant(self.defining_op(value)?)
+    }
+}

@@ -1,0 +1,105 @@
+//! The table of natives, written out for people and for PDLL.
+
+use std::fmt::Write;
+
+use pdl_vm::{Kind, Signature};
+
+use super::table::ROWS;
+
+/// A standard native, in words.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Description {
+    /// The name by which patterns call it.
+    pub name: &'static str,
+    /// The heading that it stands under, such as `Integers`.
+    pub group: &'static str,
+    /// A name for each argument.
+    pub parameters: &'static [&'static str],
+    /// What it takes and gives.
+    pub signature: Signature,
+    /// When it succeeds, or what it gives.
+    pub meaning: &'static str,
+}
+
+/// Each standard native, group by group.
+pub fn descriptions() -> Vec<Description> {
+    let natives = super::standard();
+    let described = ROWS.iter().zip(natives.iter()).map(|(row, (_, signature))| Description {
+        name: row.name,
+        group: row.group,
+        parameters: row.parameters,
+        signature: signature.clone(),
+        meaning: row.meaning,
+    });
+    described.collect()
+}
+
+impl Description {
+    /// Its name, parameters and results: `int_add(a: attr, b: attr) -> attr`.
+    pub fn heading(&self) -> String {
+        self.declaration(self.name, |kind| kind.to_string())
+    }
+
+    fn declaration(&self, name: &str, spell: fn(Kind) -> String) -> String {
+        let parameters = self.parameters.iter().zip(&self.signature.arguments);
+        let parameters: Vec<String> = parameters.map(|(name, &kind)| format!("{name}: {}", spell(kind))).collect();
+        let result = self.signature.results.first().map(|&kind| format!(" -> {}", spell(kind)));
+        format!("{name}({}){}", parameters.join(", "), result.unwrap_or_default())
+    }
+
+    fn in_pdll(&self, name: &str) -> String {
+        self.declaration(name, |kind| {
+            let single = match kind.element() {
+                Kind::Op => "Op",
+                Kind::Value => "Value",
+                Kind::Type => "Type",
+                _ => "Attr",
+            };
+            format!("{single}{}", if kind.is_range() { "Range" } else { "" })
+        })
+    }
+}
+
+/// The text of `patterns/natives.pdll`.
+pub fn pdll_declarations() -> String {
+    let mut text = String::from(
+        "// pdlvm's standard natives, as `pdlvm natives --pdll` writes them.\n\
+         //\n\
+         // In PDLL a name is a constraint or a rewrite, never both. So a native with a result is a rewrite under its own\n\
+         // name, and `try_NAME` calls it while matching, where failing means no match.\n",
+    );
+    for group in descriptions().chunk_by(|a, b| a.group == b.group) {
+        let _ = writeln!(text, "\n// ---- {} ----", group[0].group);
+        for native in group {
+            let (own, meaning) = (native.in_pdll(native.name), native.meaning);
+            let _ = match (native.signature.rewrites, native.signature.results.is_empty()) {
+                (true, _) => writeln!(text, "\n/// {meaning}\nRewrite {own};"),
+                (false, true) => writeln!(text, "\n/// {meaning}\nConstraint {own};"),
+                // The inner declaration must come before the outer one of the same name.
+                (false, false) => writeln!(
+                    text,
+                    "\nConstraint {} {{\n  Constraint {};\n  return {}({});\n}}\n/// {meaning}\nRewrite {own};",
+                    native.in_pdll(&format!("try_{}", native.name)),
+                    own.replace(':', "_:"),
+                    native.name,
+                    native.parameters.join(", "),
+                ),
+            };
+        }
+    }
+    text
+}
+
+/// The tables in the manual's page on natives.
+pub fn markdown_tables() -> String {
+    let mut text = String::new();
+    for group in descriptions().chunk_by(|a, b| a.group == b.group) {
+        let _ = writeln!(text, "\n### {}\n\n| Native | Meaning |\n| --- | --- |", group[0].group);
+        for native in group {
+            let only = if native.signature.rewrites { " Only in a rewrite." } else { "" };
+            let _ = writeln!(text, "| `{}` | {}{only} |", native.heading(), native.meaning);
+        }
+    }
+    text
+}
