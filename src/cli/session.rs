@@ -57,7 +57,7 @@ impl Session {
 
     /// A new set of all natives, for one matcher.
     pub(crate) fn natives(&self) -> Natives<'static, Module> {
-        let mut natives = Natives::new();
+        let mut natives = crate::natives::standard();
         self.natives.iter().for_each(|add| add(&mut natives));
         natives
     }
