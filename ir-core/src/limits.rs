@@ -19,7 +19,7 @@ pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;
 /// The width of an integer attribute or element, in bits.
 pub const MAX_CONSTANT_WIDTH: u32 = 1 << 16;
 
-/// The bytes that the elements written in one text may take in memory, beyond 16 times the length of the text. A splat
+/// The bytes that integers of over 64 bits may take in memory, beyond 16 times the length of the text. A splat
 /// counts as one element.
 pub const MAX_ELEMENT_BYTES: usize = 64 << 20;
 

@@ -2,7 +2,6 @@
 //!
 //! `parse` and `print` know the generic form and every builtin type and attribute. An op's custom form comes from
 //! `forms`, where it is written by hand, or through `hooks` from the op's definition.
-#![allow(dead_code, unused_imports)]
 
 mod affine;
 mod error;

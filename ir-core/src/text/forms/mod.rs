@@ -40,6 +40,7 @@ impl Form {
         require(info.fits_exactly(module, op))?;
         match self {
             Form::Code(_, write) => write(printer, op),
+            Form::Pieces(_) if pdl::runs_into_next(module, op) => Err(Unprintable),
             Form::Pieces(pieces) => pieces::print(pieces, printer, op),
         }
     }

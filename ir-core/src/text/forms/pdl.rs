@@ -3,6 +3,7 @@
 use super::Form;
 use super::pieces::Piece::{self, *};
 use super::pieces::{Handle, Spelling};
+use crate::{Module, Op};
 
 const SPACE: Piece = Mark(" ");
 const OTHERS: Piece = Others(" ");
@@ -19,6 +20,23 @@ const RESULTS: Piece = Optional(&[Mark(" : "), ResultTypes]);
 const TYPE_OPERANDS: Piece = Optional(&[Mark(" -> ("), TypedOperands, Mark(")")]);
 const ARROW: Piece = Mark(" -> ");
 const NATIVE_REWRITE: &[Piece] = &[SPACE, NAME, ARGUMENTS, RESULTS, OTHERS];
+
+/// Whether MLIR would read the start of the next op as a part of this one's custom form.
+pub(super) fn runs_into_next(module: &Module, op: Op) -> bool {
+    let Some(next) = module.next_op(op) else { return false };
+    let has_results = module.result_count(next) > 0;
+    match module.op_name_text(op) {
+        "pdl.replace" => {
+            has_results
+                && module.operand_segments(op).and_then(|mut groups| groups.nth(1)).is_none_or(|op| op.is_empty())
+        }
+        "pdl.operation" => {
+            let is_bare = || module.operand_count(op) == 0 && module.attr_named(op, "opName").is_none();
+            !has_results && !module.op_name_text(next).starts_with("pdl.") && is_bare()
+        }
+        _ => false,
+    }
+}
 
 fn typed_by(handle: Handle) -> Option<Handle> {
     match handle {

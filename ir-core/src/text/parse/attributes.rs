@@ -153,7 +153,7 @@ impl Parser<'_> {
     /// Appends the entries of `{a = 1, b}`, if that is next.
     #[inline]
     pub(crate) fn optional_attr_dict(&mut self, entries: &mut Vec<(Name, Attr)>) -> Parsed {
-        if self.peek() == b'{' { self.attr_dict(entries) } else { Ok(()) }
+        if self.peek() == b'{' && !self.at_mark("{-#") { self.attr_dict(entries) } else { Ok(()) }
     }
 
     /// Appends the entries of `attributes {a = 1, b}`, if that is next.

@@ -129,8 +129,12 @@ impl Parser<'_> {
             } else if !is_empty {
                 parser.expect(b',')?;
             }
-            let indices = parser.tensor_of(indices, &index_shape, index, start)?;
             let (start, values) = (parser.position(), parser.literal(element, Some(count))?);
+            let (indices, index_shape, values) = match count {
+                0 => (Literal::default(), vec![0, rank], Literal::default()),
+                _ => (indices, index_shape, values),
+            };
+            let indices = parser.tensor_of(indices, &index_shape, index, start)?;
             let values = parser.tensor_of(values, &[count], element, start)?;
             Ok(AttrKind::Sparse { ty, indices, values })
         })
@@ -150,10 +154,10 @@ impl Parser<'_> {
             return Err(format!("the elements have the shape {written:?}, but their type has {shape:?}"));
         }
         if self.context().element_layout(element).is_some() {
-            return Ok(self.context_mut().dense_kind(ty, element, if is_empty { Vec::new() } else { data }));
+            return Ok(self.context_mut().dense_kind(ty, element, data));
         }
         if strings.iter().all(|string| *string == strings[0]) {
-            strings.truncate(usize::from(!is_empty));
+            strings.truncate(1);
         }
         Ok(AttrKind::DenseStrings { ty, values: strings.into() })
     }

@@ -22,7 +22,7 @@ pub(crate) use values::{Argument, Operand};
 
 use super::{Lexer, ParseError, Parsed};
 use crate::limits::{MAX_NESTING, MAX_TEXT_BYTES};
-use crate::{Attr, Block, Context, Location, Module, NewOp, Op, Type};
+use crate::{Attr, Block, Context, Module, NewOp, Op, Type};
 
 /// Where the parser puts what it reads. A lone type or attribute needs no module.
 enum Target<'a> {

@@ -6,7 +6,7 @@ use super::Parser;
 use crate::limits::{MAX_CONSTANT_WIDTH, MAX_ELEMENT_BYTES};
 use crate::text::lexer::{Notation, Number};
 use crate::text::{ParseError, Parsed, floats};
-use crate::{Attr, AttrKind, Bits, FloatKind, Signedness, Type, TypeKind};
+use crate::{Attr, Bits, FloatKind, Signedness, Type, TypeKind};
 
 /// The magnitude of an integer, unless it plainly has more than `width` bits.
 fn wide_magnitude(number: &Number<'_>, width: u32) -> Option<BigUint> {

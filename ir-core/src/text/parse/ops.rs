@@ -7,7 +7,7 @@ use super::{Operand, Parser};
 use crate::limits::MAX_PARTS;
 use crate::text::forms::{self, Form};
 use crate::text::{ParseError, Parsed, hooks};
-use crate::{Attr, AttrKind, Block, Dict, Location, Name, NewOp, Op, OpName, OpTraits, Region, Type, TypeKind, Value};
+use crate::{Attr, AttrKind, Block, Dict, Location, Name, NewOp, OpName, OpTraits, Region, Type, Value};
 
 pub(super) const GENERIC_ADVICE: &str =
     "print the input in generic form with `mlir-opt --mlir-print-op-generic`, which `--via mlir-opt` does for you";

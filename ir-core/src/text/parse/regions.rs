@@ -10,6 +10,8 @@ use crate::{Block, Location, Name, NewOp, Region};
 /// What holds while one region is read.
 pub(super) struct Scope<'a> {
     labels: HashMap<&'a str, Label>,
+    /// Where the region's text starts.
+    pub(super) start: usize,
     outer_values: usize,
     default_dialect: Option<Name>,
 }
@@ -22,7 +24,8 @@ struct Label {
 
 impl<'a> Parser<'a> {
     pub(super) fn open_scope(&mut self, default_dialect: Option<Name>) {
-        self.scopes.push(Scope { labels: HashMap::new(), outer_values: self.values.visible_count(), default_dialect });
+        let (start, outer_values) = (self.position(), self.values.visible_count());
+        self.scopes.push(Scope { labels: HashMap::new(), start, outer_values, default_dialect });
     }
 
     pub(super) fn close_scope(&mut self) -> Parsed {

@@ -169,7 +169,7 @@ impl Parser<'_> {
 
     fn tensor_type(&mut self) -> Parsed<TypeKind> {
         let shape = self.shape(false)?;
-        let element = self.element("tensor", |kind| is_plain_element(kind))?;
+        let element = self.element("tensor", is_plain_element)?;
         let encoding = if shape.is_some() && self.eat(b',') { Some(self.attr()?) } else { None };
         self.expect(b'>')?;
         Ok(TypeKind::Tensor { shape, element, encoding })
@@ -213,6 +213,7 @@ impl Parser<'_> {
             ([None, None], Some(_)) => return Err("the layout's rank differs from the memref's"),
             ([layout, None], None) => [layout, Some(attr)],
             // Another dialect's attribute turns out to be a layout when a memory space follows it.
+            ([None, Some(first)], None) if is_foreign(first) && self.context().int_value(attr) == Some(0) => *parts,
             ([None, Some(layout)], None) if is_foreign(layout) => [Some(layout), Some(attr)],
             _ => return Err("a memref has at most one layout and then one memory space"),
         };

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::Parser;
 use crate::text::lexer::continues_keyword;
 use crate::text::{ParseError, Parsed};
-use crate::{Attr, Type, Value};
+use crate::{Type, Value};
 
 /// The same for two names only if they are spelled the same.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -263,7 +263,11 @@ impl Parser<'_> {
         for result in 0..count {
             let Some((placeholder, operand)) = self.values.awaited.remove(&(name, result)) else { continue };
             let (value, ty) = (first.offset(result), self.module().value_type(placeholder));
-            if self.module().value_type(value) != ty {
+            if self.scopes.last().is_some_and(|scope| operand.position() < scope.start) {
+                return Err(
+                    self.about(operand, "is defined in a region that this use is not in, so it does not dominate it")
+                );
+            } else if self.module().value_type(value) != ty {
                 return Err(self.wrong_type(operand, ty, value));
             }
             self.module().resolve_placeholder(placeholder, value);
