@@ -1,10 +1,13 @@
 //! A compiler and virtual machine for MLIR's pattern language, PDL.
 
+#[cfg(feature = "cli")]
 mod cli;
 
+#[cfg(feature = "cli")]
 pub use cli::CommandLine;
 pub use pdl_vm as vm;
 pub use pdlvm_compiler as compiler;
 pub use pdlvm_ir as ir;
 
+pub mod fuzz;
 pub mod natives;

@@ -123,6 +123,12 @@ impl Compiler {
         &self.patterns
     }
 
+    /// The dialects that it knows.
+    #[doc(hidden)]
+    pub fn dialects(&self) -> &Dialects {
+        &self.dialects
+    }
+
     /// The content of a `.pdlbc`. The same sources under the same names always give the same bytes.
     ///
     /// # Errors

@@ -1,0 +1,450 @@
+//! Adds the ops of one pattern to a body, in source order, binding each variable where it is first needed.
+//!
+//! How an op's types must agree is left to the verifier: types are drawn so that they often do, and drawn again if not.
+
+use pdl_vm::{Entity, Kind};
+use pdlvm_compiler::pattern::{Def, OpSpec, Pattern, Var};
+use pdlvm_ir::{Attr, AttrDefinition, GroupDefinition, Module, Op, OpDefinition, Type, Value};
+
+use super::body::{Body, Draft};
+use super::palette::{self, Shape};
+use crate::fuzz::dice::Dice;
+
+/// How often one op is drawn before the instance is given up.
+const TRIES: usize = 6;
+/// How often a type or an attribute is drawn until a definition admits it.
+const DRAWS: usize = 48;
+/// The longest range that is made so that a result of a given number exists.
+const MAX_RESULTS: usize = 64;
+
+pub(super) struct Instance<'a, 'g, 'u, 'data> {
+    pattern: &'a Pattern,
+    body: &'a mut Body<'g>,
+    dice: &'a mut Dice<'u, 'data>,
+    bindings: Vec<Option<Entity<Module>>>,
+    /// For each value or type variable, the groups of known ops in which it stands.
+    demands: Vec<Vec<GroupDefinition<'g>>>,
+    /// Whether one detail is yet to differ from the pattern.
+    may_slip: bool,
+    /// The number of ops that the body had before.
+    earlier_ops: usize,
+    shape: Shape,
+    /// The types drawn so far. The first is the instance's favourite.
+    drawn: Vec<Type>,
+}
+
+/// The group of the value at `position`, where that is plain without segment sizes.
+fn group_at<'g>(groups: &[GroupDefinition<'g>], position: usize) -> Option<GroupDefinition<'g>> {
+    let singles = groups.iter().take_while(|group| group.bounds() == (1, Some(1))).count();
+    groups.get(position.min(singles)).filter(|_| position < singles || groups.len() == singles + 1).copied()
+}
+
+fn groups(definition: Option<OpDefinition<'_>>) -> [Vec<GroupDefinition<'_>>; 2] {
+    definition.map(|definition| [definition.operands().collect(), definition.results().collect()]).unwrap_or_default()
+}
+
+impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
+    pub(super) fn new(
+        pattern: &'a Pattern,
+        body: &'a mut Body<'g>,
+        dice: &'a mut Dice<'u, 'data>,
+        slips: bool,
+    ) -> Self {
+        let mut demands = vec![Vec::new(); pattern.match_size];
+        for spec in pattern.matched_ops().filter_map(|op| pattern.op_spec(op)) {
+            let groups = groups(spec.name.as_ref().and_then(|name| body.dialects.op(name)));
+            for (entries, groups) in [&spec.operands, &spec.types].into_iter().zip(groups) {
+                for (position, &entry) in entries.iter().take_while(|&&var| !pattern[var].kind.is_range()).enumerate() {
+                    let ty = match pattern[entry].def {
+                        Def::Operand { ty } => ty,
+                        Def::Result { op, position } => pattern
+                            .op_spec(op)
+                            .and_then(|spec| spec.types.get(position as usize).or(spec.types.last()))
+                            .copied(),
+                        Def::Results { op, .. } => pattern.op_spec(op).and_then(|spec| spec.types.first()).copied(),
+                        _ => None,
+                    };
+                    demands[ty.unwrap_or(entry).index()].extend(group_at(&groups, position));
+                }
+            }
+        }
+        let (shape, earlier_ops) = (palette::shape(dice), body.ops.len());
+        let bindings = vec![None; pattern.match_size];
+        Self { pattern, body, dice, bindings, demands, may_slip: slips, earlier_ops, shape, drawn: Vec::new() }
+    }
+
+    /// `None` if an op could not be made valid. The ops before it remain.
+    pub(super) fn build(mut self) -> Option<()> {
+        let pattern = self.pattern;
+        let earlier = self.dice.pick(&self.body.values()).filter(|_| !self.dice.one_in(4));
+        self.drawn.extend(earlier.map(|value| self.body.module.value_type(value)));
+        for var in pattern.matched_ops() {
+            let spec = pattern.op_spec(var)?;
+            // A rival is a second op that fits the same place, so that the order of a search shows.
+            if !pattern.climbs.is_empty() && self.dice.one_in(3) {
+                let before = self.bindings.clone();
+                let rival = self.op(var, spec);
+                let keeps = |var: &Var| rival.is_some() && self.is_shared(*var);
+                for var in pattern.match_vars().filter(|var| !keeps(var)).collect::<Vec<_>>() {
+                    self.bindings[var.index()].clone_from(&before[var.index()]);
+                }
+            }
+            let op = self.earlier_op(var, spec).or_else(|| self.op(var, spec))?;
+            self.bindings[var.index()] = Some(Entity::Op(op));
+        }
+        Some(())
+    }
+
+    /// Whether more than one place in the pattern mentions `var`.
+    fn is_shared(&self, var: Var) -> bool {
+        let mentions = |other: Var| match &self.pattern[other].def {
+            Def::Op(spec) => {
+                let parts = spec.operands.iter().chain(&spec.types).chain(spec.attrs.iter().map(|attr| &attr.1));
+                parts.filter(|&&part| part == var).count()
+            }
+            Def::Operand { ty } | Def::Attr { ty, .. } => 2 * usize::from(*ty == Some(var)),
+            _ => 0,
+        };
+        self.pattern.match_vars().map(mentions).sum::<usize>() > 1
+    }
+
+    fn slips(&mut self) -> bool {
+        let slips = self.may_slip && self.dice.one_in(self.pattern.match_size + 2);
+        self.may_slip &= !slips;
+        slips
+    }
+
+    /// Sometimes, an op of an earlier instance with the right name, so that the two overlap.
+    fn earlier_op(&mut self, var: Var, spec: &OpSpec) -> Option<Op> {
+        if var == self.pattern.root || self.earlier_ops == 0 || !self.dice.one_in(2) {
+            return None;
+        }
+        let module = &self.body.module;
+        let fits = |op: &Op| spec.name.as_deref().is_none_or(|name| name == module.op_name_text(*op));
+        let op = self.dice.pick(&self.body.ops[..self.earlier_ops].iter().copied().filter(fits).collect::<Vec<_>>())?;
+        let operands = spec.operands.iter().zip(module.operands(op).map(Entity::Value));
+        let types = spec.types.iter().zip(module.results(op).map(|value| Entity::Type(module.value_type(value))));
+        let attrs = spec.attrs.iter().filter_map(|(name, var)| Some((var, Entity::Attr(module.attr_named(op, name)?))));
+        for (&var, entity) in operands.chain(types).chain(attrs) {
+            if self.pattern[var].kind == entity.kind() {
+                self.bindings[var.index()].get_or_insert(entity);
+            }
+        }
+        Some(op)
+    }
+
+    fn op(&mut self, var: Var, spec: &OpSpec) -> Option<Op> {
+        for attempt in 0..TRIES {
+            let before = (self.bindings.clone(), self.drawn.len(), self.body.ops.len());
+            if let Some(op) = self.draft(var, spec, attempt).and_then(|draft| self.body.add(&draft)) {
+                return Some(op);
+            }
+            self.bindings = before.0;
+            self.drawn.truncate(before.1);
+            self.body.truncate(before.2);
+        }
+        None
+    }
+
+    fn draft(&mut self, var: Var, spec: &OpSpec, attempt: usize) -> Option<Draft> {
+        let name = match spec.name.clone().filter(|_| !self.slips()) {
+            Some(name) => name,
+            None => self.dice.pick(&self.body.words.op_names).filter(|_| attempt < 2).unwrap_or("fuzz.op".into()),
+        };
+        let definition = self.body.dialects.op(&name);
+        let [operand_groups, result_groups] = groups(definition);
+        let mut draft = Draft::new(&name, Vec::new(), Vec::new());
+        draft.as_properties = self.dice.one_in(4);
+
+        let mut operand_sizes = Vec::new();
+        for (entry, &operand) in spec.operands.iter().enumerate() {
+            let bounds = definition.map(OpDefinition::operand_bounds);
+            let length = self.length(&spec.operands, entry, bounds, &operand_groups, 0);
+            let first = draft.operands.len();
+            let values = self.values(operand, length, |offset| group_at(&operand_groups, first + offset), attempt)?;
+            operand_sizes.push(values.len());
+            draft.operands.extend(values);
+        }
+        let mut result_sizes = Vec::new();
+        for (entry, &ty) in spec.types.iter().enumerate() {
+            let (first, bounds) = (draft.types.len(), definition.map(OpDefinition::result_bounds));
+            let least = self.results_named(var).saturating_sub(first);
+            let length = self.length(&spec.types, entry, bounds, &result_groups, least);
+            let like = draft.operands.last().filter(|_| definition.is_some() && attempt % 2 == 1);
+            let like = like.map(|&value| self.body.module.value_type(value));
+            let types = self.types(ty, length, |offset| group_at(&result_groups, first + offset), like, attempt)?;
+            result_sizes.push(types.len());
+            draft.types.extend(types);
+        }
+        for (name, attr) in &spec.attrs {
+            let inherent =
+                definition.and_then(|definition| definition.attributes().find(|attr| attr.name() == &**name));
+            let attr = self.attr(*attr, inherent, draft.types.first().copied())?;
+            if !self.slips() {
+                draft.attrs.push((name.to_string(), attr));
+            }
+        }
+        self.spoil_counts(&mut draft, attempt)?;
+
+        let sides = [
+            ("operandSegmentSizes", &spec.operands, operand_sizes, operand_groups, draft.operands.len()),
+            ("resultSegmentSizes", &spec.types, result_sizes, result_groups, draft.types.len()),
+        ];
+        for (name, entries, sizes, groups, count) in sides {
+            let ranges = entries.iter().filter(|&&entry| self.pattern[entry].kind.is_range()).count();
+            let sizes = match definition {
+                None if self.dice.below(4) < [0, 1, 3][ranges.min(2)] => sizes,
+                Some(definition) if definition.attributes().any(|attr| attr.name() == name) => {
+                    if sizes.len() == groups.len() { sizes } else { share_out(count, &groups) }
+                }
+                _ => continue,
+            };
+            if !draft.has_attr(name) {
+                let sizes = sizes.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+                let text = if sizes.is_empty() { "array<i32>".to_owned() } else { format!("array<i32: {sizes}>") };
+                draft.attrs.push((name.to_owned(), self.body.module.context_mut().parse_attr(&text).ok()?));
+                draft.as_properties = true;
+            }
+        }
+        for inherent in definition.into_iter().flat_map(OpDefinition::attributes) {
+            let is_wanted =
+                !inherent.name().ends_with("SegmentSizes") && (inherent.is_required() || self.dice.one_in(4));
+            if is_wanted && !draft.has_attr(inherent.name()) {
+                let attr = self.free_attr(Some(inherent), draft.types.first().copied());
+                draft.attrs.extend(attr.map(|attr| (inherent.name().to_owned(), attr)));
+            }
+        }
+        Some(draft)
+    }
+
+    fn spoil_counts(&mut self, draft: &mut Draft, attempt: usize) -> Option<()> {
+        if self.slips() {
+            match self.dice.below(5) {
+                0 => _ = draft.operands.pop(),
+                1 => _ = draft.types.pop(),
+                2 => draft.operands.reverse(),
+                3 => draft.types.push(self.free_type(&[], attempt)?),
+                _ => {
+                    let ty = self.free_type(&[], attempt)?;
+                    draft.operands.push(self.free_value(ty));
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// How many results `op` needs for those that the pattern names to exist.
+    fn results_named(&self, op: Var) -> usize {
+        let needs = |variable: &pdlvm_compiler::pattern::Variable| match variable.def {
+            Def::Result { op: of, position } if of == op => position as usize + 1,
+            Def::Results { op: of, group } if of == op => group.unwrap_or(0) as usize + 1,
+            _ => 0,
+        };
+        self.pattern.variables.iter().map(needs).max().unwrap_or(0).min(MAX_RESULTS)
+    }
+
+    /// How many values an entry of a list gets, if it is free.
+    fn length(
+        &mut self,
+        entries: &[Var],
+        entry: usize,
+        bounds: Option<(usize, Option<usize>)>,
+        groups: &[GroupDefinition<'_>],
+        least: usize,
+    ) -> usize {
+        if !self.pattern[entries[entry]].kind.is_range() {
+            return 1;
+        }
+        let (fewest, most) = match bounds {
+            _ if entries.len() == groups.len() => groups[entry].bounds(),
+            Some((fewest, most)) => {
+                (fewest.saturating_sub(entries.len() - 1), most.map(|most| most.saturating_sub(entries.len() - 1)))
+            }
+            None => (0, None),
+        };
+        let length = if least > 0 && !self.dice.one_in(4) { least } else { self.dice.among([1, 2, 0, 1, 3]) };
+        length.max(fewest).min(most.unwrap_or(usize::MAX))
+    }
+
+    fn values(
+        &mut self,
+        var: Var,
+        length: usize,
+        group: impl Fn(usize) -> Option<GroupDefinition<'g>>,
+        attempt: usize,
+    ) -> Option<Vec<Value>> {
+        let slips = self.slips();
+        let def = &self.pattern[var].def;
+        let values = match (&self.bindings[var.index()], def) {
+            (Some(Entity::Value(value)), _) if !slips => return Some(vec![*value]),
+            (Some(Entity::Values(values)), _) if !slips => return Some(values.clone()),
+            (_, Def::Result { op, .. } | Def::Results { op, .. }) => {
+                let Some(Entity::Op(op)) = self.bindings[op.index()] else { return None };
+                let results: Vec<_> = self.body.module.results(op).collect();
+                let named = match *def {
+                    Def::Result { position, .. } => Some(position as usize..position as usize + 1),
+                    Def::Results { group: Some(group), .. } => match self.body.module.result_segments(op) {
+                        Some(mut segments) => segments.nth(group as usize),
+                        None => Some(group as usize..results.len()),
+                    },
+                    _ => Some(0..results.len()),
+                };
+                match named.and_then(|named| results.get(named)) {
+                    Some(named) if !slips => named.to_vec(),
+                    _ if self.dice.one_in(2) => self.dice.pick(&results).into_iter().collect(),
+                    _ => {
+                        let ty = results.first().map(|&value| self.body.module.value_type(value));
+                        let ty = ty.or_else(|| self.free_type(&[], attempt))?;
+                        vec![self.free_value(ty)]
+                    }
+                }
+            }
+            _ => {
+                let types = match *def {
+                    Def::Operand { ty: Some(ty) } => self.types(ty, length, group, None, attempt)?,
+                    _ => self.free_types(var, length, group, attempt)?,
+                };
+                types.into_iter().map(|ty| self.free_value(ty)).collect()
+            }
+        };
+        self.bindings[var.index()].get_or_insert(match (self.pattern[var].kind, &values[..]) {
+            (Kind::Value, &[value]) => Entity::Value(value),
+            _ => Entity::Values(values.clone()),
+        });
+        Some(values)
+    }
+
+    /// A value that the pattern says nothing of: one that is there already, a constant, or a new argument.
+    fn free_value(&mut self, ty: Type) -> Value {
+        let found = match self.dice.below(8) {
+            0..=2 => {
+                let mut values = self.body.values();
+                values.retain(|&value| self.body.module.value_type(value) == ty);
+                self.dice.pick(&values)
+            }
+            3 | 4 => {
+                let mut draft = Draft::new("ub.poison", Vec::new(), vec![ty]);
+                if !self.dice.one_in(6) {
+                    draft.name = "arith.constant".to_owned();
+                    let constant = palette::constant(self.body.module.context_mut(), self.dice, ty);
+                    draft.attrs.extend(constant.map(|constant| ("value".to_owned(), constant)));
+                }
+                self.body.add(&draft).and_then(|op| self.body.module.result(op, 0))
+            }
+            _ => None,
+        };
+        found.unwrap_or_else(|| self.body.argument(ty))
+    }
+
+    /// The types for `var`. A free one is `like`, if that is given.
+    fn types(
+        &mut self,
+        var: Var,
+        length: usize,
+        group: impl Fn(usize) -> Option<GroupDefinition<'g>>,
+        like: Option<Type>,
+        attempt: usize,
+    ) -> Option<Vec<Type>> {
+        if self.slips() {
+            return self.free_types(var, length, group, TRIES);
+        }
+        let context = self.body.module.context_mut();
+        let types = match (&self.bindings[var.index()], &self.pattern[var].def, like) {
+            (Some(Entity::Type(ty)), ..) => return Some(vec![*ty]),
+            (Some(Entity::Types(types)), ..) => return Some(types.clone()),
+            (_, Def::Type(Some(text)), _) => vec![context.parse_type(text).ok()?],
+            (_, Def::Types(Some(texts)), _) => {
+                texts.iter().map(|text| context.parse_type(text).ok()).collect::<Option<_>>()?
+            }
+            (.., Some(like)) => vec![like; length],
+            _ => self.free_types(var, length, group, attempt)?,
+        };
+        self.drawn.extend(&types);
+        self.bindings[var.index()] = Some(match (self.pattern[var].kind, &types[..]) {
+            (Kind::Type, &[ty]) => Entity::Type(ty),
+            _ => Entity::Types(types.clone()),
+        });
+        Some(types)
+    }
+
+    fn free_types(
+        &mut self,
+        var: Var,
+        length: usize,
+        group: impl Fn(usize) -> Option<GroupDefinition<'g>>,
+        attempt: usize,
+    ) -> Option<Vec<Type>> {
+        let draw = |offset| {
+            let demands: Vec<_> = self.demands[var.index()].iter().copied().chain(group(offset)).collect();
+            self.free_type(&demands, attempt)
+        };
+        (0..length).map(draw).collect()
+    }
+
+    /// A type that all `demands` admit. The later the attempt, the less it keeps to the types drawn so far.
+    fn free_type(&mut self, demands: &[GroupDefinition<'_>], attempt: usize) -> Option<Type> {
+        let context = self.body.module.context_mut();
+        for draw in 0..DRAWS {
+            let familiar = match (draw, attempt) {
+                _ if self.dice.one_in(if attempt < 2 { 8 } else { 2 }) => None,
+                (0, 0) => self.drawn.last().copied(),
+                (0..3, _) => self.dice.pick(&self.drawn),
+                _ => None,
+            };
+            let ty = familiar.or_else(|| palette::ty(context, self.dice, self.body.words, self.shape));
+            if let Some(ty) = ty.filter(|&ty| demands.iter().all(|group| group.admits(context, ty))) {
+                self.drawn.push(ty);
+                return Some(ty);
+            }
+        }
+        None
+    }
+
+    fn attr(&mut self, var: Var, inherent: Option<AttrDefinition<'_>>, result: Option<Type>) -> Option<Attr> {
+        if self.slips() {
+            return self.free_attr(inherent, result);
+        }
+        let attr = match (&self.bindings[var.index()], &self.pattern[var].def) {
+            (Some(Entity::Attr(attr)), _) => *attr,
+            (_, Def::Attr { value: Some(text), .. }) => self.body.module.context_mut().parse_attr(text).ok()?,
+            (_, &Def::Attr { ty: Some(ty), .. }) => {
+                let like = result.filter(|_| !self.dice.one_in(4));
+                let ty = *self.types(ty, 1, |_| None, like, 1)?.first()?;
+                palette::constant(self.body.module.context_mut(), self.dice, ty)?
+            }
+            _ => self.free_attr(inherent, result)?,
+        };
+        self.bindings[var.index()] = Some(Entity::Attr(attr));
+        Some(attr)
+    }
+
+    /// An attribute that suits `inherent`, by preference a constant of the op's result type.
+    fn free_attr(&mut self, inherent: Option<AttrDefinition<'_>>, result: Option<Type>) -> Option<Attr> {
+        let context = self.body.module.context_mut();
+        let is_constant = inherent.is_some_and(|inherent| inherent.name() == "value");
+        (0..DRAWS).find_map(|draw| {
+            let attr = match (inherent.and_then(AttrDefinition::default_text), result) {
+                (Some(default), _) if draw == DRAWS - 1 || (draw == 0 && self.dice.one_in(2)) => {
+                    context.parse_attr(default).ok()
+                }
+                (_, Some(ty)) if draw == 0 && (is_constant || self.dice.one_in(2)) => {
+                    palette::constant(context, self.dice, ty)
+                }
+                _ => palette::attr(context, self.dice, self.body.words),
+            };
+            attr.filter(|&attr| inherent.is_none_or(|inherent| inherent.admits(context, attr)))
+        })
+    }
+}
+
+/// Sizes for `groups` that add up to `count`, if any do.
+fn share_out(count: usize, groups: &[GroupDefinition<'_>]) -> Vec<usize> {
+    let mut spare = count.saturating_sub(groups.iter().map(|group| group.bounds().0).sum());
+    let size = |group: &GroupDefinition<'_>| {
+        let (fewest, most) = group.bounds();
+        let more = most.map_or(spare, |most| spare.min(most - fewest));
+        spare -= more;
+        fewest + more
+    };
+    groups.iter().map(size).collect()
+}

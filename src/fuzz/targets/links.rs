@@ -1,0 +1,40 @@
+//! Checks that a module's links and use lists agree with each other, whether or not the IR is valid.
+
+use pdlvm_ir::{Module, Value};
+
+/// Every op that uses a value must be under the module's root.
+pub(super) fn check_links(module: &Module) {
+    let mut values: Vec<Value> = Vec::new();
+    let mut operands = 0;
+    for op in module.walk(module.root()) {
+        for (position, value) in module.operands(op).enumerate() {
+            assert!(module.contains_value(value), "{op:?} uses an erased value");
+            let listed = module.uses(value).filter(|found| (found.user, found.operand) == (op, position)).count();
+            assert_eq!(listed, 1, "operand {position} of {op:?} in its use list");
+            operands += 1;
+        }
+        for (position, value) in module.results(op).enumerate() {
+            assert_eq!((module.defining_op(value), module.value_position(value)), (Some(op), position));
+            values.push(value);
+        }
+        for &region in module.regions(op) {
+            assert_eq!(module.region_op(region), Some(op));
+            for &block in module.blocks(region) {
+                assert_eq!((module.block_region(block), module.block_op(block)), (Some(region), Some(op)));
+                let mut previous = None;
+                for inner in module.ops(block) {
+                    assert_eq!((module.parent_block(inner), module.previous_op(inner)), (Some(block), previous));
+                    previous = Some(inner);
+                }
+                assert_eq!(module.last_op(block), previous);
+                for (position, &value) in module.arguments(block).iter().enumerate() {
+                    let home = (module.defining_op(value), module.defining_block(value), module.value_position(value));
+                    assert_eq!(home, (None, Some(block), position));
+                    values.push(value);
+                }
+            }
+        }
+    }
+    let uses: usize = values.iter().map(|&value| module.uses(value).count()).sum();
+    assert_eq!(uses, operands, "a use list holds a use that no op has");
+}

@@ -1,0 +1,129 @@
+//! The VM finds what the direct matcher finds: the same pattern, the same ops and the same bindings.
+
+use std::cmp::Reverse;
+
+use arbitrary::Unstructured;
+use pdl_vm::{Entity, Greedy, Matcher, Program, Walk};
+use pdlvm_compiler::{Compiler, Source, direct};
+use pdlvm_ir::{Context, Module};
+
+use super::links::check_links;
+use crate::fuzz::Generator;
+use crate::fuzz::patterns::{Language, natives, random_patterns};
+
+/// Random patterns, and inputs made for them.
+pub struct Case {
+    /// The patterns' text.
+    pub patterns: String,
+    /// The text of each input.
+    pub inputs: Vec<String>,
+    /// A compiler that holds the patterns.
+    pub compiler: Compiler,
+    /// What it makes of them.
+    pub bytecode: Vec<u8>,
+}
+
+/// What a comparison saw, so that a test can tell that it was not idle.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    /// Ops at which nothing matched.
+    pub misses: usize,
+    /// Ops at which something matched.
+    pub matches: usize,
+    /// Matches of a pattern with several roots.
+    pub climbs: usize,
+    /// Matches of a pattern with native constraints.
+    pub natives: usize,
+    /// Matches that won over another of equal benefit.
+    pub ties: usize,
+}
+
+/// Compares the VM with the direct matcher on a random case, and then rewrites its inputs.
+pub fn matching(data: &[u8]) {
+    Case::new(data, Language::Whole).compare(&mut Tally::default());
+}
+
+impl Case {
+    /// The case that these bytes decide.
+    ///
+    /// # Panics
+    /// If the compiler refuses the patterns.
+    pub fn new(data: &[u8], language: Language) -> Self {
+        let mut bytes = Unstructured::new(data);
+        let patterns = random_patterns(&mut bytes, language);
+        let mut compiler = Compiler::new();
+        let bytecode = compiler.add_source(&Source::new("random.mlir", &*patterns)).and_then(|()| compiler.finish());
+        let bytecode = bytecode.unwrap_or_else(|error| panic!("valid patterns are refused: {error}\n{patterns}"));
+        let generator = Generator::new(&compiler);
+        let first = bytes.choose_index(generator.pattern_count()).unwrap_or_default();
+        let inputs = vec![generator.input_for(first, &mut bytes), generator.input(&mut bytes)];
+        Self { patterns, inputs, compiler, bytecode }
+    }
+
+    /// Matches at every op both ways, before and after rewriting.
+    ///
+    /// # Panics
+    /// If the two differ, an input is invalid, or a rewrite breaks the IR's links.
+    pub fn compare(&self, tally: &mut Tally) {
+        let patterns = &self.patterns;
+        let program = Program::load(&self.bytecode).unwrap_or_else(|error| panic!("{error}\n{patterns}"));
+        for (position, input) in self.inputs.iter().enumerate() {
+            let mut module =
+                Module::parse(Context::new(), "input.mlir", input).unwrap_or_else(|error| panic!("{error}\n{input}"));
+            module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));
+            let mut matcher =
+                Matcher::link(&program, &mut module, natives()).unwrap_or_else(|error| panic!("{error}\n{patterns}"));
+            self.compare_at_each_op(&mut matcher, &mut module, tally);
+            let root = module.root();
+            // Random rewrites may fail or loop. What they leave must still be whole.
+            let _ = match position {
+                0 => Greedy::new().max_rewrites(8).run(&mut matcher, &mut module, root),
+                _ => Walk::new().run(&mut matcher, &mut module, root),
+            };
+            check_links(&module);
+            self.compare_at_each_op(&mut matcher, &mut module, &mut Tally::default());
+        }
+    }
+
+    fn compare_at_each_op(&self, matcher: &mut Matcher<'_, Module>, module: &mut Module, tally: &mut Tally) {
+        let (patterns, mut natives) = (self.compiler.patterns(), natives());
+        for op in module.walk(module.root()).collect::<Vec<_>>() {
+            let mut found = Vec::new();
+            for (number, pattern) in patterns.iter().enumerate() {
+                let outcome = direct::match_at(pattern, module, &mut natives, op).expect("the natives give no errors");
+                found.extend(outcome.ok().map(|bindings| (Reverse(pattern.benefit), number, bindings)));
+            }
+            found.sort_by_key(|found| (found.0, found.1));
+            let expected = found.first().map(|(_, number, bindings)| {
+                let pattern = &patterns[*number];
+                let bound = |var: pdlvm_compiler::pattern::Var| bindings[var.index()].clone();
+                let named = pattern
+                    .match_vars()
+                    .filter_map(|var| Some((pattern[var].name.as_deref()?.to_owned(), bound(var)?)));
+                (*number, pattern.matched_ops().filter_map(bound).collect::<Vec<_>>(), named.collect::<Vec<_>>())
+            });
+            let actual = matcher.match_at(module, op).expect("the natives give no errors").map(|found| {
+                let named = found.bindings().map(|(name, entity)| (name.to_owned(), entity.clone()));
+                (found.pattern().index(), found.ops().map(Entity::Op).collect(), named.collect())
+            });
+            let best = matcher.best_pattern(module, op).expect("the natives give no errors");
+            let options = pdlvm_ir::PrintOptions::default();
+            assert!(
+                actual == expected && best.map(|best| best.index()) == expected.as_ref().map(|expected| expected.0),
+                "at {}\nthe VM finds {actual:?} and {best:?}\nthe direct matcher {expected:?}\n{}\n{}",
+                module.op_text(op, &options),
+                self.patterns,
+                module.to_text(&options),
+            );
+            match &found[..] {
+                [] => tally.misses += 1,
+                [(benefit, number, _), rest @ ..] => {
+                    tally.matches += 1;
+                    tally.climbs += usize::from(!patterns[*number].climbs.is_empty());
+                    tally.natives += usize::from(!patterns[*number].constraints.is_empty());
+                    tally.ties += usize::from(rest.first().is_some_and(|next| next.0 == *benefit));
+                }
+            }
+        }
+    }
+}

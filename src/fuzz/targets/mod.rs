@@ -1,0 +1,31 @@
+//! The bodies of pdlvm's own fuzz targets. Each takes any bytes, and panics if it finds a fault.
+//!
+//! This module serves pdlvm's own tests, and is no part of the promised interface.
+
+mod bytecode;
+mod compile;
+mod dialect;
+mod edits;
+mod links;
+mod matching;
+mod parse;
+
+pub use bytecode::bytecode;
+pub use compile::compile;
+pub use dialect::dialect;
+pub use edits::edits;
+pub use matching::{Case, Tally, matching};
+pub use parse::parse;
+
+/// A target's body.
+pub type Target = fn(&[u8]);
+
+/// Each target, by the name that it has in `fuzz/`.
+pub const ALL: [(&str, Target); 6] = [
+    ("parse", parse),
+    ("compile", compile),
+    ("bytecode", bytecode),
+    ("matching", matching),
+    ("edits", edits),
+    ("dialect", dialect),
+];
