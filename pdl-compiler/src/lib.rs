@@ -20,6 +20,8 @@ mod diagnostic;
 #[doc(hidden)]
 pub mod direct;
 mod interp;
+#[doc(hidden)]
+pub mod lint;
 mod lower;
 #[doc(hidden)]
 pub mod pattern;

@@ -180,6 +180,6 @@ fn list_patterns(patterns: &[PatternLabel]) -> String {
 }
 
 /// `1 result`, `2 results`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -33,6 +33,8 @@ mod rewriter;
 mod worklist;
 
 pub use driver::{Greedy, Summary, Walk};
+#[doc(hidden)]
+pub use error::counted;
 pub use error::{ApplyError, HostError, Limit, LinkError, LinkFault, LoadError, RewriteError};
 pub use host::{EditIr, Handle, Host, InsertPoint, NewOp, ReadIr, WalkIr};
 pub use host_check::{HostFault, HostRule, check_host};
