@@ -64,7 +64,8 @@ impl Printer<'_> {
         match style.form {
             Some(form) => form.print(self, op),
             None => hooks::print_custom(self, op),
-        }
+        }?;
+        if self.lacks_a_label() { Err(Unprintable) } else { Ok(()) }
     }
 
     #[inline]

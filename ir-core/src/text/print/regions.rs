@@ -154,8 +154,17 @@ impl<'a> Printer<'a> {
     }
 
     fn is_branched_to(&self, region: Region, block: Block) -> bool {
-        let mut terminators = self.module.blocks(region).iter().filter_map(|&block| self.module.last_op(block));
-        terminators.any(|op| self.module.successors(op).contains(&block))
+        let mut ops = self.module.blocks(region).iter().flat_map(|&block| self.module.ops(block));
+        ops.any(|op| self.module.successors(op).contains(&block))
+    }
+
+    /// Whether an entry block would need a label although its op has written its arguments. Such IR is not valid.
+    pub(super) fn lacks_a_label(&self) -> bool {
+        self.holes.iter().filter(|hole| !hole.style.entry_arguments).any(|hole| {
+            let entry =
+                self.module.blocks(hole.region).first().filter(|&&entry| !self.module.arguments(entry).is_empty());
+            entry.is_some_and(|&entry| self.is_branched_to(hole.region, entry))
+        })
     }
 
     fn label(&mut self, block: Block) {

@@ -61,6 +61,12 @@ fn an_op_that_its_form_cannot_hold_is_printed_generically() {
 }
 
 #[test]
+fn a_branch_to_an_entry_block_keeps_its_label() {
+    let text = r#""func.func"() <{function_type = (i1) -> (), sym_name = "f"}> ({ ^a(%x: i1): cf.br ^a(%x : i1) }) : () -> ()"#;
+    assert_eq!(generic(&custom(text)), generic(text));
+}
+
+#[test]
 fn a_terminator_with_attributes_is_not_left_out() {
     let text = custom("func.func @f(%c: i1) { scf.if %c { scf.yield {t.keep} } return }");
     assert!(text.contains("scf.yield {t.keep}"), "{text}");
