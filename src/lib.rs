@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(doctest)]
+mod manual;
 
 #[cfg(feature = "cli")]
 pub use cli::CommandLine;

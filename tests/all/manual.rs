@@ -1,0 +1,48 @@
+//! The README and the manual say what the product does. See [`pages`] for how examples are written.
+
+use crate::pages;
+use crate::sandbox::project;
+
+#[test]
+fn commands_print_what_the_manual_shows() {
+    pages::check(pages::all(), false);
+}
+
+#[test]
+fn no_example_escapes_the_tests() {
+    let doctests = std::fs::read_to_string(project("src/manual.rs")).unwrap();
+    for page in pages::all() {
+        for block in &page.blocks {
+            let place = format!("{}:{}", page.name, block.line);
+            match block.tags.first().map(String::as_str) {
+                None => panic!("{place}: give the block a language"),
+                Some("console") => {
+                    assert!(block.is(&["console"]) || block.is(&["console", "mlir"]), "{place}: unknown tag")
+                }
+                Some("rust") => assert!(doctests.contains(&page.name), "{place}: list the page in src/manual.rs"),
+                Some(_) => {}
+            }
+        }
+    }
+}
+
+#[test]
+fn links_lead_to_files() {
+    for page in pages::all() {
+        let path = project(&page.name);
+        let text = std::fs::read_to_string(&path).unwrap();
+        let prose = text.split("```").step_by(2).flat_map(|prose| prose.split('`').step_by(2));
+        let targets =
+            prose.flat_map(|prose| prose.split("](").skip(1)).filter_map(|rest| rest.split([')', '#']).next());
+        for target in targets.filter(|target| !target.contains("://")) {
+            assert!(path.with_file_name(target).exists(), "{}: there is no `{target}`", page.name);
+        }
+    }
+}
+
+#[test]
+fn wildcards_stand_for_any_run_and_nothing_else_does() {
+    let fits = |wanted: &str, got: &str| pages::fits(wanted.as_bytes(), got.as_bytes(), &b'*', u8::eq);
+    assert!(fits("a*c", "ac") && fits("a*c", "abcbc") && fits("*", "") && fits("", ""));
+    assert!(!fits("a*c", "acb") && !fits("a", "ab") && !fits("ab", "a") && !fits("", "a") && !fits("b*", "ab"));
+}

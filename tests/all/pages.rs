@@ -1,0 +1,134 @@
+//! Runs the examples in the README and in `docs/`, each page in a folder with a copy of `examples/` and `patterns/`.
+//!
+//! - A block opened with ```` ```LANGUAGE file=NAME ```` is written to that file.
+//! - In a ```` ```console ```` block, each `$ command` is run by `sh`. The lines after it must equal its standard output
+//!   and then its standard error, where a line `...` stands for any lines and `…` for any text within a line.
+//! - A ```` ```console mlir ```` block is the same, and needs MLIR.
+//! - `cargo run [--release] [--example NAME] --` stands for the program that is already built.
+
+use std::path::{Path, PathBuf};
+
+use crate::sandbox::{Sandbox, entries, example, project};
+
+pub(crate) struct Page {
+    /// From the project's root.
+    pub(crate) name: String,
+    pub(crate) blocks: Vec<Block>,
+}
+
+pub(crate) struct Block {
+    /// The words after the opening fence.
+    pub(crate) tags: Vec<String>,
+    /// The line of the opening fence.
+    pub(crate) line: usize,
+    lines: Vec<String>,
+}
+
+impl Block {
+    pub(crate) fn is(&self, tags: &[&str]) -> bool {
+        self.tags == tags
+    }
+}
+
+pub(crate) fn all() -> Vec<Page> {
+    let docs = entries(&project("docs")).into_iter().filter(|path| path.extension().is_some_and(|it| it == "md"));
+    let paths: Vec<PathBuf> = [project("README.md")].into_iter().chain(docs).collect();
+    paths.iter().map(|path| Page::read(path)).collect()
+}
+
+/// Runs each of `pages`, and fails with every difference.
+pub(crate) fn check(pages: impl IntoIterator<Item = Page>, with_mlir: bool) {
+    let faults: Vec<String> = std::thread::scope(|scope| {
+        let runs: Vec<_> = pages.into_iter().map(|page| scope.spawn(move || page.run(with_mlir))).collect();
+        runs.into_iter().flat_map(|run| run.join().unwrap()).collect()
+    });
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+impl Page {
+    fn read(path: &Path) -> Self {
+        let text = std::fs::read_to_string(path).unwrap();
+        let (mut lines, mut blocks) = (text.lines().zip(1..), Vec::new());
+        while let Some((opening, line)) = lines.next() {
+            let indent = opening.len() - opening.trim_start().len();
+            let tags = opening[indent..].trim_start_matches('`');
+            let fence = &opening[indent..opening.len() - tags.len()];
+            if fence.len() >= 3 && !tags.contains('`') {
+                let body = lines.by_ref().map(|(text, _)| text).take_while(|text| text.trim() != fence);
+                blocks.push(Block {
+                    tags: tags.split([' ', ',']).filter(|tag| !tag.is_empty()).map(str::to_owned).collect(),
+                    line,
+                    lines: body.map(|text| text.get(indent..).unwrap_or_default().to_owned()).collect(),
+                });
+            }
+        }
+        Self { name: path.strip_prefix(project("")).unwrap().display().to_string(), blocks }
+    }
+
+    fn run(&self, with_mlir: bool) -> Vec<String> {
+        let (sandbox, mut faults) = (Sandbox::new(), Vec::new());
+        for folder in ["examples", "patterns"].into_iter().filter(|folder| project(folder).exists()) {
+            sandbox.copy(&project(folder), folder);
+        }
+        for block in &self.blocks {
+            if let Some(name) = block.tags.iter().find_map(|tag| tag.strip_prefix("file=")) {
+                sandbox.write(name, block.lines.join("\n") + "\n");
+            } else if block.is(&["console"]) || with_mlir && block.is(&["console", "mlir"]) {
+                let differences =
+                    block.lines.chunk_by(|_, next| !next.starts_with("$ ")).filter_map(|it| differ(&sandbox, it));
+                faults.extend(differences.map(|difference| format!("{}:{}: {difference}", self.name, block.line)));
+            }
+        }
+        faults
+    }
+}
+
+/// Runs the command that `lines` start with, and says how what it prints differs from the rest.
+fn differ(sandbox: &Sandbox, lines: &[String]) -> Option<String> {
+    let (command, wanted) = lines.split_at(1 + lines.iter().take_while(|line| line.ends_with('\\')).count());
+    let command = command.join("\n");
+    let Some(command) = command.strip_prefix("$ ") else { return Some("the block must start with `$ `".into()) };
+    let ran = sandbox.run(&without_cargo(command));
+    let printed = ran.stdout + &ran.stderr;
+    let (got, wanted) = (trimmed(printed.lines()), trimmed(wanted.iter().map(String::as_str)));
+    let equal_lines = |wanted: &&str, got: &&str| {
+        let (wanted, got): (Vec<char>, Vec<char>) = (wanted.chars().collect(), got.chars().collect());
+        fits(&wanted, &got, &'…', char::eq)
+    };
+    let difference =
+        || format!("`{command}` prints\n{}\n--- and the page has\n{}\n", got.join("\n"), wanted.join("\n"));
+    (!fits(&wanted, &got, &"...", equal_lines)).then(difference)
+}
+
+fn without_cargo(command: &str) -> String {
+    let Some((options, rest)) = command.strip_prefix("cargo run").and_then(|rest| rest.split_once(" -- ")) else {
+        return command.to_owned();
+    };
+    match options.split_whitespace().skip_while(|&word| word != "--example").nth(1) {
+        Some(name) => format!("'{}' {rest}", example(name).display()),
+        None => format!("pdlvm {rest}"),
+    }
+}
+
+/// Without the white space that a reader cannot see.
+fn trimmed<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut lines: Vec<&str> = lines.map(|line| if line.trim() == "..." { "..." } else { line.trim_end() }).collect();
+    while lines.pop_if(|line| line.is_empty()).is_some() {}
+    lines
+}
+
+/// Whether `got` is `wanted`, in which `wildcard` stands for any number of items.
+pub(crate) fn fits<T: PartialEq>(wanted: &[T], got: &[T], wildcard: &T, equal: impl Fn(&T, &T) -> bool) -> bool {
+    // `reached[n]` says whether the items of `wanted` so far can stand for the first `n` of `got`.
+    let mut reached: Vec<bool> = (0..=got.len()).map(|count| count == 0).collect();
+    for item in wanted {
+        if item == wildcard {
+            let first = reached.iter().position(|&is_reached| is_reached).unwrap_or(reached.len());
+            reached[first..].fill(true);
+        } else {
+            let advanced = got.iter().zip(&reached).map(|(next, &is_reached)| is_reached && equal(item, next));
+            reached = [false].into_iter().chain(advanced).collect();
+        }
+    }
+    reached[got.len()]
+}

@@ -1,0 +1,8 @@
+//! The tests that need MLIR 22 or the shared corpus, a module for each topic. They fail where those are missing.
+
+mod dialects;
+mod manual;
+#[path = "../all/pages.rs"]
+mod pages;
+#[path = "../all/sandbox.rs"]
+mod sandbox;
