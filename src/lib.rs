@@ -4,6 +4,8 @@
 mod cli;
 #[cfg(doctest)]
 mod manual;
+pub mod natives;
+pub mod shipped;
 
 #[cfg(feature = "cli")]
 pub use cli::CommandLine;
@@ -12,4 +14,3 @@ pub use pdlvm_compiler as compiler;
 pub use pdlvm_ir as ir;
 
 pub mod fuzz;
-pub mod natives;

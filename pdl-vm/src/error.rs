@@ -162,6 +162,17 @@ pub enum ApplyError<L> {
         /// The patterns that were still firing at the end.
         patterns: Vec<PatternLabel>,
     },
+    /// The convert driver ran to its end, and left an op that it was told is illegal.
+    #[error("`{op}` is illegal, and remains after the conversion")]
+    #[non_exhaustive]
+    Illegal {
+        /// The name of the first such op.
+        op: String,
+        /// Where it comes from.
+        location: L,
+        /// How many more illegal ops remain.
+        others: usize,
+    },
     /// The matcher was linked to a host with another [`identity`](crate::ReadIr::identity).
     #[error("the matcher was linked to another context; link it to this one")]
     WrongHost,

@@ -1,7 +1,7 @@
 //! Loads precompiled PDL patterns and runs them over any compiler's IR.
 //!
 //! A [`Program`] is validated bytecode, which any number of threads may share. A [`Matcher`] links programs to one
-//! [`Host`] and its [`Natives`]. A driver, [`Greedy`] or [`Walk`], applies the matcher to the ops under a root.
+//! [`Host`] and its [`Natives`]. A driver, [`Greedy`], [`Walk`] or [`Convert`], applies it to the ops under a root.
 //!
 //! ```
 //! use pdl_vm::{Greedy, Host, Matcher, Natives, Program};
@@ -32,7 +32,7 @@ mod program;
 mod rewriter;
 mod worklist;
 
-pub use driver::{Greedy, Summary, Walk};
+pub use driver::{CastIr, Convert, Greedy, Summary, Walk};
 #[doc(hidden)]
 pub use error::counted;
 pub use error::{ApplyError, HostError, Limit, LinkError, LinkFault, LoadError, RewriteError};

@@ -269,6 +269,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     ) -> Result<(&'a mut Patterns<'p, H>, Rewriter<'a, H>), ApplyError<H::Location>> {
         self.check_host(host)?;
         self.ledger.worklist.reset(host, revisits);
+        self.ledger.conversion = None;
         self.ledger.erased_ops.clear();
         self.ledger.erased_values.clear();
         Ok((&mut self.patterns, Rewriter::new(host, &mut self.ledger, listener, root)))
@@ -280,7 +281,11 @@ pub(crate) fn match_error<H: Host>(host: &H, op: H::Op, cause: RewriteError) -> 
     ApplyError::Match { op: host.spell_op_name(host.op_name(op)), location: host.location(op), cause }
 }
 
-impl<H: Host> Patterns<'_, H> {
+impl<'p, H: Host> Patterns<'p, H> {
+    pub(crate) fn natives_mut(&mut self) -> &mut Natives<'p, H> {
+        &mut self.natives
+    }
+
     pub(crate) fn label(&self, id: PatternId) -> PatternLabel {
         if let Some(pattern) = self.rust.iter().find(|pattern| pattern.id == id) {
             let name = Some(pattern.name.clone());

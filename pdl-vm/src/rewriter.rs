@@ -4,7 +4,7 @@
 
 use std::ops::Deref;
 
-use crate::driver::nested_in_erase_order;
+use crate::driver::{Conversion, nested_in_erase_order};
 use crate::error::counted;
 use crate::worklist::{Worklist, parent_op};
 use crate::{Host, InsertPoint, NewOp, PatternId, RewriteError};
@@ -45,6 +45,8 @@ pub(crate) struct Ledger<H: Host> {
     pub(crate) growth: i64,
     /// The size of all ops created, plus the number of uses moved.
     pub(crate) work: u64,
+    /// Present under the convert driver.
+    pub(crate) conversion: Option<Box<Conversion<H>>>,
 }
 
 impl<H: Host> Default for Ledger<H> {
@@ -58,6 +60,7 @@ impl<H: Host> Default for Ledger<H> {
             erased_values: Vec::new(),
             growth: 0,
             work: 0,
+            conversion: None,
         }
     }
 }
@@ -223,6 +226,9 @@ impl<'a, H: Host> Rewriter<'a, H> {
     pub fn modify<T>(&mut self, op: H::Op, change: impl FnOnce(&mut H) -> T) -> T {
         self.ledger.committed |= !self.ledger.created.contains(&op) || self.host.region_count(op) > 0;
         self.notify(|listener, host| listener.op_modified(host, op));
+        if let Some(conversion) = &mut self.ledger.conversion {
+            conversion.forget(op);
+        }
         let regions = self.host.region_count(op);
         let outcome = change(self.host);
         self.ledger.committed |= self.host.region_count(op) != regions;
@@ -231,10 +237,15 @@ impl<'a, H: Host> Rewriter<'a, H> {
         outcome
     }
 
-    /// Makes every user of `from` use `to` instead.
+    /// Makes every user of `from` use `to` instead. Under the convert driver, a cast keeps the type that they see.
     #[inline]
     pub fn replace_uses(&mut self, from: H::Value, to: H::Value) {
         self.ledger.committed = true;
+        if self.ledger.conversion.is_some() { self.convert_uses(from, to) } else { self.move_uses(from, to) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn move_uses(&mut self, from: H::Value, to: H::Value) {
         if self.ledger.worklist.revisits() || self.listener.is_some() {
             for user in self.host.users(from) {
                 if let Some(listener) = &mut self.listener {
@@ -345,6 +356,9 @@ impl<'a, H: Host> Rewriter<'a, H> {
             }
         }
         ledger.worklist.remove(op);
+        if let Some(conversion) = &mut ledger.conversion {
+            conversion.forget(op);
+        }
         if ledger.lists_erased {
             ledger.erased_ops.push(op);
             ledger.erased_values.extend((0..host.result_count(op)).filter_map(|position| host.result(op, position)));

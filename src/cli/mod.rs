@@ -10,9 +10,11 @@ mod external;
 mod failure;
 mod input;
 mod matches;
+mod natives;
 mod output;
 mod panics;
 mod patterns;
+mod pdll;
 mod print;
 mod reading;
 mod session;
@@ -57,6 +59,7 @@ enum Command {
     Match(matches::Match),
     Print(print::Print),
     Disasm(disasm::Disasm),
+    Natives(natives::ListNatives),
     /// Write a script that completes these commands in a shell
     #[command(after_help = "Example:\n  pdlvm completions bash > ~/.local/share/bash-completion/completions/pdlvm")]
     Completions {
@@ -73,6 +76,7 @@ impl Command {
             Self::Match(command) => command.run(session),
             Self::Print(command) => command.run(session),
             Self::Disasm(command) => command.run(session),
+            Self::Natives(command) => command.run(session),
             Self::Completions { shell } => {
                 // The generator panics if its writer fails, so it gets one that cannot.
                 let mut script = Vec::new();

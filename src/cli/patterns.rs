@@ -11,9 +11,11 @@ use pdlvm_compiler::{Compiler, Diagnostic, Source};
 use pdlvm_ir::Module;
 
 use super::failure::{Exit, Failure, Outcome};
+use super::pdll::PdllOptions;
 use super::reading::{decode, name_of, read_bytes};
 use super::session::Session;
 use super::timings::Step;
+use crate::shipped;
 
 /// The options of every command that takes PATTERNS.
 #[derive(Args)]
@@ -22,6 +24,8 @@ pub(crate) struct PatternOptions {
     /// Add another pattern set; repeat as needed. Among equal benefits, the earlier set wins
     #[arg(long, value_name = "PATTERNS")]
     pub(crate) with: Vec<PathBuf>,
+    #[command(flatten)]
+    pdll: PdllOptions,
 }
 
 /// What a PATTERNS argument holds.
@@ -32,6 +36,12 @@ pub(crate) enum PatternFile {
 
 impl PatternOptions {
     pub(crate) fn read(&self, session: &Session, path: &Path) -> Outcome<PatternFile> {
+        if let Some(name) = path.to_str().and_then(|path| path.strip_prefix("std:")) {
+            return shipped_set(name).map(PatternFile::Text);
+        }
+        if path.extension().is_some_and(|extension| extension == "pdll") {
+            return self.pdll.translate(session, path).map(PatternFile::Text);
+        }
         let bytes = read_bytes(session, path)?;
         // The name and half of the magic number count too, so that a damaged file is reported as damaged bytecode.
         if bytes.starts_with(&MAGIC[..4]) || path.extension().is_some_and(|extension| extension == "pdlbc") {
@@ -64,6 +74,15 @@ impl PatternOptions {
             }
         }
     }
+}
+
+fn shipped_set(name: &str) -> Outcome<Source> {
+    let text = shipped::text(name).ok_or_else(|| {
+        let known: Vec<String> = shipped::names().map(|name| format!("`std:{name}`")).collect();
+        Diagnostic::error(format!("no pattern set called `std:{name}` ships with pdlvm"))
+            .with_help(format!("there are {}; write a file of this name as `./std:{name}`", known.join(", ")))
+    })?;
+    Ok(Source::new(&format!("std:{name}"), text))
 }
 
 /// Adds the patterns of `source`, with a warning if it looks like an input instead.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use pdl_vm::{Kind, Signature};
 
-use super::table::ROWS;
+use super::table::{ROWS, Row, has_two_names};
 
 /// A standard native, in words.
 #[derive(Clone, Debug)]
@@ -25,14 +25,10 @@ pub struct Description {
 /// Each standard native, group by group.
 pub fn descriptions() -> Vec<Description> {
     let natives = super::standard();
-    let described = ROWS.iter().zip(natives.iter()).map(|(row, (_, signature))| Description {
-        name: row.name,
-        group: row.group,
-        parameters: row.parameters,
-        signature: signature.clone(),
-        meaning: row.meaning,
-    });
-    described.collect()
+    let describe = |&Row { name, group, parameters, meaning }| {
+        Some(Description { name, group, parameters, signature: natives.signature(name)?.clone(), meaning })
+    };
+    ROWS.iter().filter_map(describe).collect()
 }
 
 impl Description {
@@ -72,20 +68,12 @@ pub fn pdll_declarations() -> String {
     for group in descriptions().chunk_by(|a, b| a.group == b.group) {
         let _ = writeln!(text, "\n// ---- {} ----", group[0].group);
         for native in group {
-            let (own, meaning) = (native.in_pdll(native.name), native.meaning);
-            let _ = match (native.signature.rewrites, native.signature.results.is_empty()) {
-                (true, _) => writeln!(text, "\n/// {meaning}\nRewrite {own};"),
-                (false, true) => writeln!(text, "\n/// {meaning}\nConstraint {own};"),
-                // The inner declaration must come before the outer one of the same name.
-                (false, false) => writeln!(
-                    text,
-                    "\nConstraint {} {{\n  Constraint {};\n  return {}({});\n}}\n/// {meaning}\nRewrite {own};",
-                    native.in_pdll(&format!("try_{}", native.name)),
-                    own.replace(':', "_:"),
-                    native.name,
-                    native.parameters.join(", "),
-                ),
-            };
+            let sort =
+                if native.signature.rewrites || has_two_names(&native.signature) { "Rewrite" } else { "Constraint" };
+            let _ = writeln!(text, "\n/// {}\n{sort} {};", native.meaning, native.in_pdll(native.name));
+            if has_two_names(&native.signature) {
+                let _ = writeln!(text, "Constraint {};", native.in_pdll(&format!("try_{}", native.name)));
+            }
         }
     }
     text

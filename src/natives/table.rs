@@ -1,11 +1,12 @@
 //! The one table of the standard natives: the source of the set, its listing, its PDLL declarations and its manual.
 //!
 //! A row is a name, the parameters, what it means, and how it is computed. The body borrows the IR as `cx` (the context,
-//! for interning), `ir` (the module) or `rewriter`, which also makes it a native that only rewrites may call.
+//! for interning), `ir` (the module) or `rewriter`, which also makes it a native that only rewrites may call. The
+//! convert `driver` brings its own.
 
 use std::cmp::Ordering;
 
-use pdl_vm::{Natives, RewriteError, Rewriter};
+use pdl_vm::{Convert, Natives, Rewriter, Signature};
 use pdlvm_ir::matchers::{one, poison, zero};
 use pdlvm_ir::{Attr, Module, Op, Type, TypeKind, Value};
 
@@ -21,7 +22,13 @@ pub(super) struct Row {
     pub(super) meaning: &'static str,
 }
 
+/// In PDLL a name is a constraint or a rewrite, never both. So a native that is useful as either is also `try_NAME`.
+pub(super) fn has_two_names(signature: &Signature) -> bool {
+    !signature.rewrites && !signature.results.is_empty()
+}
+
 macro_rules! native {
+    ($natives:ident $name:ident $parameters:tt driver $driver:tt $body:expr) => {};
     ($natives:ident $name:ident($($parameter:ident: $type:ty),*) cx $cx:tt $body:expr) => {
         $natives.constraint(stringify!($name), |ir: &mut Module, $($parameter: $type),*| {
             let $cx = ir.context_mut();
@@ -50,14 +57,14 @@ macro_rules! table {
         #[expect(unused_variables, reason = "not every native needs the IR or all its arguments")]
         pub(super) fn register(natives: &mut Natives<'_, Module>) {
             $($(native!(natives $name($($parameter: $type),*) $access $access $body);)*)*
+            natives.extend(Convert::natives());
+            for (name, alias) in [$($((stringify!($name), concat!("try_", stringify!($name))),)*)*] {
+                if natives.signature(name).is_some_and(has_two_names) {
+                    natives.alias(alias, name);
+                }
+            }
         }
     };
-}
-
-/// Stands in for a native that the convert driver supplies.
-fn outside_conversion<T>(name: &str) -> Result<T, RewriteError> {
-    Err(RewriteError::new(format!("`{name}` works only under the convert driver"))
-        .with_help("pass `--driver convert` and `--convert-type FROM=TO`, or in Rust add `Convert::natives()`"))
 }
 
 table! {
@@ -217,7 +224,8 @@ table! {
             |cx| matches!(cx.type_kind(t), TypeKind::Index);
         is_shaped(t: Type) "It is a vector, a tensor or a memref."
             |cx| cx.is_shaped(t);
-        is_opaque_type(t: Type, dialect: Attr, data: Attr) "It has this dialect and data, as `!llvm.ptr<1>` has `llvm` and `ptr<1>`."
+        is_opaque_type(t: Type, dialect: Attr, data: Attr)
+            "It has this dialect and data, as `!llvm.ptr<1>` has `llvm` and `ptr<1>`."
             |cx| cx.string_value(dialect).zip(cx.string_value(data)).is_some_and(|(d, s)| cx.is_opaque_type(t, d, s));
         fits_spirv(t: Type) "It is a scalar that SPIR-V has, or a vector of 2, 3, 4, 8 or 16 of them."
             |cx| types::fits_spirv(cx, t);
@@ -241,6 +249,8 @@ table! {
     "Ops and uses" {
         has_one_use(v: Value) "It is exactly one operand of one op."
             |ir| ir.users(v).take(2).count() == 1;
+        same_value(v: Value, w: Value) "They are the same value. Mostly used negated."
+            |ir| v == w;
         is_unused(v: Value) "Nothing uses it."
             |ir| !ir.is_used(v);
         has_attr(o: Op, name: Attr) "It has an attribute of this name."
@@ -258,12 +268,12 @@ table! {
     }
     "Conversion" {
         convertType(t: Type) "The type that the convert driver's rules give."
-            |ir| outside_conversion::<Type>("convertType");
+            |driver| ();
         convertTypes(all: &[Type]) "Each type converted."
-            |ir| outside_conversion::<Vec<Type>>("convertTypes");
+            |driver| ();
         convertValue(v: Value) "The value as its converted type, through a cast if need be."
-            |rewriter| outside_conversion::<Value>("convertValue");
+            |driver| ();
         convertValues(all: &[Value]) "Each value converted."
-            |rewriter| outside_conversion::<Vec<Value>>("convertValues");
+            |driver| ();
     }
 }

@@ -3,10 +3,13 @@
 //! Pattern sets are rarely confluent, so the order is part of the result. It is MLIR's.
 
 mod budget;
+mod convert;
 mod greedy;
 mod order;
 mod walk;
 
+pub(crate) use convert::Conversion;
+pub use convert::{CastIr, Convert};
 pub use greedy::Greedy;
 pub(crate) use order::nested_in_erase_order;
 pub use walk::Walk;

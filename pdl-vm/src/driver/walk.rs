@@ -3,7 +3,8 @@
 use super::Summary;
 use super::budget::Budget;
 use super::order::{Order, fill};
-use crate::{ApplyError, Host, Listener, Matcher};
+use crate::matcher::Patterns;
+use crate::{ApplyError, Host, Listener, Matcher, Rewriter};
 
 /// The driver that makes one pass, each op after the ops in it. It erases no dead op, skips unreachable blocks and
 /// never visits a new op.
@@ -57,12 +58,21 @@ impl Walk {
         listener: Option<&mut dyn Listener<H>>,
     ) -> Result<Summary, ApplyError<H::Location>> {
         let (patterns, mut rewriter) = matcher.open(host, root, None, listener)?;
+        self.visit(patterns, &mut rewriter, root)
+    }
+
+    pub(super) fn visit<H: Host>(
+        &self,
+        patterns: &mut Patterns<'_, H>,
+        rewriter: &mut Rewriter<'_, H>,
+        root: H::Op,
+    ) -> Result<Summary, ApplyError<H::Location>> {
         let (host, worklist) = rewriter.parts();
         fill(host, root, if self.pre_order { Order::Pre } else { Order::Post }, worklist);
         worklist.reverse();
         let mut budget = Budget::new(worklist.len(), self.max_rewrites);
         while let Some(op) = rewriter.pop() {
-            if let Some(pattern) = patterns.apply(&mut rewriter, op)? {
+            if let Some(pattern) = patterns.apply(rewriter, op)? {
                 budget.charge(pattern, rewriter.ledger, patterns)?;
             }
         }

@@ -215,28 +215,56 @@ impl<'n, H: Host> Natives<'n, H> {
 
     /// Adds all of `other`, whose natives win where names are equal.
     pub fn extend(&mut self, other: Natives<'n, H>) -> &mut Self {
-        for native in other.natives {
-            self.insert(native);
+        self.adopt(other, |_| true)
+    }
+
+    /// Lets patterns also call the native `name` as `alias`, unless that is taken. An alias is not listed, and stays or
+    /// goes with its native.
+    pub fn alias(&mut self, alias: &str, name: &str) -> &mut Self {
+        if let Some(id) = self.find(name) {
+            self.by_name.entry(alias.into()).or_insert(id);
+        }
+        self
+    }
+
+    fn adopt(&mut self, other: Self, mut keep: impl FnMut(&str) -> bool) -> &mut Self {
+        let adopt = |native: Native<'n, H>| keep(&native.name).then(|| self.place(native));
+        let ids: Vec<Option<NativeId>> = other.natives.into_iter().map(adopt).collect();
+        for (name, id) in other.by_name.into_iter().filter_map(|(name, old)| Some((name, ids[old.0]?))) {
+            self.by_name.entry(name).or_insert(id);
         }
         self
     }
 
     /// Keeps the natives whose names `keep` accepts.
-    pub fn retain(&mut self, mut keep: impl FnMut(&str) -> bool) -> &mut Self {
-        let mut all = std::mem::take(self);
-        all.natives.retain(|native| keep(&native.name));
-        self.extend(all)
+    pub fn retain(&mut self, keep: impl FnMut(&str) -> bool) -> &mut Self {
+        let all = std::mem::take(self);
+        self.adopt(all, keep)
+    }
+
+    /// Swaps the bodies of the natives that have one name and one signature in both.
+    pub(crate) fn exchange(&mut self, other: &mut Self) {
+        for theirs in &mut other.natives {
+            if let Some(id) = self.find(&theirs.name).filter(|&id| *self.signature_of(id) == theirs.signature) {
+                std::mem::swap(&mut self.natives[id.0].body, &mut theirs.body);
+            }
+        }
     }
 
     fn insert(&mut self, native: Native<'n, H>) -> &mut Self {
-        match self.find(&native.name) {
-            Some(id) => self.natives[id.0] = native,
-            None => {
-                self.by_name.insert(native.name.clone(), NativeId(self.natives.len()));
-                self.natives.push(native);
-            }
-        }
+        self.place(native);
         self
+    }
+
+    fn place(&mut self, native: Native<'n, H>) -> NativeId {
+        if let Some(id) = self.find(&native.name).filter(|id| self.natives[id.0].name == native.name) {
+            self.natives[id.0] = native;
+            return id;
+        }
+        let id = NativeId(self.natives.len());
+        self.by_name.insert(native.name.clone(), id);
+        self.natives.push(native);
+        id
     }
 
     /// Each native's name and signature, in the order in which they were added.

@@ -1,10 +1,11 @@
 //! Chooses and runs a driver, and words why it stopped.
 
 use clap::{Args, ValueEnum, value_parser};
-use pdl_vm::{ApplyError, Greedy, Limit, Listener, Matcher, Summary, Walk};
+use pdl_vm::{ApplyError, Convert, Greedy, Limit, Listener, Matcher, Summary, Walk};
 use pdlvm_compiler::Diagnostic;
 use pdlvm_ir::{Location, Module, Op};
 
+use super::conversion::ConversionOptions;
 use crate::cli::failure::{Exit, Failure, Outcome};
 use crate::cli::input::Input;
 use crate::cli::patterns::Patterns;
@@ -18,6 +19,8 @@ enum Driver {
     Greedy,
     /// Try each op once, inner ops first
     Walk,
+    /// Try each op once, outer ops first, and join values of different types with casts
+    Convert,
 }
 
 /// The options of every command that rewrites.
@@ -36,11 +39,14 @@ pub(crate) struct DriverOptions {
     /// Fail after N rewrites [default: a million, and 20 more for each op]
     #[arg(long, value_name = "N")]
     max_rewrites: Option<u64>,
+    #[command(flatten)]
+    conversion: ConversionOptions,
 }
 
 impl DriverOptions {
     /// Refuses an option that the chosen driver would ignore.
     pub(crate) fn check(&self) -> Outcome {
+        self.conversion.check(self.driver == Driver::Convert)?;
         let greedy_only = [(self.top_down, "--top-down"), (self.max_iterations.is_some(), "--max-iterations")];
         match greedy_only.iter().find(|option| option.0 && self.driver != Driver::Greedy) {
             Some((_, option)) => Err(Failure::usage(
@@ -68,6 +74,11 @@ impl DriverOptions {
                     .fold(greedy, Greedy::max_rewrites)
                     .run_with(matcher, module, root, listener)
             }
+            Driver::Convert => self
+                .max_rewrites
+                .into_iter()
+                .fold(self.conversion.driver(module.context_mut()), Convert::max_rewrites)
+                .run_with(matcher, module, root, listener),
             Driver::Walk => self
                 .max_rewrites
                 .into_iter()
@@ -100,6 +111,13 @@ pub(crate) fn driver_failure(error: &ApplyError<Location>, patterns: &Patterns, 
             }
             let help = format!("if they only need longer, raise the limit with `{flag} N`");
             Failure::new(Exit::NotConverged, [diagnostic.with_help(help)])
+        }
+        ApplyError::Illegal { location, others, .. } => {
+            let more = (*others > 0).then(|| format!("{} illegal ops remain in all", others + 1));
+            let diagnostic = more.into_iter().fold(input.point(diagnostic, *location, ""), Diagnostic::with_note);
+            diagnostic
+                .with_help("add a pattern that converts it; an op that a pattern creates is not converted again")
+                .into()
         }
         _ => diagnostic.into(),
     }

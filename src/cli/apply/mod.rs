@@ -2,6 +2,7 @@
 
 mod batch;
 mod blame;
+mod conversion;
 mod driver;
 mod one_file;
 

@@ -1,0 +1,161 @@
+//! Lowers ops from one set of types to another, in one pass.
+//!
+//! Patterns ask for converted types and values. Wherever a value of one type then meets a use of another, a cast joins
+//! them, so ops that are not converted keep their types. The time taken is linear in the IR.
+
+mod casts;
+#[cfg(feature = "ir")]
+mod ir;
+mod reconcile;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::order::block_ops;
+use super::{Summary, Walk};
+use crate::{ApplyError, Host, HostError, Listener, Matcher, Natives, ReadIr, RewriteError, Rewriter};
+pub(crate) use casts::Conversion;
+
+/// An IR with an op that changes a value's type and means nothing else, such as `builtin.unrealized_conversion_cast`.
+pub trait CastIr: Host {
+    /// Creates a cast of `value` to `ty`, right after the op that defines `value`, or first in the block that does.
+    ///
+    /// # Errors
+    /// If there is no such place. Nothing may be changed then.
+    fn create_cast(&mut self, value: Self::Value, ty: Self::Type) -> Result<Self::Op, HostError>;
+
+    /// Whether the op is such a cast. It may have any number of operands and results.
+    fn is_cast(&self, op: Self::Op) -> bool;
+}
+
+type Converter<H> = Rc<RefCell<dyn FnMut(&mut H, <H as ReadIr>::Type) -> Option<<H as ReadIr>::Type>>>;
+
+/// The driver that changes types. It applies the best pattern once at each op, in pre-order, and never visits a new op.
+///
+/// There is one cast for each value and type. At the end, casts that cancel and casts that nothing uses are erased, also
+/// those that the input had.
+#[must_use]
+pub struct Convert<H: CastIr> {
+    converter: Converter<H>,
+    illegal: Vec<Box<str>>,
+    walk: Walk,
+}
+
+impl<H: CastIr + 'static> Convert<H> {
+    /// A driver whose `converter` gives what each type becomes, which may be the type itself. Where it gives `None`, the
+    /// native that asked fails.
+    pub fn new(converter: impl FnMut(&mut H, H::Type) -> Option<H::Type> + 'static) -> Self {
+        Self { converter: Rc::new(RefCell::new(converter)), illegal: Vec::new(), walk: Walk::new().pre_order(true) }
+    }
+
+    /// `convertType`, `convertTypes`, `convertValue` and `convertValues`, for linking. Under this driver they follow its
+    /// converter, and under any other they are an error.
+    pub fn natives<'n>() -> Natives<'n, H> {
+        let mut natives = type_natives(None);
+        natives
+            .rewrite("convertValue", |rewriter: &mut Rewriter<'_, H>, value: H::Value| rewriter.convert_value(value));
+        natives.rewrite("convertValues", |rewriter: &mut Rewriter<'_, H>, values: &[H::Value]| {
+            values.iter().map(|&value| rewriter.convert_value(value)).collect::<Result<Option<Vec<_>>, _>>()
+        });
+        natives
+    }
+
+    /// Fails if an op called `name`, or one of the dialect called `name`, remains at the end.
+    pub fn illegal(mut self, name: &str) -> Self {
+        self.illegal.push(name.into());
+        self
+    }
+
+    /// Fails after this many rewrites.
+    pub fn max_rewrites(mut self, rewrites: u64) -> Self {
+        self.walk = self.walk.max_rewrites(rewrites);
+        self
+    }
+
+    /// Converts the ops nested in `root`.
+    ///
+    /// # Errors
+    /// If a rewrite fails, a limit is passed, or an illegal op remains. The edits made so far remain too.
+    pub fn run(
+        &self,
+        matcher: &mut Matcher<'_, H>,
+        host: &mut H,
+        root: H::Op,
+    ) -> Result<Summary, ApplyError<H::Location>> {
+        self.run_with(matcher, host, root, None)
+    }
+
+    /// Like [`Self::run`], and tells `listener` of each edit.
+    ///
+    /// # Errors
+    /// If a rewrite fails, a limit is passed, or an illegal op remains. The edits made so far remain too.
+    pub fn run_with(
+        &self,
+        matcher: &mut Matcher<'_, H>,
+        host: &mut H,
+        root: H::Op,
+        listener: Option<&mut dyn Listener<H>>,
+    ) -> Result<Summary, ApplyError<H::Location>> {
+        let (patterns, mut rewriter) = matcher.open(host, root, None, listener)?;
+        // A constraint sees only the host, so for this run it is replaced with one that holds the converter.
+        let mut set_aside = type_natives(Some(&self.converter));
+        patterns.natives_mut().exchange(&mut set_aside);
+        rewriter.ledger.conversion = Some(Box::new(Conversion::new(self.converter.clone())));
+        let walked = self.walk.visit(patterns, &mut rewriter, root);
+        let failed_cast = rewriter.ledger.conversion.take().and_then(|conversion| conversion.failure);
+        patterns.natives_mut().exchange(&mut set_aside);
+
+        let mut summary = walked?;
+        if let Some(error) = failed_cast {
+            return Err(error);
+        }
+        let casts = nested_ops(&*rewriter, root).filter(|&op| rewriter.is_cast(op)).collect();
+        summary.dead_ops = reconcile::reconcile(&mut rewriter, casts);
+        self.check_legality(host, root).map(|()| summary)
+    }
+
+    fn check_legality(&self, host: &H, root: H::Op) -> Result<(), ApplyError<H::Location>> {
+        if self.illegal.is_empty() {
+            return Ok(());
+        }
+        let is_illegal = |spelling: &str| {
+            let mut rests = self.illegal.iter().filter_map(|name| spelling.strip_prefix(&**name).zip(Some(name)));
+            rests.any(|(rest, name)| rest.is_empty() || (rest.starts_with('.') && !name.contains('.')))
+        };
+        let mut verdicts = HashMap::new();
+        let mut remaining = nested_ops(host, root).filter(|&op| {
+            *verdicts.entry(host.op_name(op)).or_insert_with_key(|&name| is_illegal(&host.spell_op_name(name)))
+        });
+        let Some(first) = remaining.next() else { return Ok(()) };
+        let (op, location) = (host.spell_op_name(host.op_name(first)), host.location(first));
+        Err(ApplyError::Illegal { op, location, others: remaining.count() })
+    }
+}
+
+fn type_natives<'n, H: Host + 'static>(converter: Option<&Converter<H>>) -> Natives<'n, H> {
+    let converter = converter.cloned();
+    let convert = move |host: &mut H, ty: H::Type| -> Result<Option<H::Type>, RewriteError> {
+        Ok(converter.as_ref().ok_or_else(casts::outside_conversion)?.borrow_mut()(host, ty))
+    };
+    let mut natives = Natives::new();
+    natives.constraint("convertType", convert.clone());
+    natives.constraint("convertTypes", move |host: &mut H, types: &[H::Type]| {
+        types.iter().map(|&ty| convert(host, ty)).collect::<Result<Option<Vec<_>>, _>>()
+    });
+    natives
+}
+
+/// Every op under `root` in the order of the text, also those that cannot be reached.
+fn nested_ops<H: Host>(host: &H, root: H::Op) -> impl Iterator<Item = H::Op> {
+    let mut pending = vec![root];
+    let all = std::iter::from_fn(move || {
+        let (op, start) = (pending.pop()?, pending.len());
+        let blocks = (0..host.region_count(op)).flat_map(|region| host.blocks(op, region));
+        pending.extend(blocks.flat_map(|block| block_ops(host, block)));
+        pending[start..].reverse();
+        Some(op)
+    });
+    all.skip(1)
+}
