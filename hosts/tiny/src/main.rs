@@ -1,0 +1,5 @@
+//! Prints the optimised code for an expression.
+
+fn main() -> std::process::ExitCode {
+    pdlvm_tiny::main(pdlvm_tiny::optimise)
+}
