@@ -217,25 +217,27 @@ impl Module {
         }
     }
 
+    /// The one origin of a location that is no fusion.
+    pub(crate) fn lone_location_part(&self, location: Location) -> Option<LocationPart> {
+        match self.locations.record(location) {
+            Record::Source(offset) => Some(LocationPart::Source(self.source_position(offset as usize))),
+            Record::Written { slot, .. } => Some(LocationPart::Written(self.locations.written[slot])),
+            Record::Fused(_) => None,
+        }
+    }
+
     /// The distinct origins that `location` stands for, in order. There are none if it is unknown, and several if
     /// rewrites fused it.
     pub fn location_parts(&self, location: Location) -> Vec<LocationPart> {
         let (mut parts, mut pending) = (Vec::new(), vec![location]);
         let (mut seen_parts, mut seen_fusions) = (HashSet::new(), HashSet::new());
         while let Some(location) = pending.pop() {
-            let part = match self.locations.record(location) {
-                Record::Source(offset) => LocationPart::Source(self.source_position(offset as usize)),
-                Record::Written { slot, .. } => LocationPart::Written(self.locations.written[slot]),
-                Record::Fused(fused) => {
-                    if seen_fusions.insert(location) {
-                        pending.extend(fused.iter().rev().map(|&raw| Location(raw)));
-                    }
-                    continue;
-                }
-            };
-            if seen_parts.insert(part) {
-                parts.push(part);
+            if let Record::Fused(fused) = self.locations.record(location)
+                && seen_fusions.insert(location)
+            {
+                pending.extend(fused.iter().rev().map(|&raw| Location(raw)));
             }
+            parts.extend(self.lone_location_part(location).filter(|&part| seen_parts.insert(part)));
         }
         parts
     }

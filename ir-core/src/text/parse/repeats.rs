@@ -4,6 +4,7 @@
 //! never parsed. A line is remembered only if it is one whole op whose operands are exactly the names in it, in order.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -32,14 +33,14 @@ struct Line {
 /// What a line stands for.
 struct Meaning {
     hash: u64,
-    words: Box<[u64]>,
+    /// In [`Repeats::words`].
+    words: Range<u32>,
     /// The line may not fit the limit on nesting any deeper than this.
-    depth: usize,
+    depth: u32,
     name: OpName,
     dicts: (Dict, Dict),
-    /// Each operand's result number and type.
-    operands: Box<[(u32, Type)]>,
-    result_types: Box<[Type]>,
+    /// The operands and then the results, in [`Repeats::values`].
+    values: Range<u32>,
 }
 
 pub(super) struct Repeats {
@@ -47,6 +48,9 @@ pub(super) struct Repeats {
     /// Where the op on that line starts, if it may be remembered, and how far aliases had expanded by then.
     candidate: Option<(usize, usize)>,
     known: HashTable<Meaning>,
+    words: Vec<u64>,
+    /// Each with its type, and for an operand its result number.
+    values: Vec<(u32, Type)>,
     seed: u64,
 }
 
@@ -54,8 +58,20 @@ impl Default for Repeats {
     fn default() -> Self {
         let operands = [Operand::UNUSED; MOST_OPERANDS];
         let line = Line { words: [0; _], word_count: 0, operands, operand_count: 0, hash: 0, end: 0 };
-        Self { line, candidate: None, known: HashTable::new(), seed: DefaultHashBuilder::default().hash_one(0) }
+        Self {
+            line,
+            candidate: None,
+            known: HashTable::new(),
+            words: Vec::new(),
+            values: Vec::new(),
+            seed: DefaultHashBuilder::default().hash_one(0),
+        }
     }
+}
+
+#[inline]
+fn part<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &items[range.start as usize..range.end as usize]
 }
 
 /// Sets the top bit of the lowest byte of `word` that equals `byte`, and of no lower one.
@@ -116,20 +132,24 @@ impl Parser<'_> {
         };
         let line = &repeats.line;
         let words = &line.words[..line.word_count];
-        let is_it =
-            |known: &Meaning| known.words.len() == words.len() && known.words.iter().zip(words).all(|(a, b)| a == b);
+        let is_it = |known: &Meaning| {
+            known.hash == line.hash
+                && known.words.len() == words.len()
+                && part(&repeats.words, &known.words).iter().zip(words).all(|(a, b)| a == b)
+        };
         let Some(known) = repeats.known.find(line.hash, is_it) else {
             repeats.candidate = Some((self.position(), self.aliases.expanded));
             return Ok(false);
         };
         repeats.candidate = None;
-        if self.depth > known.depth {
+        if self.depth > known.depth as usize {
             return Ok(false);
         }
-        for (&operand, &(result, ty)) in line.operands.iter().zip(&known.operands) {
+        let (operands, results) = part(&repeats.values, &known.values).split_at(line.operand_count);
+        for (&operand, &(result, ty)) in line.operands.iter().zip(operands) {
             state.operands.push(self.resolve(operand.with_result(result), ty)?);
         }
-        for &ty in &known.result_types {
+        for &(_, ty) in results {
             state.result_types.push(ty);
         }
         (state.name, state.settled) = (known.name, Some(known.dicts));
@@ -147,7 +167,7 @@ impl Parser<'_> {
         else {
             return;
         };
-        let mut operands = Vec::with_capacity(line.operand_count);
+        let mut operands = smallvec::SmallVec::<[_; MOST_OPERANDS]>::new();
         for (position, (&name, &value)) in line.operands.iter().zip(&state.operands).enumerate() {
             // A value that is used twice does not show which name is which operand.
             match self.result_number(name, value).filter(|_| !state.operands[..position].contains(&value)) {
@@ -157,18 +177,16 @@ impl Parser<'_> {
         }
         if repeats.known.len() >= MOST_LINES {
             repeats.known.clear();
+            repeats.words.clear();
+            repeats.values.clear();
         }
         // Nothing so far has nested deeper than `deepest`, so this line has not either.
         let depth = self.depth.max(crate::limits::MAX_NESTING.saturating_sub(self.aliases.deepest));
-        let meaning = Meaning {
-            hash: line.hash,
-            words: line.words[..line.word_count].into(),
-            depth,
-            name: state.name,
-            dicts,
-            operands: operands.into(),
-            result_types: state.result_types[..].into(),
-        };
+        let starts = (repeats.words.len() as u32, repeats.values.len() as u32);
+        repeats.words.extend(&line.words[..line.word_count]);
+        repeats.values.extend(operands.into_iter().chain(state.result_types.iter().map(|&ty| (0, ty))));
+        let (words, values) = (starts.0..repeats.words.len() as u32, starts.1..repeats.values.len() as u32);
+        let meaning = Meaning { hash: line.hash, words, depth: depth as u32, name: state.name, dicts, values };
         repeats.known.insert_unique(line.hash, meaning, |known| known.hash);
     }
 }

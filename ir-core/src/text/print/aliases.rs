@@ -89,6 +89,9 @@ impl Printer<'_> {
 
     /// The distinct places that `location` stands for.
     fn location_parts(&self, location: Location) -> Parts {
+        if let Some(part) = self.module.lone_location_part(location) {
+            return [part].into();
+        }
         let (context, mut parts) = (self.context, Parts::new());
         let found = self.module.location_parts(location);
         for part in &found {

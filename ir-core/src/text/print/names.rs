@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
-
 use super::Printer;
 use super::writer::packed_digits;
 use crate::text::hooks;
@@ -49,7 +47,8 @@ pub(super) struct Names {
     next: Counters,
     /// The words that are visible.
     words: Vec<Word>,
-    stems_by_text: HashMap<Box<[u8]>, Stem>,
+    stems_by_hint: Vec<(&'static str, Stem)>,
+    /// No two integers have the same stem.
     stems_by_attr: Vec<Option<Stem>>,
     /// Each stem's text, and whether a visible value has it with no suffix.
     stems: Vec<(Range<u32>, bool)>,
@@ -64,7 +63,7 @@ impl Names {
             blocks: vec![0; blocks],
             next: Counters::default(),
             words: Vec::new(),
-            stems_by_text: HashMap::new(),
+            stems_by_hint: Vec::new(),
             stems_by_attr: Vec::new(),
             stems: Vec::new(),
             stem_text: Vec::new(),
@@ -89,12 +88,18 @@ impl Names {
         self.next = saved;
     }
 
-    fn stem(&mut self, text: &[u8]) -> Stem {
-        *self.stems_by_text.entry_ref(text).or_insert_with(|| {
-            let start = self.stem_text.len() as u32;
-            self.stem_text.extend(text);
-            self.stems.push((start..self.stem_text.len() as u32, false));
-            Stem(self.stems.len() as u32 - 1)
+    fn add_stem(&mut self, text: &[u8]) -> Stem {
+        let start = self.stem_text.len() as u32;
+        self.stem_text.extend(text);
+        self.stems.push((start..self.stem_text.len() as u32, false));
+        Stem(self.stems.len() as u32 - 1)
+    }
+
+    fn hinted_stem(&mut self, hint: &'static str) -> Stem {
+        self.stems_by_hint.iter().find(|known| known.0 == hint).map(|known| known.1).unwrap_or_else(|| {
+            let stem = self.add_stem(hint.as_bytes());
+            self.stems_by_hint.push((hint, stem));
+            stem
         })
     }
 
@@ -169,12 +174,12 @@ impl Printer<'_> {
                         self.put("_");
                         self.ty(*ty);
                     }
-                    let stem = self.names.stem(&self.writer.out[start..]);
+                    let stem = self.names.add_stem(&self.writer.out[start..]);
                     self.out.truncate(start);
                     *self.names.stems_by_attr[attr.index()].insert(stem)
                 })
             }
-            _ => self.names.stem(hint.as_bytes()),
+            _ => self.names.hinted_stem(hint),
         };
         self.names.set_word(result, stem);
         true
