@@ -71,11 +71,13 @@ impl Match {
             Ok(())
         })?;
         session.timings.set_matched_ops(count);
-        output::write(self.output.as_deref(), |out| match (self.json, self.count) {
-            (false, false) => rows.iter().try_for_each(|row| row.write(out)),
-            (false, true) => writeln!(out, "{count}"),
-            (true, false) => write_json(&rows, out),
-            (true, true) => writeln!(out, "{}", json!({ "matched_ops": count })),
+        session.timings.time(Step::Print, || {
+            output::write(self.output.as_deref(), |out| match (self.json, self.count) {
+                (false, false) => rows.iter().try_for_each(|row| row.write(out)),
+                (false, true) => writeln!(out, "{count}"),
+                (true, false) => write_json(&rows, out),
+                (true, true) => writeln!(out, "{}", json!({ "matched_ops": count })),
+            })
         })
     }
 }

@@ -64,7 +64,7 @@ fn write_file(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()
         fill_draft(&draft)?;
         return Ok(drafts.make_in(folder, |name| nameless::link(&draft, name))?.persist(&target)?);
     }
-    let draft = drafts.make_in(folder, |name| File::create_new(name)).map_err(|error| io::Error::from(error.kind()))?;
+    let draft = drafts.make_in(folder, |name| File::create_new(name))?;
     fill_draft(draft.as_file())?;
     Ok(draft.into_temp_path().persist(&target)?)
 }

@@ -1,6 +1,10 @@
 //! The tests that need only Rust and a POSIX shell, a module for each topic.
 
 mod cases;
+mod cli;
+mod cli_batch;
+mod cli_files;
+mod library;
 mod manual;
 mod pages;
 mod sandbox;

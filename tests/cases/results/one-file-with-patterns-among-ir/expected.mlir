@@ -1,0 +1,5 @@
+module @mixed {
+  "demo.c"() : () -> ()
+}
+module @empty {
+}

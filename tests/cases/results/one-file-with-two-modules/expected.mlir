@@ -1,0 +1,5 @@
+module {
+  module @ir {
+    "demo.b"() : () -> ()
+  }
+}
