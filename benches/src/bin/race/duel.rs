@@ -1,0 +1,68 @@
+//! Runs both sides on one pattern set and one payload, and pairs their times.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::mlir::Mlir;
+use crate::process::Timings;
+use crate::product::Product;
+use crate::table::{figure, times};
+
+/// What one thing costs on each side.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair {
+    pub(crate) mlir: f64,
+    pub(crate) pdlvm: f64,
+}
+
+impl Pair {
+    pub(crate) fn ratio(self) -> f64 {
+        self.mlir / self.pdlvm
+    }
+
+    /// MLIR's figure, ours, and the ratio.
+    pub(crate) fn cells(self) -> [String; 3] {
+        [figure(self.mlir), figure(self.pdlvm), times(self.ratio())]
+    }
+}
+
+impl std::iter::Sum for Pair {
+    fn sum<I: Iterator<Item = Self>>(pairs: I) -> Self {
+        let add = |sum: Self, pair: Self| Self { mlir: sum.mlir + pair.mlir, pdlvm: sum.pdlvm + pair.pdlvm };
+        pairs.fold(Self { mlir: 0.0, pdlvm: 0.0 }, add)
+    }
+}
+
+/// Milliseconds for each phase, from runs that gave equal results.
+pub(crate) struct Duel {
+    pub(crate) matched_ops: f64,
+    pub(crate) matching: Pair,
+    pub(crate) apply: Pair,
+    pub(crate) total: Pair,
+    pub(crate) compile: Pair,
+    pub(crate) startup: Pair,
+}
+
+impl Duel {
+    pub(crate) fn run(pdlvm: &Product, mlir: &Mlir, runs: u32, patterns: &Path, payload: &Path) -> Result<Self> {
+        let (compiled, matched, applied) =
+            (pdlvm.compile(patterns)?, pdlvm.count_matches(payload)?, pdlvm.apply(payload)?);
+        let theirs = mlir.bench(patterns, payload, runs, &pdlvm.result)?;
+        let (matched_ops, expected) = (matched.get("matched_ops")?, theirs.get("matched_ops")?);
+        ensure!(matched_ops == expected, "pdlvm matches {matched_ops} ops, and MLIR {expected}");
+
+        let pair = |their_phases: &[&str], ours: &Timings, our_phase| -> Result<Pair> {
+            let mlir = their_phases.iter().map(|phase| theirs.get(phase)).sum::<Result<f64>>()?;
+            Ok(Pair { mlir, pdlvm: ours.get(our_phase)? })
+        };
+        Ok(Self {
+            matched_ops,
+            matching: pair(&["match_ms"], &matched, "match_ms")?,
+            apply: pair(&["apply_ms"], &applied, "apply_ms")?,
+            total: pair(&["parse_ms", "apply_ms", "print_ms"], &applied, "wall_ms")?,
+            compile: pair(&["parse_patterns_ms", "compile_ms"], &compiled, "compile_ms")?,
+            startup: pair(&["parse_patterns_ms", "compile_ms"], &applied, "load_ms")?,
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! Runs other programs, and reads what they say of their time and memory.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// Runs `command` to its end, and returns its standard output.
+pub(crate) fn output(command: &mut Command) -> Result<String> {
+    let done = command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    let complaint = String::from_utf8_lossy(&done.stderr);
+    let complaint: Vec<_> = complaint.lines().take(20).collect();
+    ensure!(done.status.success(), "{command:?} ended with {}\n{}", done.status, complaint.join("\n"));
+    Ok(String::from_utf8_lossy(&done.stdout).into_owned())
+}
+
+/// A command that gets ten minutes and 6 GB. MLIR would take all memory on patterns that never settle.
+pub(crate) fn limited(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new("sh");
+    // `ulimit` fails only where a lower limit is already in force.
+    let script = r#"ulimit -v 6291456 2>/dev/null; exec timeout --foreground 600 "$@""#;
+    command.args(["-c", script, "sh"]).arg(program);
+    command
+}
+
+/// Runs `command`, and returns its peak resident memory in MB.
+///
+/// GNU `time` stands in between because Linux would count this process's own peak towards a direct child's.
+pub(crate) fn peak_megabytes(command: &Command) -> Result<f64> {
+    let report = tempfile::NamedTempFile::new()?;
+    let mut timed = limited("time");
+    timed.args(["-f", "%M", "-o"]).arg(report.path()).arg(command.get_program()).args(command.get_args());
+    output(&mut timed).context("cannot measure memory, which needs GNU time")?;
+    Ok(fs::read_to_string(report.path())?.trim().parse::<f64>()? * 1024.0 / 1e6)
+}
+
+/// The figures of `--timings`, each the least of all runs.
+#[derive(Default)]
+pub(crate) struct Timings(HashMap<String, f64>);
+
+impl Timings {
+    pub(crate) fn add_file(&mut self, path: &Path) -> Result<()> {
+        let figures: HashMap<String, serde_json::Value> = serde_json::from_slice(&fs::read(path)?)?;
+        for (key, figure) in figures.iter().filter_map(|(key, value)| Some((key, value.as_f64()?))) {
+            self.add(key, figure);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add(&mut self, key: &str, figure: f64) {
+        self.0.entry(key.to_owned()).and_modify(|best| *best = best.min(figure)).or_insert(figure);
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Result<f64> {
+        self.0.get(key).copied().with_context(|| format!("the timings have no `{key}`"))
+    }
+}

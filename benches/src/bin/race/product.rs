@@ -1,0 +1,91 @@
+//! Builds pdlvm's command line and times it, in a new process for each run.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use crate::process::{Timings, output, peak_megabytes};
+
+/// Builds the command line, and returns its path.
+pub(crate) fn build(debug: bool) -> Result<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--bin", "pdlvm", "--message-format", "json-render-diagnostics"]);
+    cargo.args((!debug).then_some("--release")).current_dir(crate::workspace()).stderr(Stdio::inherit());
+    let messages = output(&mut cargo)?;
+    let mut messages = messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    messages.find_map(|message| message["executable"].as_str().map(PathBuf::from)).context("cargo built no pdlvm")
+}
+
+/// The command line. It keeps the bytecode that it compiled last, and the result that it printed last.
+#[derive(Clone)]
+pub(crate) struct Product {
+    executable: PathBuf,
+    runs: u32,
+    dialect_flags: Vec<OsString>,
+    timings: PathBuf,
+    pub(crate) bytecode: PathBuf,
+    pub(crate) result: PathBuf,
+}
+
+impl Product {
+    pub(crate) fn new(executable: PathBuf, runs: u32, scratch: &Path) -> Self {
+        let [timings, bytecode, result] =
+            ["pdlvm.json", "patterns.pdlbc", "result.mlir"].map(|name| scratch.join(name));
+        Self { executable, runs, dialect_flags: Vec::new(), timings, bytecode, result }
+    }
+
+    pub(crate) fn with_dialects(&self, files: &[PathBuf]) -> Self {
+        let dialect_flags = files.iter().flat_map(|file| ["--dialect".into(), file.into()]).collect();
+        Self { dialect_flags, ..self.clone() }
+    }
+
+    pub(crate) fn import_dialect(&self, tablegen: &Path, include: &Path, definition: &Path) -> Result<()> {
+        let mut command = Command::new(&self.executable);
+        command.args(["dialect", "import"]).arg(tablegen).arg("-I").arg(include).arg("-o").arg(definition);
+        output(&mut command).map(drop)
+    }
+
+    pub(crate) fn compile(&self, patterns: &Path) -> Result<Timings> {
+        self.time(self.command("compile").arg(patterns).arg("-o").arg(&self.bytecode))
+    }
+
+    pub(crate) fn count_matches(&self, payload: &Path) -> Result<Timings> {
+        self.time(self.command("match").arg(&self.bytecode).arg(payload).arg("--count"))
+    }
+
+    pub(crate) fn apply(&self, payload: &Path) -> Result<Timings> {
+        self.time(&mut self.apply_command(payload))
+    }
+
+    pub(crate) fn apply_megabytes(&self, payload: &Path) -> Result<f64> {
+        peak_megabytes(&self.apply_command(payload))
+    }
+
+    fn command(&self, name: &str) -> Command {
+        let mut command = Command::new(&self.executable);
+        command.arg(name).args(&self.dialect_flags);
+        command
+    }
+
+    fn apply_command(&self, payload: &Path) -> Command {
+        let mut command = self.command("apply");
+        command.arg(&self.bytecode).arg(payload).args(["--generic", "-o"]).arg(&self.result);
+        command
+    }
+
+    /// Adds `wall_ms`, the time of the whole process, to the figures that the process gives.
+    fn time(&self, command: &mut Command) -> Result<Timings> {
+        command.arg("--timings").arg(&self.timings);
+        let mut best = Timings::default();
+        for _ in 0..self.runs {
+            let start = Instant::now();
+            output(command)?;
+            best.add("wall_ms", start.elapsed().as_secs_f64() * 1e3);
+            best.add_file(&self.timings)?;
+        }
+        Ok(best)
+    }
+}

@@ -1,0 +1,111 @@
+//! The parts of the page. Each measures one thing, and gives it as Markdown.
+
+mod growth;
+mod limit;
+mod memory;
+mod real;
+mod speed;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use pdlvm_benches::workloads::Workload;
+
+use crate::duel::Duel;
+use crate::mlir::Mlir;
+use crate::product::Product;
+pub(crate) use real::RealPrograms;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Section {
+    /// Every phase of the four standard workloads, beside MLIR
+    Speed,
+    /// Compiling and loading 10,000 patterns, beside MLIR
+    ManyPatterns,
+    /// Peak memory, beside MLIR
+    Memory,
+    /// The bytecode beside the same rules written in Rust
+    Limit,
+    /// What ten times the ops or the patterns costs
+    Growth,
+    /// Real programs, beside MLIR
+    Real,
+}
+
+pub(crate) struct Report {
+    pub(crate) text: String,
+    pub(crate) chart: Option<String>,
+}
+
+impl Section {
+    pub(crate) fn name(self) -> String {
+        self.to_possible_value().expect("no section is hidden").get_name().to_owned()
+    }
+
+    pub(crate) fn needs_mlir(self) -> bool {
+        !matches!(self, Section::Limit | Section::Growth)
+    }
+
+    pub(crate) fn measure(self, bench: &Bench<'_>) -> Result<Report> {
+        let text = match self {
+            Section::Speed => return speed::standard(bench),
+            Section::ManyPatterns => speed::many_patterns(bench),
+            Section::Memory => memory::measure(bench),
+            Section::Limit => limit::measure(bench),
+            Section::Growth => growth::measure(bench),
+            Section::Real => real::measure(bench),
+        }?;
+        Ok(Report { text, chart: None })
+    }
+}
+
+pub(crate) struct Sizes {
+    ops: usize,
+    /// The smaller of the two sizes whose costs `growth` compares.
+    growth: usize,
+    /// Numbers of patterns, each ten times the last.
+    patterns: &'static [usize],
+}
+
+impl Sizes {
+    pub(crate) const FULL: Self = Self { ops: 200_000, growth: 100_000, patterns: &[100, 1000, 10_000] };
+    pub(crate) const SMOKE: Self = Self { ops: 2000, growth: 300, patterns: &[100, 1000] };
+}
+
+/// What every section works with.
+pub(crate) struct Bench<'a> {
+    pub(crate) pdlvm: Product,
+    pub(crate) mlir: Option<Mlir>,
+    pub(crate) real: Option<RealPrograms>,
+    pub(crate) sizes: Sizes,
+    pub(crate) seed: u64,
+    pub(crate) runs: u32,
+    pub(crate) scratch: &'a Path,
+}
+
+struct Files {
+    patterns: PathBuf,
+    payload: PathBuf,
+}
+
+impl Bench<'_> {
+    fn mlir(&self) -> &Mlir {
+        self.mlir.as_ref().expect("the section says that it needs MLIR")
+    }
+
+    /// Puts `workload` on disk, in place of the last.
+    fn write(&self, workload: &Workload) -> Result<Files> {
+        let files = Files { patterns: self.scratch.join("patterns.mlir"), payload: self.scratch.join("payload.mlir") };
+        fs::write(&files.patterns, &workload.patterns)?;
+        fs::write(&files.payload, &workload.payload)?;
+        Ok(files)
+    }
+
+    fn duel(&self, workload: &Workload) -> Result<(Duel, Files)> {
+        let files = self.write(workload)?;
+        let duel = Duel::run(&self.pdlvm, self.mlir(), self.runs, &files.patterns, &files.payload);
+        Ok((duel.with_context(|| format!("on {}", workload.name))?, files))
+    }
+}
