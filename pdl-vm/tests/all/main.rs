@@ -1,0 +1,7 @@
+//! The VM as a host sees it, a module for each topic.
+
+mod control;
+mod fixture;
+mod format;
+mod host_check;
+mod natives;
