@@ -1,4 +1,5 @@
 //! Makes doctests of the Rust examples in the README and the manual.
+#![allow(rustdoc::invalid_codeblock_attributes, reason = "the pages mark other blocks with `file=NAME`")]
 
 macro_rules! pages {
     ($($name:ident $path:literal,)*) => {$(
@@ -9,4 +10,5 @@ macro_rules! pages {
 
 pages! {
     readme "README.md",
+    cli "docs/cli.md",
 }

@@ -45,9 +45,10 @@ impl InputOptions {
 
     fn read(&self, session: &Session, path: &Path) -> Outcome<Source> {
         let Some(program) = &self.via else { return read_text(session, path) };
-        // The program opens a file itself, so that its messages and locations have the file's name.
-        let (file, stdin) = match is_standard_stream(path) {
-            true => (path.to_owned(), read_bytes(session, path)?),
+        // The program opens a plain file itself, so that its messages and locations have the file's name. To it,
+        // `/dev/stdin` would mean something else.
+        let (file, stdin) = match is_standard_stream(path) || path == "/dev/stdin" || !path.is_file() {
+            true => ("-".into(), read_bytes(session, path)?),
             false => (path_argument(path), Vec::new()),
         };
         let arguments = [file.as_os_str(), "--mlir-print-op-generic".as_ref(), "--mlir-print-debuginfo".as_ref()];

@@ -17,6 +17,9 @@ use super::session::Session;
 use super::timings::Step;
 use crate::shipped;
 
+/// How many link faults get their line quoted. Each may cost a large file to be read again.
+const QUOTED_FAULTS: usize = 50;
+
 /// The options of every command that takes PATTERNS.
 #[derive(Args)]
 #[command(next_help_heading = "Patterns")]
@@ -85,6 +88,12 @@ fn shipped_set(name: &str) -> Outcome<Source> {
     Ok(Source::new(&format!("std:{name}"), text))
 }
 
+/// Whether the name alone shows that `path` is patterns, with no IR beside them.
+pub(crate) fn names_only_patterns(path: &Path) -> bool {
+    path.to_str().is_some_and(|path| path.starts_with("std:"))
+        || path.extension().is_some_and(|extension| extension == "pdll" || extension == "pdlbc")
+}
+
 /// Adds the patterns of `source`, with a warning if it looks like an input instead.
 pub(crate) fn add_source(session: &Session, compiler: &mut Compiler, source: &Source) -> Outcome {
     let before = compiler.pattern_count();
@@ -150,11 +159,17 @@ impl Patterns {
         if faults.is_empty() {
             return Ok(matcher);
         }
-        Err(Failure::new(Exit::Failed, faults.iter().map(|fault| self.link_error(fault))))
+        Err(Failure::new(
+            Exit::Failed,
+            faults.iter().enumerate().map(|(at, fault)| self.link_error(fault, at < QUOTED_FAULTS)),
+        ))
     }
 
-    fn link_error(&self, fault: &LinkFault) -> Diagnostic {
-        let diagnostic = self.point(Diagnostic::error(&fault.message), fault.place.as_ref(), "");
+    fn link_error(&self, fault: &LinkFault, quote: bool) -> Diagnostic {
+        let diagnostic = match &fault.place {
+            Some(place) if !quote => Diagnostic::error(format!("{place}: {fault}")),
+            place => self.point(Diagnostic::error(fault), place.as_ref(), ""),
+        };
         fault.help.iter().fold(diagnostic, Diagnostic::with_help)
     }
 

@@ -54,6 +54,7 @@ fn wrong_usage_is_exit_code_2() {
     for (arguments, word) in [
         ("", "Usage"),
         ("aply p.mlir in.mlir", "apply"),
+        ("apply std:arith", "no INPUT"),
         ("match p.mlir", "<INPUT>"),
         ("apply p.mlir in.mlir --driver fast", "greedy"),
         ("apply p.mlir in.mlir --driver walk --top-down", "greedy driver only"),
@@ -227,4 +228,13 @@ fn messages_in_a_pipe_have_no_colour() {
     let sandbox = Sandbox::new();
     sandbox.copy(&project("tests/cases/refusals/native-missing"), ".");
     assert!(!sandbox.refusal("pdlvm apply patterns.mlir input.mlir", 1, &["error"]).contains('\x1b'));
+}
+
+#[test]
+fn every_missing_native_is_listed_with_its_place() {
+    let sandbox = Sandbox::new();
+    let pattern = |n| format!("pdl.pattern : benefit(1) {{ %op = operation \"t.a\"\nrewrite %op with \"n{n}\" }}\n");
+    sandbox.write("p", (1..=70).map(pattern).collect::<String>()).write("in", "");
+    let said = sandbox.refusal("pdlvm compile p | pdlvm apply - in", 1, &["p:2:1", "p:140:1"]);
+    assert_eq!(said.matches("is not registered").count(), 70);
 }

@@ -6,3 +6,4 @@ mod manual;
 mod pages;
 #[path = "../all/sandbox.rs"]
 mod sandbox;
+mod via;

@@ -16,7 +16,7 @@ use pdlvm_ir::{Module, Op};
 use super::failure::{Failure, Outcome};
 use super::input::Input;
 use super::panics;
-use super::patterns::{PatternOptions, Patterns};
+use super::patterns::{PatternOptions, Patterns, names_only_patterns};
 use super::print::{Pipeline, leave_to_the_system};
 use super::session::Session;
 use super::timings::Step;
@@ -55,6 +55,10 @@ impl Apply {
         self.driver.check()?;
         let Some(folder) = &self.out_dir else {
             let (patterns, input) = match &self.inputs[..] {
+                [] if names_only_patterns(&self.patterns) => {
+                    let help = "name it after the patterns, or give `-` to read standard input";
+                    return Err(Failure::usage("there is no INPUT to rewrite", help));
+                }
                 [] => (None, &self.patterns),
                 [input] => (Some(&*self.patterns), input),
                 _ => {
