@@ -219,24 +219,25 @@ impl Pattern {
     }
 
     /// The variables that an action reads.
-    pub fn inputs_of(&self, action: &Action) -> Vec<Var> {
-        match action {
-            Action::Create { op, typing, types_of, .. } => {
-                let Some(spec) = self.op_spec(*op) else { return Vec::new() };
-                let types = if *typing == Typing::Listed { &spec.types[..] } else { types_of.as_slice() };
-                spec.operands.iter().chain(spec.attrs.iter().map(|attr| &attr.1)).chain(types).copied().collect()
-            }
-            Action::Bind(var) => match &self[*var].def {
-                Def::Range(parts) => parts.clone(),
-                def => def.result_of().into_iter().collect(),
+    pub fn inputs_of<'a>(&'a self, action: &'a Action) -> impl Iterator<Item = Var> + Clone {
+        use std::slice::from_ref;
+        let (first, attrs, last): (&[Var], &[(Text, Var)], &[Var]) = match action {
+            Action::Create { op, typing, types_of, .. } => match self.op_spec(*op) {
+                Some(spec) if *typing == Typing::Listed => (&spec.operands, &spec.attrs, &spec.types),
+                Some(spec) => (&spec.operands, &spec.attrs, types_of.as_slice()),
+                None => Default::default(),
             },
-            Action::Call(call) => call.arguments.clone(),
-            Action::Replace { op, with: Replacement::Op(other), .. } => vec![*op, *other],
-            Action::Replace { op, with: Replacement::Values(values), .. } => {
-                [op].into_iter().chain(values).copied().collect()
-            }
-            Action::Erase { op, .. } => vec![*op],
-        }
+            Action::Bind(var) => match &self[*var].def {
+                Def::Range(parts) => (parts, &[], &[]),
+                Def::Result { op, .. } | Def::Results { op, .. } => (from_ref(op), &[], &[]),
+                _ => Default::default(),
+            },
+            Action::Call(call) => (&call.arguments, &[], &[]),
+            Action::Replace { op, with: Replacement::Op(other), .. } => (from_ref(op), &[], from_ref(other)),
+            Action::Replace { op, with: Replacement::Values(values), .. } => (from_ref(op), &[], values),
+            Action::Erase { op, .. } => (from_ref(op), &[], &[]),
+        };
+        first.iter().chain(attrs.iter().map(|attr| &attr.1)).chain(last).copied()
     }
 
     /// What messages call `var`: its name, or else the op that declares it.

@@ -120,6 +120,11 @@ pub trait ReadIr {
     fn type_index(_ty: Self::Type) -> Option<usize> {
         None
     }
+
+    /// A small number that no other attribute has. With it, matching uses a table in place of a hash map.
+    fn attr_index(_attr: Self::Attr) -> Option<usize> {
+        None
+    }
 }
 
 /// How ops are arranged, for the drivers. The op that a driver is given holds the ops that it visits.

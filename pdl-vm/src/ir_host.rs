@@ -82,6 +82,11 @@ impl ReadIr for Module {
     fn type_index(ty: Type) -> Option<usize> {
         Some(ty.index())
     }
+
+    #[inline(always)]
+    fn attr_index(attr: Attr) -> Option<usize> {
+        Some(attr.index())
+    }
 }
 
 impl WalkIr for Module {

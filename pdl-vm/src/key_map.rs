@@ -20,12 +20,16 @@ impl<K, V> Default for KeyMap<K, V> {
 impl<K: Handle, V: Copy + Default> KeyMap<K, V> {
     #[inline(always)]
     pub(crate) fn get(&self, key: K, number: Option<usize>) -> V {
+        self.find(key, number).copied().unwrap_or_default()
+    }
+
+    /// Like [`Self::get`], but it may give `None` in place of the default value.
+    #[inline(always)]
+    pub(crate) fn find(&self, key: K, number: Option<usize>) -> Option<&V> {
         match number {
             Some(number) => self.table.get(number),
             None => self.hashed.get(&key),
         }
-        .copied()
-        .unwrap_or_default()
     }
 
     /// Sets the key's value, and returns the old one.

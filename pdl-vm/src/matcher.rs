@@ -39,7 +39,7 @@ impl<H: Host> Match<'_, H> {
     /// is no name.
     pub fn bindings(&self) -> impl Iterator<Item = (&str, &Entity<H>)> {
         let names = self.machine.best.iter().flat_map(|best| self.machine.tables.variable_names(best.pattern));
-        names.zip(self.machine.variables.iter().flatten()).filter_map(|(name, entity)| Some((name, entity.as_ref()?)))
+        names.zip(&self.machine.variables).filter_map(|(name, entity)| Some((name, entity.as_ref()?)))
     }
 
     /// What the variable called `name` is bound to.
@@ -185,7 +185,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// error. The default is 2<sup>26</sup>, and the most is 2<sup>30</sup>.
     pub fn set_search_limit(&mut self, steps: u64) {
         for linked in &mut self.patterns.programs {
-            linked.machine.search_limit = steps.min(1 << 30);
+            linked.machine.set_search_limit(steps.min(1 << 30));
         }
     }
 
@@ -219,10 +219,10 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// If a constraint gives an error, or the search passes its limit.
     pub fn match_at(&mut self, host: &mut H, op: H::Op) -> Result<Option<Match<'_, H>>, ApplyError<H::Location>> {
         self.check_host(host)?;
-        for linked in &mut self.patterns.programs {
-            linked.machine.variables = Some(Vec::new());
-        }
-        self.patterns.search(host, op)?;
+        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.wants_variables = true);
+        let searched = self.patterns.search(host, op);
+        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.wants_variables = false);
+        searched?;
         let leader = self.patterns.leader();
         Ok(leader.map(|((_, pattern), program)| Match { pattern, machine: &self.patterns.programs[program].machine }))
     }
@@ -251,10 +251,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     }
 
     #[inline]
-    fn check_host(&mut self, host: &H) -> Result<(), ApplyError<H::Location>> {
-        for linked in &mut self.patterns.programs {
-            linked.machine.variables = None;
-        }
+    fn check_host(&self, host: &H) -> Result<(), ApplyError<H::Location>> {
         if host.identity() == self.identity { Ok(()) } else { Err(ApplyError::WrongHost) }
     }
 
@@ -320,8 +317,16 @@ impl<'p, H: Host> Patterns<'p, H> {
         rewriter: &mut Rewriter<'_, H>,
         op: H::Op,
     ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
-        self.search(rewriter.host_mut(), op)?;
-        if self.rust.is_empty() && self.leader().is_none() { Ok(None) } else { self.apply_best(rewriter, op) }
+        if let ([only], []) = (&mut self.programs[..], &self.rust[..]) {
+            let searched = only.machine.search(rewriter.host_mut(), &mut self.natives, op);
+            searched.map_err(|cause| match_error(&**rewriter, op, cause))?;
+            if only.machine.best.is_none() {
+                return Ok(None);
+            }
+        } else {
+            self.search(rewriter.host_mut(), op)?;
+        }
+        self.apply_best(rewriter, op)
     }
 
     #[inline(never)]
@@ -353,10 +358,10 @@ impl<'p, H: Host> Patterns<'p, H> {
                 _ => {
                     let Some(((_, id), program)) = leader else { return Ok(None) };
                     let (machine, natives) = (&mut self.programs[program].machine, &mut self.natives);
-                    let Some(best) = machine.best else { return Ok(None) };
-                    let outcome = attempt(rewriter, id, op, |rewriter| machine.rewrite(rewriter, natives, &best, op));
+                    let rank = machine.best.as_ref().map_or(0, |best| best.row.rank);
+                    let outcome = attempt(rewriter, id, op, |rewriter| machine.rewrite(rewriter, natives, op));
                     if let Ok(false) = outcome {
-                        let searched = machine.search_again(rewriter.host_mut(), natives, op, best.row.rank);
+                        let searched = machine.search_again(rewriter.host_mut(), natives, op, rank);
                         searched.map_err(|cause| match_error(&**rewriter, op, cause))?;
                     }
                     (id, outcome)

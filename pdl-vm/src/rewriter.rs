@@ -126,7 +126,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     #[inline(always)]
     pub(crate) fn begin(&mut self, root: H::Op, location: H::Location) {
         self.ledger.created.clear();
-        self.ledger.committed = false;
+        (self.ledger.committed, self.ledger.lists_erased) = (false, false);
         self.at = Some(InsertPoint::Before(root));
         self.location = location;
     }
@@ -295,7 +295,11 @@ impl<'a, H: Host> Rewriter<'a, H> {
 
     #[inline(always)]
     pub(crate) fn any_user(&self, op: H::Op) -> Option<H::Op> {
-        (0..self.host.result_count(op)).find_map(|position| self.host.users(self.host.result(op, position)?).next())
+        let first_user = |position: usize| self.host.users(self.host.result(op, position)?).next();
+        match self.host.result_count(op) {
+            1 => first_user(0),
+            results => (0..results).find_map(first_user),
+        }
     }
 
     #[inline]

@@ -134,7 +134,7 @@ impl Module {
         self.link(op, block, self.last_op(block), None);
     }
 
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, op: Op, block: Block, previous: Option<Op>, next: Option<Op>) {
         let data = &mut self.ops[op];
         assert!(data.block.is_none(), "{op:?} is already in a block");
@@ -176,13 +176,23 @@ impl Module {
     /// If an op that would remain uses an erased value. Nothing is changed then.
     #[inline]
     pub fn erase_op(&mut self, op: Op) -> Result<(), StillUsed> {
-        if self.ops[op].rare != RareId::NONE || self.results(op).any(|result| self.is_used(result)) {
-            return self.erase_together(self.walk(op).collect(), &[]);
+        let OpData { rare, first_result, result_count, .. } = self.ops[op];
+        let is_used = match result_count {
+            1 => self.is_used(first_result),
+            _ => self.results(op).any(|result| self.is_used(result)),
+        };
+        if rare != RareId::NONE || is_used {
+            return self.erase_with_nested(op);
         }
         self.unlink_operands(op);
         self.detach_op(op);
         self.free_op(op);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn erase_with_nested(&mut self, op: Op) -> Result<(), StillUsed> {
+        self.erase_together(self.walk(op).collect(), &[])
     }
 
     /// Erases `blocks` and all that is in them. They may use each other's values, and no other block may branch to them.

@@ -93,7 +93,7 @@ impl Module {
     }
 
     /// The attribute called `name`, among the properties or else the discardable attributes.
-    #[inline]
+    #[inline(always)]
     pub fn attr(&self, op: Op, name: Name) -> Option<Attr> {
         let data = &self.ops[op];
         self.context.dict_get(data.properties, name).or_else(|| self.context.dict_get(data.attributes, name))

@@ -377,7 +377,7 @@ impl Emitter<'_> {
     fn record(&mut self, index: PatternIndex, fail: FallbackId) {
         let Lowered { pattern, rank, .. } = self.lowered[index.index()];
         let input_vars = rewrites::inputs(pattern);
-        let inputs: Vec<Item> = input_vars.iter().map(|&var| self.load_var(index, var)).collect();
+        let inputs: Vec<Item> = input_vars.handed.iter().map(|&var| self.load_var(index, var)).collect();
         let named = pattern.match_vars().filter(|&var| pattern[var].name.is_some());
         let variables: Vec<Item> = named.map(|var| self.load_var(index, var)).collect();
 

@@ -1,7 +1,8 @@
 //! Writes a pattern's rewrite.
 //!
-//! All that it needs from the match is read when the match is recorded, so no edit can change it. A result is read where
-//! it is used, which finds out if its op was erased meanwhile.
+//! Until its first replace, erase or native call, it reads operands and result types off the matched ops. Whatever else
+//! it needs from the match is read when the match is recorded, so no edit can change it. A new op's result is read
+//! where it is used, which finds out if that op was erased meanwhile.
 
 use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
@@ -9,14 +10,43 @@ use pdl_vm::bytecode::*;
 use super::output::{Banks, Output, Part, Side, op_in, op_out};
 use crate::pattern::*;
 
-/// The variables that a match hands to its rewrite. The matched ops come last, in source order.
-pub(super) fn inputs(pattern: &Pattern) -> Vec<Var> {
-    let mut inputs: Vec<Var> = pattern.actions.iter().flat_map(|action| pattern.inputs_of(action)).collect();
-    inputs.retain(|&var| pattern.is_matched(var) && !pattern[var].def.is_constant() && pattern.op_spec(var).is_none());
-    inputs.sort_unstable_by_key(|&var| (pattern[var].kind, var));
-    inputs.dedup();
-    inputs.extend(pattern.matched_ops());
-    inputs
+/// What a rewrite takes from its match.
+pub(super) struct Inputs {
+    /// The variables to hand over. The matched ops come last, in source order.
+    pub(super) handed: Vec<Var>,
+    /// The variables that it reads off a matched op instead.
+    derived: Vec<(Var, Var, Side, u8)>,
+}
+
+pub(super) fn inputs(pattern: &Pattern) -> Inputs {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    enum Need {
+        No,
+        BeforeEdits,
+        AfterEdits,
+    }
+    let (mut needs, mut need) = (vec![Need::No; pattern.match_size], Need::BeforeEdits);
+    for action in &pattern.actions {
+        for var in pattern.inputs_of(action).filter(|&var| pattern.is_matched(var) && !pattern[var].def.is_constant()) {
+            needs[var.index()] = need;
+        }
+        if !matches!(action, Action::Create { .. } | Action::Bind(_)) {
+            need = Need::AfterEdits;
+        }
+    }
+    let mut derived = Vec::new();
+    for (op, spec) in pattern.matched_ops().filter_map(|op| Some((op, pattern.op_spec(op)?))) {
+        for (side, entries) in [(Side::Operands, &spec.operands), (Side::Results, &spec.types)] {
+            for (position, &var) in (0..=u8::MAX).zip(entries).take_while(|entry| !pattern[*entry.1].kind.is_range()) {
+                if needs[var.index()] == Need::BeforeEdits {
+                    needs[var.index()] = Need::No;
+                    derived.push((var, op, side, position));
+                }
+            }
+        }
+    }
+    let is_handed = |var: &Var| needs[var.index()] != Need::No && pattern.op_spec(*var).is_none();
+    Inputs { handed: pattern.match_vars().filter(is_handed).chain(pattern.matched_ops()).collect(), derived }
 }
 
 struct Rewrite<'a> {
@@ -26,13 +56,18 @@ struct Rewrite<'a> {
     items: Vec<Option<Item>>,
 }
 
-pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &[Var], output: &mut Output) {
+pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &Inputs, output: &mut Output) {
     output.banks = Banks::default();
     let mut items = vec![None; pattern.variables.len()];
-    for &var in inputs {
+    for &var in &inputs.handed {
         items[var.index()] = Some(output.banks.allocate(pattern[var].kind));
     }
     let mut rewrite = Rewrite { pattern, index, output, items };
+    for &(var, op, side, position) in &inputs.derived {
+        let op = rewrite.item(op);
+        let value = rewrite.output.part(op, side, Part::One(position.into()), Kind::Value);
+        rewrite.items[var.index()] = Some(if side == Side::Results { rewrite.output.type_of(value) } else { value });
+    }
     for action in &pattern.actions {
         rewrite.action(action);
     }

@@ -99,7 +99,7 @@ pub(super) fn type_new_ops(pattern: &mut Pattern, dialects: &Dialects) -> Result
             let binds = spec.types.iter().copied().filter(|ty| std::mem::take(&mut is_free[ty.index()])).collect();
             pattern.actions[position] = Action::Create { op, typing, types_of, binds };
         }
-        if let Some(free) = pattern.inputs_of(&pattern.actions[position]).into_iter().find(|var| is_free[var.index()]) {
+        if let Some(free) = pattern.inputs_of(&pattern.actions[position]).find(|var| is_free[var.index()]) {
             return Err(not_bound(pattern, free));
         }
     }

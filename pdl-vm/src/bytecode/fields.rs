@@ -168,6 +168,13 @@ impl Item {
         }
     }
 
+    /// The register, if a list's `word` is one of this kind. It is a cheaper test than [`Self::unpack`].
+    #[inline(always)]
+    pub(crate) fn register_of(kind: Kind, word: &[u8; 4]) -> Option<Register> {
+        let word = u32::from_le_bytes(*word);
+        (word % (1 << TAG_BITS) == kind as u32).then_some(Register(word >> TAG_BITS))
+    }
+
     /// The word that encodes the item.
     pub fn pack(self) -> u32 {
         let near = |op: OpIn, position: u8| op.0 << 8 | u32::from(position);

@@ -2,6 +2,8 @@
 //!
 //! The accessors index without asking: the validator has proved every index that code or a row holds.
 
+use std::hint::select_unpredictable;
+
 use super::container::{Layout, Section};
 use super::fields::*;
 use super::{Instr, RawInstr};
@@ -104,16 +106,6 @@ pub enum Cases<'p> {
 }
 
 impl Cases<'_> {
-    /// Where `key` leads.
-    #[inline(always)]
-    pub fn target(self, key: u32) -> Option<Target> {
-        let target = match self {
-            Cases::Dense(first, targets) => targets.get(key.wrapping_sub(first) as usize)?,
-            Cases::Sorted(pairs) => &pairs[pairs.binary_search_by_key(&key, |pair| number(&pair[0])).ok()?][1],
-        };
-        Some(Target(number(target)))
-    }
-
     /// Each key and its target. The gaps in dense cases lead to the switch's `fail`.
     #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = (u32, Target)> {
@@ -214,6 +206,26 @@ impl<'p> Tables<'p> {
     #[inline(always)]
     pub fn cases(&self, cases: CasesId) -> Cases<'p> {
         self.try_cases(cases).unwrap_or(Cases::Sorted(&[]))
+    }
+
+    /// Where a switch leads for `key`.
+    #[inline(always)]
+    pub(crate) fn switch(&self, cases: CasesId, key: u32, fail: Target) -> Target {
+        let (first, head) = (number(&self.words[cases.index() + 1]), number(&self.words[cases.index()]));
+        if head & DENSE == 0 {
+            return self.search_cases(cases, key).unwrap_or(fail);
+        }
+        // Whether there is a case is as hard to predict as which, so it costs no branch of its own.
+        let case = key.wrapping_sub(first) as usize;
+        let is_case = case < (head & !DENSE) as usize;
+        let target = number(&self.words[cases.index() + select_unpredictable(is_case, 2 + case, 0)]);
+        select_unpredictable(is_case, Target(target), fail)
+    }
+
+    #[inline(never)]
+    fn search_cases(&self, cases: CasesId, key: u32) -> Option<Target> {
+        let Cases::Sorted(pairs) = self.cases(cases) else { return None };
+        Some(Target(number(&pairs[pairs.binary_search_by_key(&key, |pair| number(&pair[0])).ok()?][1])))
     }
 
     /// A text.

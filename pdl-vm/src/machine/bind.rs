@@ -22,41 +22,9 @@ fn group_positions(
 }
 
 impl<H: Host> Machine<'_, H> {
-    /// What `item` stands for. A constant of the rewrites reads as null: only `read_part` resolves those.
-    #[inline(always)]
-    pub(super) fn read(&mut self, host: &H, item: Item) -> Slot<H> {
-        let registers = &self.registers;
-        let result = |op: OpIn, position: u8| host.result(registers.op(op)?, position.into());
-        match item {
-            Item::Register(kind, register) => return registers.get(kind, register.index()),
-            Item::Type(ty) => Some(Slot::Type(self.links.types[ty.index()])),
-            Item::Attr(attr) => Some(Slot::Attr(self.links.attrs[attr.index()])),
-            Item::Operand(op, position) => {
-                registers.op(op).and_then(|op| host.operand(op, position.into())).map(Slot::Value)
-            }
-            Item::Result(op, position) => result(op, position).map(Slot::Value),
-            Item::ResultType(op, position) => result(op, position).map(|value| Slot::Type(host.value_type(value))),
-            Item::Results(op) => self.read_results(host, op, false),
-            Item::ResultTypes(op) => self.read_results(host, op, true),
-            Item::LateType(_) | Item::LateAttr(_) => None,
-        }
-        .unwrap_or(Slot::Null)
-    }
-
-    #[inline(never)]
-    fn read_results(&mut self, host: &H, op: OpIn, types: bool) -> Option<Slot<H>> {
-        let op = self.registers.op(op)?;
-        let results = (0..host.result_count(op)).filter_map(|position| host.result(op, position));
-        let pools = &mut self.registers.frame.pools;
-        Some(match types {
-            true => Slot::Types(pools.types.add(results.map(|result| host.value_type(result)))),
-            false => Slot::Values(pools.values.add(results)),
-        })
-    }
-
     #[inline(never)]
     fn source(&mut self, host: &H, source: Source) -> Slot<H> {
-        self.read(host, source.item())
+        self.registers.read(&self.links, host, source.item())
     }
 
     /// Runs the instruction at `pc`, and returns the position of the next.
@@ -66,6 +34,7 @@ impl<H: Host> Machine<'_, H> {
         let between = |count: Option<usize>, least: Number, most: Number| {
             count.is_some_and(|count| (least.index()..=most.index()).contains(&count))
         };
+        self.is_used = true;
         let instr = Instr::decode(&self.tables.code[pc]).unwrap_or(Instr::Finish {});
         match instr {
             Instr::CheckPresent { item, fail } => return unless(!self.source(host, item).is_null(), fail),
@@ -81,7 +50,7 @@ impl<H: Host> Machine<'_, H> {
                     Slot::Attr(attr) => self.links.attr_key(attr),
                     _ => return Ok(fail.index()),
                 };
-                return Ok(self.tables.cases(cases).target(key.0).unwrap_or(fail).index());
+                return Ok(self.tables.switch(cases, key.0, fail).index());
             }
             Instr::ForEach { depth, range, .. } => {
                 let range = self.source(host, range);
@@ -210,7 +179,7 @@ impl<H: Host> Machine<'_, H> {
         // Reading an item can add to a pool, so all are read before the range begins.
         self.registers.frame.slots.clear();
         for item in self.tables.items(items) {
-            let part = self.read(host, item);
+            let part = self.registers.read(&self.links, host, item);
             self.spend(part.span().map_or(0, |span| span.len()))?;
             self.registers.frame.slots.push(part);
         }

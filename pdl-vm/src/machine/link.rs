@@ -27,6 +27,34 @@ struct NameEntry {
     results: u32,
 }
 
+/// Where searches start at ops of one name.
+#[derive(Clone, Copy)]
+struct Start {
+    operands: u32,
+    results: u32,
+    with_shape: Target,
+    otherwise: Target,
+}
+
+/// The first instruction whose outcome does not follow from the root's name and shape.
+fn skip_root_tests(tables: &Tables<'_>, name: Key, shape: Key) -> Target {
+    const MOST_TESTS: usize = 8;
+    let mut pc = Target(0);
+    for _ in 0..MOST_TESTS {
+        let unless = |holds: bool, fail: Target| if holds { Target(pc.0 + 1) } else { fail };
+        pc = match Instr::decode(&tables.code[pc.index()]) {
+            Some(Instr::SwitchShape { fail, cases, .. }) => tables.switch(cases, shape.0, fail),
+            Some(Instr::SwitchName { fail, cases, .. }) => tables.switch(cases, name.0, fail),
+            Some(Instr::CheckShape { shape: wanted, fail, .. }) => unless(wanted.0 == shape.0, fail),
+            Some(Instr::CheckName { name: wanted, fail, .. }) => unless(wanted.0 == name.0, fail),
+            Some(Instr::Jump { to }) => to,
+            // So far no register is written but the root's, so the tests above can only be of the root.
+            _ => break,
+        };
+    }
+    pc
+}
+
 pub(super) struct Shape<H: Host> {
     name: Option<H::OpName>,
     operands: u32,
@@ -55,10 +83,12 @@ pub(super) struct Links<H: Host> {
     pub(super) attrs: Vec<H::Attr>,
     pub(super) natives: Vec<NativeId>,
     names: KeyMap<H::OpName, NameEntry>,
+    starts: KeyMap<H::OpName, Option<Start>>,
+    start_of_others: Target,
     further_shapes: hashbrown::HashMap<ShapeRow, Key>,
     type_keys: KeyMap<H::Type, Key>,
     attr_keys: KeyMap<H::Attr, Key>,
-    late_types: Vec<Option<H::Type>>,
+    pub(super) late_types: Vec<Option<H::Type>>,
     late_attrs: Vec<Option<H::Attr>>,
     /// For each template, its position in `templates` plus one, or zero before its first use.
     template_slots: Vec<u32>,
@@ -77,13 +107,23 @@ impl<H: Host> Links<H> {
         let name = host.op_name(op);
         let entry = self.names.get(name, H::op_name_index(name));
         let (operands, results) = (host.operand_count(op), host.result_count(op));
-        if operands == entry.operands as usize && results == entry.results as usize {
-            entry.shape
-        } else if self.further_shapes.is_empty() {
-            Key::default()
+        let fits = (operands == entry.operands as usize) & (results == entry.results as usize);
+        if self.further_shapes.is_empty() || fits {
+            std::hint::select_unpredictable(fits, entry.shape, Key::default())
         } else {
             self.further_shape(entry.name, operands, results)
         }
+    }
+
+    /// Where the search at `op` can start, given what its name and shape already decide.
+    #[inline(always)]
+    pub(super) fn start(&self, host: &H, op: H::Op) -> usize {
+        let name = host.op_name(op);
+        let Some(Some(start)) = self.starts.find(name, H::op_name_index(name)) else {
+            return self.start_of_others.index();
+        };
+        let fits = host.operand_count(op) == start.operands as usize && host.result_count(op) == start.results as usize;
+        if fits { start.with_shape } else { start.otherwise }.index()
     }
 
     #[inline(never)]
@@ -99,7 +139,7 @@ impl<H: Host> Links<H> {
 
     #[inline(always)]
     pub(super) fn attr_key(&self, attr: H::Attr) -> Key {
-        self.attr_keys.get(attr, None)
+        self.attr_keys.get(attr, H::attr_index(attr))
     }
 
     #[inline]
@@ -267,7 +307,8 @@ impl<'p, H: Host> Machine<'p, H> {
         let natives =
             calls.map(|(call, &constraint)| linker.native(natives, CallId(call as u32), constraint)).collect();
         let (types, type_keys) = linker.constants("type", tables.types, H::type_index, |text| host.resolve_type(text));
-        let (attrs, attr_keys) = linker.constants("attribute", tables.attrs, |_| None, |text| host.resolve_attr(text));
+        let (attrs, attr_keys) =
+            linker.constants("attribute", tables.attrs, H::attr_index, |text| host.resolve_attr(text));
         let mut links = Links {
             op_names: tables.strings(tables.op_names).map(|text| host.resolve_op_name(text)).collect(),
             attr_names: tables.strings(tables.attr_names).map(|text| host.resolve_attr_name(text)).collect(),
@@ -276,6 +317,8 @@ impl<'p, H: Host> Machine<'p, H> {
             attrs,
             natives,
             names: KeyMap::default(),
+            starts: KeyMap::default(),
+            start_of_others: skip_root_tests(&tables, Key::default(), Key::default()),
             further_shapes: hashbrown::HashMap::new(),
             type_keys,
             attr_keys,
@@ -298,18 +341,25 @@ impl<'p, H: Host> Machine<'p, H> {
             linker.faults.sort_by_key(|fault| fault.place.clone().map(|place| (place.file, place.line)));
             return Err(LinkError { faults: linker.faults });
         }
+        let end = match tables.instructions().next_back() {
+            Some(Instr::Finish {}) => tables.code.len() - 1,
+            _ => tables.code.len(),
+        };
         Ok(Machine {
             tables,
             links,
             registers: Registers::new(&program.needs),
-            spare: Registers::new(&program.needs),
+            inputs: Registers::new(&program.needs),
+            end,
+            is_used: true,
+            wants_variables: false,
             best: None,
             tried: Tried::default(),
             met: 0,
-            fuel: 0,
+            fuel: DEFAULT_SEARCH_LIMIT,
             search_limit: DEFAULT_SEARCH_LIMIT,
             disabled: Vec::new(),
-            variables: None,
+            variables: Vec::new(),
             profile: None,
             parts: rewrite::Parts::default(),
         })
@@ -333,6 +383,10 @@ impl<H: Host> Links<H> {
         }
         for (row, (name, entry)) in self.op_names.iter().zip(entries).enumerate() {
             let Some(name) = *name else { continue };
+            let with_shape = skip_root_tests(tables, entry.name, entry.shape);
+            let otherwise = if entry.shape == Key::default() { with_shape } else { Target(0) };
+            let start = Start { operands: entry.operands, results: entry.results, with_shape, otherwise };
+            self.starts.replace(name, H::op_name_index(name), Some(start));
             let earlier = self.names.replace(name, H::op_name_index(name), entry).name;
             if earlier != Key::default() {
                 linker.spelled_twice(tables.op_names, earlier, row);

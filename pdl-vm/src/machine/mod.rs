@@ -4,6 +4,7 @@
 //! for what does not exist: a bind passes it on, a check fails on it, and a rewrite instruction refuses it.
 
 mod bind;
+mod items;
 mod link;
 mod registers;
 mod rewrite;
@@ -13,19 +14,21 @@ pub(crate) use registers::{Pools, Slot};
 
 use std::time::Duration;
 
-use crate::bytecode::{PatternIndex, PatternRow, Tables};
+use crate::bytecode::{ListId, PatternIndex, PatternRow, Tables};
 use crate::{Entity, Host};
 use link::Links;
 use registers::Registers;
 
-/// A match that is ready to be rewritten. Its inputs are in the rewrite's registers.
+/// A match that is ready to be rewritten.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate {
     pub(crate) pattern: PatternIndex,
     pub(crate) row: PatternRow,
     /// Where its rewrite starts.
     entry: usize,
-    /// How many ops are among its inputs.
+    /// Its inputs, until they are read. That can wait while no instruction overwrites the search's registers.
+    unread: Option<ListId>,
+    /// How many ops are among its inputs, once they are read.
     input_ops: usize,
 }
 
@@ -52,26 +55,35 @@ pub(crate) const DEFAULT_SEARCH_LIMIT: u64 = 1 << 26;
 pub(crate) struct Machine<'p, H: Host> {
     pub(crate) tables: Tables<'p>,
     links: Links<H>,
-    /// The registers in use: those of the search, and during a rewrite those of the rewrite.
+    /// Where the code's last `finish` is. Most searches end by jumping there.
+    end: usize,
+    /// The registers of the search. A rewrite swaps in its own while it runs an instruction that a search could.
     registers: Registers<H>,
-    /// The other set.
-    spare: Registers<H>,
+    /// The registers of the rewrite, which start with the inputs of the best match.
+    inputs: Registers<H>,
+    /// Whether anything has touched the pools, `fuel` or `tried` since they were last reset.
+    is_used: bool,
     pub(crate) best: Option<Candidate>,
     tried: Tried,
     /// How many matches of the rank in `tried` this search has met.
     met: u64,
     /// What is left of the search limit at this op.
     fuel: u64,
-    pub(crate) search_limit: u64,
+    search_limit: u64,
     /// By pattern; empty while all are on.
     pub(crate) disabled: Vec<bool>,
-    /// The named variables of the best match, if someone wants them.
-    pub(crate) variables: Option<Vec<Option<Entity<H>>>>,
+    pub(crate) wants_variables: bool,
+    /// The named variables of the best match, if they were wanted.
+    pub(crate) variables: Vec<Option<Entity<H>>>,
     pub(crate) profile: Option<Box<Profile>>,
     parts: rewrite::Parts<H>,
 }
 
 impl<H: Host> Machine<'_, H> {
+    pub(crate) fn set_search_limit(&mut self, steps: u64) {
+        (self.search_limit, self.is_used) = (steps, true);
+    }
+
     pub(crate) fn start_profile(&mut self) {
         let (instructions, calls) = (vec![0; self.tables.code.len()], vec![Duration::ZERO; self.tables.calls.len()]);
         self.profile = Some(Box::new(Profile { instructions, calls }));
@@ -80,6 +92,6 @@ impl<H: Host> Machine<'_, H> {
     /// The ops of the best match, in the order of its pattern.
     #[inline]
     pub(crate) fn matched_ops(&self, best: &Candidate) -> impl Iterator<Item = H::Op> {
-        self.spare.ops[best.input_ops - best.row.matched_ops as usize..best.input_ops].iter().flatten().copied()
+        self.inputs.ops[best.input_ops - best.row.matched_ops as usize..best.input_ops].iter().flatten().copied()
     }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use hashbrown::HashSet;
 
-use super::{Candidate, Machine, Slot};
+use super::{Machine, Slot};
 use crate::bytecode::*;
 use crate::{Host, Kind, Natives, RewriteError, Rewriter};
 
@@ -41,24 +41,21 @@ impl<H: Host> Machine<'_, H> {
         &mut self,
         rewriter: &mut Rewriter<'_, H>,
         natives: &mut Natives<'_, H>,
-        best: &Candidate,
         root: H::Op,
     ) -> Result<bool, RewriteError> {
-        let mut matched = std::mem::take(&mut self.parts.ops);
-        matched.clear();
+        self.read_inputs(rewriter);
+        let Some(best) = &self.best else { return Ok(false) };
+        let matched = &self.inputs.ops[best.input_ops - best.row.matched_ops as usize..best.input_ops];
+        self.parts.ops.clear();
         if best.row.creates {
-            matched.extend(self.matched_ops(best));
+            matched.iter().flatten().for_each(|&op| self.parts.ops.push(op));
         }
-        let location =
-            if matched.is_empty() { rewriter.location(root) } else { rewriter.host_mut().fuse_locations(&matched) };
-        self.parts.ops = matched;
+        let location = match self.parts.ops[..] {
+            [] => rewriter.location(root),
+            _ => rewriter.host_mut().fuse_locations(&self.parts.ops),
+        };
         rewriter.begin(root, location);
-
-        std::mem::swap(&mut self.registers, &mut self.spare);
-        let outcome = self.run_rewrite(rewriter, natives, best.entry);
-        std::mem::swap(&mut self.registers, &mut self.spare);
-        rewriter.ledger.lists_erased = false;
-        outcome
+        self.run_rewrite(rewriter, natives, best.entry)
     }
 
     #[inline(always)]
@@ -73,10 +70,10 @@ impl<H: Host> Machine<'_, H> {
         loop {
             match Instr::decode(&code[pc]) {
                 Some(Instr::Create { template, parts, to }) => {
-                    self.registers.ops[to.index()] = Some(self.create(rewriter, template, parts)?);
+                    self.inputs.ops[to.index()] = Some(self.create(rewriter, template, parts)?);
                 }
                 Some(Instr::Replace { op, values }) => {
-                    let op = self.registers.op(op).ok_or_else(|| missing(Kind::Op, "`replace`"))?;
+                    let op = self.inputs.op(op).ok_or_else(|| missing(Kind::Op, "`replace`"))?;
                     if let Some(kind) = self.gather(rewriter.host_mut(), values, false)?
                         && rewriter.result_count(op) > 0
                     {
@@ -87,7 +84,7 @@ impl<H: Host> Machine<'_, H> {
                 }
                 Some(Instr::Erase { op }) => {
                     rewriter.ledger.lists_erased = !is_last(pc);
-                    rewriter.erase(self.registers.op(op).ok_or_else(|| missing(Kind::Op, "`erase`"))?)?;
+                    rewriter.erase(self.inputs.op(op).ok_or_else(|| missing(Kind::Op, "`erase`"))?)?;
                 }
                 Some(Instr::CallNative { call }) => {
                     if !self.call_native(rewriter, natives, call)? {
@@ -96,11 +93,7 @@ impl<H: Host> Machine<'_, H> {
                 }
                 Some(Instr::Finish {}) | None => return Ok(true),
                 Some(_) => {
-                    pc = self.run(rewriter.host_mut(), natives, pc)?;
-                    // The loop counted the instruction that it stopped at, which is counted again below.
-                    if let Some(profile) = &mut self.profile {
-                        profile.instructions[pc] -= 1;
-                    }
+                    pc = self.run_as_search(rewriter.host_mut(), natives, pc)?;
                     continue;
                 }
             }
@@ -114,6 +107,19 @@ impl<H: Host> Machine<'_, H> {
         }
     }
 
+    /// Runs the instructions from `pc` that do not edit.
+    #[inline(never)]
+    fn run_as_search(&mut self, host: &mut H, natives: &mut Natives<'_, H>, pc: usize) -> Result<usize, RewriteError> {
+        std::mem::swap(&mut self.registers, &mut self.inputs);
+        let stop = self.run(host, natives, pc);
+        std::mem::swap(&mut self.registers, &mut self.inputs);
+        // The loop counted the instruction that it stopped at, which is yet to run.
+        if let (Ok(stop), Some(profile)) = (&stop, &mut self.profile) {
+            profile.instructions[*stop] -= u64::from(*stop != self.end);
+        }
+        stop
+    }
+
     #[inline(never)]
     fn sweep(&mut self, rewriter: &mut Rewriter<'_, H>) {
         const FEW: usize = 16;
@@ -121,9 +127,9 @@ impl<H: Host> Machine<'_, H> {
         let (ops, values) = (&ledger.erased_ops, &ledger.erased_values);
         if ops.len() + values.len() > FEW {
             let (ops, values): (HashSet<_>, HashSet<_>) = (ops.iter().collect(), values.iter().collect());
-            self.registers.sweep(|op| ops.contains(op), |value| values.contains(value));
+            self.inputs.sweep(|op| ops.contains(op), |value| values.contains(value));
         } else if !ops.is_empty() {
-            self.registers.sweep(|op| ops.contains(op), |value| values.contains(value));
+            self.inputs.sweep(|op| ops.contains(op), |value| values.contains(value));
         }
         ledger.erased_ops.clear();
         ledger.erased_values.clear();
@@ -135,42 +141,61 @@ impl<H: Host> Machine<'_, H> {
         Ok(match item {
             Item::LateType(ty) => Slot::Type(self.links.late_type(&self.tables, host, ty)?),
             Item::LateAttr(attr) => Slot::Attr(self.links.late_attr(&self.tables, host, attr)?),
-            _ => self.read(host, item),
+            _ => self.inputs.read(&self.links, host, item),
         })
     }
 
     /// Sorts a list's items into `self.parts`. Gives the kind of an item that is null, if there is one.
-    #[inline]
+    #[inline(always)]
     fn gather(&mut self, host: &mut H, list: ListId, skip_types: bool) -> Result<Option<Kind>, RewriteError> {
         self.parts.values.clear();
         self.parts.attrs.clear();
         self.parts.types.clear();
         for item in self.tables.items(list) {
-            if let Item::Results(op) = item
-                && let Some(op) = self.registers.op(op)
+            let (inputs, parts) = (&self.inputs, &mut self.parts);
+            let taken = match item {
+                Item::Operand(op, at) => {
+                    inputs.op(op).and_then(|op| host.operand(op, at.into())).map(|v| parts.values.push(v))
+                }
+                Item::Register(Kind::Attr, attr) => inputs.attrs[attr.index()].map(|attr| parts.attrs.push(attr)),
+                Item::LateType(ty) => self.links.late_types[ty.index()].map(|ty| parts.types.push(ty)),
+                Item::ResultType(op, at) => inputs
+                    .op(op)
+                    .and_then(|op| host.result(op, at.into()))
+                    .map(|v| parts.types.push(host.value_type(v))),
+                Item::Results(op) => inputs.op(op).map(|op| {
+                    (0..host.result_count(op)).filter_map(|at| host.result(op, at)).for_each(|v| parts.values.push(v));
+                }),
+                _ => None,
+            };
+            if taken.is_none()
+                && !self.gather_other(host, item)?
+                && !(skip_types && item.kind().element() == Kind::Type)
             {
-                for position in 0..host.result_count(op) {
-                    self.parts.values.extend(host.result(op, position));
-                }
-                continue;
-            }
-            match self.read_part(host, item)? {
-                Slot::Value(value) => self.parts.values.push(value),
-                Slot::Attr(attr) => self.parts.attrs.push(attr),
-                Slot::Type(ty) => self.parts.types.push(ty),
-                Slot::Values(span) => {
-                    self.spend(span.len())?;
-                    self.parts.values.extend_from_slice(self.registers.frame.pools.values.get(span));
-                }
-                Slot::Types(span) => {
-                    self.spend(span.len())?;
-                    self.parts.types.extend_from_slice(self.registers.frame.pools.types.get(span));
-                }
-                _ if skip_types && item.kind().element() == Kind::Type => {}
-                Slot::Null | Slot::Op(_) | Slot::Ops(_) => return Ok(Some(item.kind())),
+                return Ok(Some(item.kind()));
             }
         }
         Ok(None)
+    }
+
+    /// Adds any item to `self.parts`, and says whether it exists.
+    #[inline(never)]
+    fn gather_other(&mut self, host: &mut H, item: Item) -> Result<bool, RewriteError> {
+        let part = self.read_part(host, item)?;
+        if let Some(span) = part.span() {
+            self.is_used = true;
+            self.spend(span.len())?;
+        }
+        let pools = &self.inputs.frame.pools;
+        match part {
+            Slot::Value(value) => self.parts.values.push(value),
+            Slot::Attr(attr) => self.parts.attrs.push(attr),
+            Slot::Type(ty) => self.parts.types.push(ty),
+            Slot::Values(span) => self.parts.values.extend_from_slice(pools.values.get(span)),
+            Slot::Types(span) => self.parts.types.extend_from_slice(pools.types.get(span)),
+            Slot::Null | Slot::Op(_) | Slot::Ops(_) => return Ok(false),
+        }
+        Ok(true)
     }
 
     #[inline(always)]
@@ -194,21 +219,21 @@ impl<H: Host> Machine<'_, H> {
         call: CallId,
     ) -> Result<bool, RewriteError> {
         let row = self.tables.call(call);
-        self.registers.frame.slots.clear();
+        self.inputs.frame.slots.clear();
         for item in self.tables.items(row.arguments) {
             match self.read_part(rewriter.host_mut(), item)? {
                 Slot::Null => return Err(missing(item.kind(), &format!("calling `{}`", self.tables.string(row.name)))),
-                argument => self.registers.frame.slots.push(argument),
+                argument => self.inputs.frame.slots.push(argument),
             }
         }
         rewriter.ledger.lists_erased = true;
         let start = self.profile.is_some().then(Instant::now);
-        let verdict = natives.call_in_rewrite(self.links.natives[call.index()], rewriter, &mut self.registers.frame);
+        let verdict = natives.call_in_rewrite(self.links.natives[call.index()], rewriter, &mut self.inputs.frame);
         self.note_call(call, start);
         // Before the results are stored: the host may have given an erased op's handle to a new one.
         self.sweep(rewriter);
         match verdict.map_err(|error| self.blame_native(call, &error))? {
-            true => self.take_results(row.results),
+            true => self.inputs.take_results(self.tables.items(row.results)),
             false if rewriter.ledger.committed => {
                 let message = format!("`{}` failed after the IR was changed", self.tables.string(row.name));
                 return Err(

@@ -11,8 +11,17 @@ impl<H: Host> Machine<'_, H> {
     /// Looks for the best match at `op`, and leaves it in `self.best`.
     #[inline(always)]
     pub(crate) fn search(&mut self, host: &mut H, natives: &mut Natives<'_, H>, op: H::Op) -> Result<(), RewriteError> {
-        (self.tried, self.fuel) = (Tried::default(), self.search_limit);
-        self.search_untried(host, natives, op)
+        self.best = None;
+        let start = if self.profile.is_some() { 0 } else { self.links.start(host, op) };
+        if start == self.end {
+            return Ok(());
+        }
+        if self.is_used {
+            (self.tried, self.fuel, self.is_used) = (Tried::default(), self.search_limit, false);
+            self.registers.frame.pools.truncate([0; 3]);
+        }
+        self.registers.ops[0] = Some(op);
+        self.run(host, natives, start).map(drop)
     }
 
     /// Looks for the best match at `op` after one of this rank, whose rewrite failed and was undone.
@@ -25,12 +34,7 @@ impl<H: Host> Machine<'_, H> {
         rank: u32,
     ) -> Result<(), RewriteError> {
         self.tried = Tried { rank, count: if rank == self.tried.rank { self.tried.count + 1 } else { 1 } };
-        self.search_untried(host, natives, op)
-    }
-
-    #[inline(always)]
-    fn search_untried(&mut self, host: &mut H, natives: &mut Natives<'_, H>, op: H::Op) -> Result<(), RewriteError> {
-        (self.best, self.met) = (None, 0);
+        (self.best, self.met, self.is_used) = (None, 0, true);
         self.registers.frame.pools.truncate([0; 3]);
         self.registers.ops[0] = Some(op);
         self.run(host, natives, 0).map(drop)
@@ -52,9 +56,8 @@ impl<H: Host> Machine<'_, H> {
         natives: &mut Natives<'_, H>,
         mut pc: usize,
     ) -> Result<usize, RewriteError> {
-        let code = self.tables.code;
-        loop {
-            let raw = &code[pc];
+        let code = &self.tables.code[..self.end];
+        while let Some(raw) = code.get(pc) {
             if PROFILE && let Some(profile) = &mut self.profile {
                 profile.instructions[pc] += 1;
             }
@@ -62,7 +65,7 @@ impl<H: Host> Machine<'_, H> {
             let unless = |holds: bool, fail: Target| if holds { pc + 1 } else { fail.index() };
             let tables = &self.tables;
             let switch = |key: Option<Key>, cases: CasesId, fail: Target| {
-                key.and_then(|key| tables.cases(cases).target(key.0)).unwrap_or(fail).index()
+                key.map_or(fail, |key| tables.switch(cases, key.0, fail)).index()
             };
             let operand = |op: OpIn, position: Number| ir.operand(registers.op(op)?, position.index());
             let producer = |op: OpIn, position: Number| ir.defining_op(operand(op, position)?);
@@ -128,7 +131,8 @@ impl<H: Host> Machine<'_, H> {
                 }
                 Some(Instr::Jump { to }) => to.index(),
                 Some(Instr::Record { pattern, inputs, taken, refused }) => {
-                    if self.record(ir, pattern, inputs, pc + 1) { taken } else { refused }.index()
+                    if self.record(ir, pattern, inputs, pc + 1, taken.index() == code.len()) { taken } else { refused }
+                        .index()
                 }
                 Some(Instr::Finish {}) | None => return Ok(pc),
                 Some(Instr::Create { .. } | Instr::Replace { .. } | Instr::Erase { .. } | Instr::CallNative { .. }) => {
@@ -137,11 +141,14 @@ impl<H: Host> Machine<'_, H> {
                 Some(_) => self.step(ir, pc)?,
             };
         }
+        Ok(pc)
     }
 
     #[inline(never)]
     fn equal(&mut self, host: &H, left: Source, right: Source) -> bool {
-        let (left, right) = (self.read(host, left.item()), self.read(host, right.item()));
+        self.is_used = true;
+        let left = self.registers.read(&self.links, host, left.item());
+        let right = self.registers.read(&self.links, host, right.item());
         self.registers.frame.pools.equal(left, right)
     }
 
@@ -154,12 +161,13 @@ impl<H: Host> Machine<'_, H> {
         call: CallId,
     ) -> Result<Option<bool>, RewriteError> {
         let row = self.tables.call(call);
+        self.is_used = true;
         self.registers.frame.slots.clear();
         for item in self.tables.items(row.arguments) {
-            match self.read(host, item) {
+            match self.registers.read(&self.links, host, item) {
                 Slot::Null => {
                     self.registers.frame.slots.clear();
-                    self.take_results(row.results);
+                    self.registers.take_results(self.tables.items(row.results));
                     return Ok(None);
                 }
                 argument => self.registers.frame.slots.push(argument),
@@ -169,7 +177,7 @@ impl<H: Host> Machine<'_, H> {
         let verdict = natives.call_constraint(self.links.natives[call.index()], host, &mut self.registers.frame);
         self.note_call(call, start);
         let holds = verdict.map_err(|error| self.blame_native(call, &error))?;
-        self.take_results(row.results);
+        self.registers.take_results(self.tables.items(row.results));
         Ok(Some(holds))
     }
 
@@ -185,65 +193,66 @@ impl<H: Host> Machine<'_, H> {
         error.within(&format!("in `{}`", self.tables.string(self.tables.call(call).name)))
     }
 
-    /// Moves a native's results to their registers. One that failed has left none, and they become null.
+    /// Keeps a match if it is the best so far. `is_last` says that the search then ends.
     #[inline(always)]
-    pub(super) fn take_results(&mut self, results: ListId) {
-        for (position, item) in self.tables.items(results).enumerate() {
-            let result = self.registers.frame.slots.get(position).copied().unwrap_or(Slot::Null);
-            self.registers.set(item.into(), result);
-        }
-    }
-
-    /// Keeps a match if it is the best so far, with its inputs in the rewrite's registers.
-    #[inline(never)]
-    fn record(&mut self, host: &H, pattern: PatternIndex, inputs: ListId, entry: usize) -> bool {
+    fn record(&mut self, host: &H, pattern: PatternIndex, inputs: ListId, entry: usize, is_last: bool) -> bool {
         let row = self.tables.pattern(pattern);
         if self.best.as_ref().is_some_and(|best| best.row.rank <= row.rank)
-            || row.rank < self.tried.rank
             || self.disabled.get(pattern.index()) == Some(&true)
+            || (self.tried.count > 0 && self.has_tried(row.rank))
         {
             return false;
         }
-        if row.rank == self.tried.rank {
-            self.met += 1;
-            if self.met <= self.tried.count {
-                return false;
-            }
-        }
-        self.spare.frame.pools.truncate([0; 3]);
-        let mut filled = [0; Kind::COUNT];
-        let mut next = |kind: Kind| {
-            filled[kind as usize] += 1;
-            filled[kind as usize] - 1
-        };
-        for item in self.tables.items(inputs) {
-            match item {
-                Item::Register(Kind::Op, op) => self.spare.ops[next(Kind::Op)] = self.registers.ops[op.index()],
-                Item::Operand(op, position) => {
-                    let operand = self.registers.op(op).and_then(|op| host.operand(op, position.into()));
-                    self.spare.values[next(Kind::Value)] = operand;
-                }
-                _ => {
-                    let input = self.read(host, item);
-                    let input = self.spare.frame.pools.import(input, &self.registers.frame.pools);
-                    self.spare.put(item.kind(), next(item.kind()), input);
-                }
-            }
-        }
-        self.best = Some(Candidate { pattern, row, entry, input_ops: filled[Kind::Op as usize] });
-        if self.variables.is_some() {
+        self.best = Some(Candidate { pattern, row, entry, unread: Some(inputs), input_ops: 0 });
+        if self.wants_variables {
             self.keep_variables(host, inputs);
+        } else if !is_last {
+            self.read_inputs(host);
         }
         true
     }
 
     #[cold]
+    fn has_tried(&mut self, rank: u32) -> bool {
+        self.met += u64::from(rank == self.tried.rank);
+        rank < self.tried.rank || (rank == self.tried.rank && self.met <= self.tried.count)
+    }
+
+    /// Copies the inputs of the best match to the rewrite's registers, unless that is done.
+    #[inline(never)]
+    pub(super) fn read_inputs(&mut self, host: &H) {
+        let Some(best) = &mut self.best else { return };
+        let Some(list) = best.unread.take() else { return };
+        self.inputs.frame.pools.truncate([0; 3]);
+        let (mut ops, mut attrs, mut others) = (0, 0, [0; Kind::COUNT]);
+        for word in self.tables.list(list) {
+            if let Some(op) = Item::register_of(Kind::Op, word) {
+                self.inputs.ops[ops] = self.registers.ops[op.index()];
+                ops += 1;
+                continue;
+            }
+            if let Some(attr) = Item::register_of(Kind::Attr, word) {
+                self.inputs.attrs[attrs] = self.registers.attrs[attr.index()];
+                attrs += 1;
+                continue;
+            }
+            let item = Item::unpack(u32::from_le_bytes(*word));
+            let next = if item.kind() == Kind::Attr { &mut attrs } else { &mut others[item.kind() as usize] };
+            self.is_used |= item.kind().is_range();
+            self.inputs.import(*next, item, &mut self.registers, &self.links, host);
+            *next += 1;
+        }
+        best.input_ops = ops;
+    }
+
+    #[cold]
     fn keep_variables(&mut self, host: &H, inputs: ListId) {
-        let items = self.tables.items(self.tables.variables_after(inputs));
-        let variables = items.map(|item| {
-            let slot = self.read(host, item);
-            self.registers.frame.pools.entity(slot)
-        });
-        self.variables = Some(variables.collect());
+        self.read_inputs(host);
+        self.is_used = true;
+        self.variables.clear();
+        for item in self.tables.items(self.tables.variables_after(inputs)) {
+            let slot = self.registers.read(&self.links, host, item);
+            self.variables.push(self.registers.frame.pools.entity(slot));
+        }
     }
 }
