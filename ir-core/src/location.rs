@@ -172,6 +172,9 @@ impl Module {
     /// The first file, line and column in the `loc(...)` that was written for `location`, looking through names, call
     /// sites (the callee first) and fusions.
     pub fn written_position(&self, location: Location) -> Option<(&str, Position)> {
+        if self.locations.written.is_empty() {
+            return None;
+        }
         let (context, mut seen) = (self.context(), HashSet::new());
         let written = |part| if let LocationPart::Written(attr) = part { Some(attr) } else { None };
         let mut pending: Vec<Attr> = self.location_parts(location).into_iter().rev().filter_map(written).collect();

@@ -35,20 +35,30 @@ impl<K: Handle, V: Copy + Default> KeyMap<K, V> {
     /// Sets the key's value, and returns the old one.
     #[inline(always)]
     pub(crate) fn replace(&mut self, key: K, number: Option<usize>, value: V) -> V {
-        let Some(number) = number else { return self.hashed.insert(key, value).unwrap_or_default() };
-        match self.table.get_mut(number) {
-            Some(slot) => std::mem::replace(slot, value),
-            None => {
-                self.grow(number, value);
-                V::default()
-            }
+        std::mem::replace(self.slot(key, number), value)
+    }
+
+    /// Where the key's value is kept.
+    #[inline(always)]
+    pub(crate) fn slot(&mut self, key: K, number: Option<usize>) -> &mut V {
+        match number {
+            Some(number) if number < self.table.len() => &mut self.table[number],
+            Some(number) => self.grow(number),
+            None => self.hashed.entry(key).or_default(),
         }
     }
 
     #[cold]
-    fn grow(&mut self, number: usize, value: V) {
+    fn grow(&mut self, number: usize) -> &mut V {
         self.table.resize((number + 1).max(self.table.len() * 2), V::default());
-        self.table[number] = value;
+        &mut self.table[number]
+    }
+
+    /// Forgets the keys that have no number, which would otherwise pile up as the host makes new handles.
+    pub(crate) fn release_hashed(&mut self) {
+        if !self.hashed.is_empty() {
+            self.hashed = HashMap::new();
+        }
     }
 
     /// Removes the key, and returns its value.

@@ -3,8 +3,10 @@
 use hashbrown::HashMap;
 
 use crate::bytecode::PatternIndex;
+use crate::key_map::KeyMap;
 use crate::machine::{Machine, Profile};
 use crate::rewriter::Ledger;
+use crate::worklist::Sight;
 use crate::{ApplyError, Entity, Host, LinkError, Listener, Natives, PatternLabel, Program, RewriteError, Rewriter};
 
 /// A pattern of a [`Matcher`]. Patterns are numbered from zero in the order in which they were added.
@@ -301,6 +303,18 @@ impl<'p, H: Host> Patterns<'p, H> {
         Ok(())
     }
 
+    /// How far the patterns look, if that is known.
+    pub(crate) fn sight(&self) -> Option<Sight<H>> {
+        let mut sight = Sight { depth: 0, names: KeyMap::default() };
+        for Linked { machine, .. } in &self.programs {
+            sight.depth = sight.depth.max(machine.sight?);
+            for name in machine.op_names() {
+                sight.names.replace(name, H::op_name_index(name), true);
+            }
+        }
+        self.rust.is_empty().then_some(sight)
+    }
+
     /// The best match among the programs, and which has it.
     #[inline(always)]
     fn leader(&self) -> Option<(Standing, usize)> {
@@ -321,11 +335,19 @@ impl<'p, H: Host> Patterns<'p, H> {
             let searched = only.machine.search(rewriter.host_mut(), &mut self.natives, op);
             searched.map_err(|cause| match_error(&**rewriter, op, cause))?;
             if only.machine.best.is_none() {
+                if only.machine.take_looked_far() {
+                    rewriter.ledger.worklist.unsettle(op);
+                }
                 return Ok(None);
             }
         } else {
             self.search(rewriter.host_mut(), op)?;
+            let looked_far = self.programs.iter_mut().map(|linked| linked.machine.take_looked_far()).max();
+            if self.rust.is_empty() && looked_far != Some(true) && self.leader().is_none() {
+                return Ok(None);
+            }
         }
+        rewriter.ledger.worklist.unsettle(op);
         self.apply_best(rewriter, op)
     }
 

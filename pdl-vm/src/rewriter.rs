@@ -232,7 +232,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         let regions = self.host.region_count(op);
         let outcome = change(self.host);
         self.ledger.committed |= self.host.region_count(op) != regions;
-        self.ledger.worklist.forget_structure();
+        self.ledger.worklist.unsettle_all();
         self.ledger.worklist.revisit(self.host, op);
         outcome
     }
@@ -253,6 +253,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
                 }
                 self.ledger.work += 1;
                 self.ledger.worklist.revisit(self.host, user);
+                self.ledger.worklist.unsettle_above(self.host, user);
             }
         }
         if from != to {
@@ -329,7 +330,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         for &nested in &ops {
             self.ledger.worklist.remove(nested);
         }
-        self.ledger.worklist.forget_structure();
+        self.ledger.worklist.unsettle_all();
         if self.ledger.lists_erased {
             self.ledger.erased_values.extend(blocks.iter().flat_map(|&block| self.host.arguments(block)));
         }

@@ -1,23 +1,60 @@
 //! The ops that a driver has yet to visit: a stack without duplicates.
+//!
+//! It also knows which ops are *settled*: the last visit changed nothing, and neither has anything that the visit could
+//! see. Visiting such an op again would change nothing, so it is passed over when it pops. It keeps its place in the
+//! stack, since a change may unsettle it before then. The order of rewrites is thus the same as without this.
 
 use crate::WalkIr;
 use crate::key_map::KeyMap;
 
+#[derive(Clone, Copy, Default)]
+struct Marks(u8);
+
+const WAITING: u8 = 1;
+const SETTLED: u8 = 2;
+
+/// How far below an op the patterns look.
+pub(crate) struct Sight<H: WalkIr> {
+    /// The most steps from the root to an op whose operands are read.
+    pub(crate) depth: u8,
+    /// The names that an op must have for its operands to be read.
+    pub(crate) names: KeyMap<H::OpName, bool>,
+}
+
+/// Past this many users above one changed op, it is cheaper to visit everything again.
+const MOST_UNSETTLED: usize = 256;
+
 pub(crate) struct Worklist<H: WalkIr> {
     /// Erased ops stay here, but are no longer waiting. A later op in the same slot lies above them and pops first.
     stack: Vec<H::Op>,
-    waiting: KeyMap<H::Op, bool>,
+    marks: KeyMap<H::Op, Marks>,
     /// The op that holds everything to visit, if edits are to bring ops back.
     scope: Option<H::Op>,
     /// Whether edits can reach ops outside the scope.
     scope_is_nested: bool,
     /// A block whose op, and every op around that, is waiting.
     covered: Option<H::Block>,
+    /// `None` if the patterns may look anywhere, so that no op is ever settled.
+    sight: Option<Sight<H>>,
+    /// [`SETTLED`] while that mark is to be believed, and else nothing.
+    trusted: u8,
+    /// Whether this iteration has seen a change whose reach is unknown.
+    is_spoiled: bool,
 }
 
 impl<H: WalkIr> Default for Worklist<H> {
     fn default() -> Self {
-        Self { stack: Vec::new(), waiting: KeyMap::default(), scope: None, scope_is_nested: false, covered: None }
+        let (stack, marks) = Default::default();
+        Self {
+            stack,
+            marks,
+            scope: None,
+            scope_is_nested: false,
+            covered: None,
+            sight: None,
+            trusted: 0,
+            is_spoiled: true,
+        }
     }
 }
 
@@ -29,11 +66,25 @@ impl<H: WalkIr> Worklist<H> {
     /// Empties the list. With a `scope`, [`Self::revisit`] brings back the ops in it; without, none.
     pub(crate) fn reset(&mut self, host: &H, scope: Option<H::Op>) {
         for op in self.stack.drain(..) {
-            self.waiting.take(op, H::op_index(op));
+            self.marks.take(op, H::op_index(op));
         }
+        self.marks.release_hashed();
         self.scope = scope;
         self.scope_is_nested = scope.is_some_and(|scope| host.parent_block(scope).is_some());
         self.covered = None;
+        self.unsettle_all();
+    }
+
+    pub(crate) fn set_sight(&mut self, sight: Option<Sight<H>>) {
+        self.sight = sight;
+    }
+
+    /// Must be called before the list is filled with every op.
+    pub(crate) fn begin_iteration(&mut self) {
+        self.covered = None;
+        // An iteration that trusts no mark visits every op, and so makes all marks right again.
+        let is_sound = !std::mem::replace(&mut self.is_spoiled, self.sight.is_none());
+        self.trusted = if is_sound { SETTLED } else { 0 };
     }
 
     #[inline(always)]
@@ -45,9 +96,16 @@ impl<H: WalkIr> Worklist<H> {
         self.stack.len()
     }
 
+    /// Pushes `op`, settled or not.
     #[inline(always)]
     pub(crate) fn push(&mut self, op: H::Op) {
-        if !self.waiting.replace(op, H::op_index(op), true) {
+        self.push_keeping(op, SETTLED);
+    }
+
+    #[inline(always)]
+    fn push_keeping(&mut self, op: H::Op, kept: u8) {
+        let marks = self.marks.slot(op, H::op_index(op));
+        if std::mem::replace(marks, Marks(marks.0 & kept | WAITING)).0 & WAITING == 0 {
             self.stack.push(op);
         }
     }
@@ -56,11 +114,11 @@ impl<H: WalkIr> Worklist<H> {
         self.stack.reverse();
     }
 
-    /// Pushes `op` and the ops around it, innermost first.
+    /// Unsettles `op`, and pushes it and the ops around it, innermost first.
     #[inline(always)]
     pub(crate) fn revisit(&mut self, host: &H, op: H::Op) {
         if self.covered.is_some() && host.parent_block(op) == self.covered {
-            self.push(op);
+            self.push_keeping(op, 0);
         } else {
             self.revisit_with_ancestors(host, op);
         }
@@ -74,32 +132,82 @@ impl<H: WalkIr> Worklist<H> {
             return;
         }
         for ancestor in lineage().take_while(|&ancestor| ancestor != scope) {
-            self.push(ancestor);
+            self.push_keeping(ancestor, 0);
         }
         self.covered = host.parent_block(op);
     }
 
+    /// The next op to visit. It counts as settled from now on, unless it has regions or [`Self::unsettle`] is called.
     #[inline(always)]
     pub(crate) fn pop(&mut self, host: &H) -> Option<H::Op> {
         loop {
             let op = self.stack.pop()?;
-            if self.waiting.take(op, H::op_index(op)) {
-                if host.region_count(op) > 0 {
-                    self.forget_structure();
-                }
-                return Some(op);
+            let marks = self.marks.slot(op, H::op_index(op));
+            if marks.0 & WAITING == 0 || std::mem::replace(marks, Marks(SETTLED)).0 & self.trusted != 0 {
+                continue;
             }
+            // Whether it is dead depends on all that is in it.
+            if host.region_count(op) > 0 {
+                (*marks, self.covered) = (Marks(0), None);
+            }
+            return Some(op);
         }
     }
 
     #[inline(always)]
     pub(crate) fn remove(&mut self, op: H::Op) {
-        self.waiting.take(op, H::op_index(op));
+        self.marks.take(op, H::op_index(op));
     }
 
-    /// Must be called when blocks may have moved or gone.
     #[inline(always)]
-    pub(crate) fn forget_structure(&mut self) {
-        self.covered = None;
+    pub(crate) fn unsettle(&mut self, op: H::Op) {
+        self.marks.slot(op, H::op_index(op)).0 &= !SETTLED;
+    }
+
+    /// Notes a change whose reach is unknown, such as a native's, or one that moves or erases blocks.
+    #[inline(always)]
+    pub(crate) fn unsettle_all(&mut self) {
+        (self.trusted, self.is_spoiled, self.covered) = (0, true, None);
+    }
+
+    /// Unsettles every op from which a pattern can see the operands of `op`.
+    #[inline(always)]
+    pub(crate) fn unsettle_above(&mut self, host: &H, op: H::Op) {
+        if let Some(sight) = self.sight.as_ref().filter(|_| !self.is_spoiled)
+            && sight.sees_through(host, op, sight.depth)
+            && sight.unsettle_users(host, op, sight.depth, &mut self.marks, MOST_UNSETTLED).is_none()
+        {
+            self.unsettle_all();
+        }
+    }
+}
+
+impl<H: WalkIr> Sight<H> {
+    #[inline(always)]
+    fn sees_through(&self, host: &H, op: H::Op, depth: u8) -> bool {
+        let name = host.op_name(op);
+        depth > 0 && self.names.get(name, H::op_name_index(name))
+    }
+
+    /// Returns what is left of `budget`, or `None` if it ran out.
+    fn unsettle_users(
+        &self,
+        host: &H,
+        op: H::Op,
+        depth: u8,
+        marks: &mut KeyMap<H::Op, Marks>,
+        mut budget: usize,
+    ) -> Option<usize> {
+        for position in 0..host.result_count(op) {
+            budget = budget.checked_sub(1)?;
+            for user in host.users(host.result(op, position)?) {
+                budget = budget.checked_sub(1)?;
+                marks.slot(user, H::op_index(user)).0 &= !SETTLED;
+                if self.sees_through(host, user, depth - 1) {
+                    budget = self.unsettle_users(host, user, depth - 1, marks, budget)?;
+                }
+            }
+        }
+        Some(budget)
     }
 }

@@ -248,6 +248,10 @@ impl Declarations<'_, '_> {
 /// The name of a result of the op whose name stands at `offset`. The IR keeps no such names, so this reads the text.
 fn result_name(text: &str, offset: usize, mut position: usize) -> Option<Box<str>> {
     let before = text.get(..offset)?.trim_end().strip_suffix('=')?.as_bytes();
+    let numbered = before.trim_ascii_end().rsplitn(2, |byte| !byte.is_ascii_digit()).nth(1).map(<[u8]>::len);
+    if numbered.is_some_and(|at| before[at] == b'%' && !before[..at].trim_ascii_end().ends_with(b",")) {
+        return None;
+    }
     let is_in_list = |byte: &u8| byte.is_ascii_alphanumeric() || b"%_$.-:, \t".contains(byte);
     let length = before.iter().rev().take(1000).take_while(|byte| is_in_list(byte)).count();
     let line = &text[before.len() - length..before.len()];

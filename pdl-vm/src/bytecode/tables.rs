@@ -18,6 +18,8 @@ pub(super) const ABSENT: u32 = u32::MAX;
 pub(super) const DENSE: u32 = 1 << 31;
 /// Set in a pattern's third word if its rewrite may create ops.
 pub(super) const CREATES: u32 = 1 << 16;
+/// The top byte of that word is the pattern's sight plus one, or zero.
+pub(super) const SIGHT_SHIFT: u32 = 24;
 
 #[inline(always)]
 pub(crate) fn number(word: &Word) -> u32 {
@@ -94,6 +96,9 @@ pub struct PatternRow {
     pub benefit: u16,
     /// Whether its rewrite may create ops, and so needs a location.
     pub creates: bool,
+    /// The most steps from the root down to an op whose operands it reads, if that is known and it names all such ops.
+    /// What it reaches through users or natives does not count. At most 254.
+    pub sight: Option<u8>,
 }
 
 /// The cases of a switch.
@@ -294,7 +299,8 @@ impl<'p> Tables<'p> {
     #[inline(always)]
     pub fn pattern(&self, pattern: PatternIndex) -> PatternRow {
         let [rank, matched_ops, flags] = numbers(&self.patterns[pattern.index()]);
-        PatternRow { rank, matched_ops, benefit: flags as u16, creates: flags & CREATES != 0 }
+        let sight = ((flags >> SIGHT_SHIFT) as u8).checked_sub(1);
+        PatternRow { rank, matched_ops, benefit: flags as u16, creates: flags & CREATES != 0, sight }
     }
 
     /// A pattern's name, if it has one.

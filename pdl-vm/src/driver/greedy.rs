@@ -71,6 +71,7 @@ impl Greedy {
         listener: Option<&mut dyn Listener<H>>,
     ) -> Result<Summary, ApplyError<H::Location>> {
         let (patterns, mut rewriter) = matcher.open(host, root, Some(root), listener)?;
+        rewriter.ledger.worklist.set_sight(patterns.sight());
         let mut changed = self.fill_worklist(&mut rewriter, root);
         let mut budget = Budget::new(rewriter.ledger.worklist.len(), self.max_rewrites);
         let mut summary = Summary::default();
@@ -100,7 +101,7 @@ impl Greedy {
     /// Erases unreachable blocks and pushes every op. Says whether there were such blocks.
     fn fill_worklist<H: Host>(&self, rewriter: &mut Rewriter<'_, H>, root: H::Op) -> bool {
         let (host, worklist) = rewriter.parts();
-        worklist.forget_structure();
+        worklist.begin_iteration();
         let unreachable = fill(host, root, if self.top_down { Order::Pre } else { Order::PostWithAncestors }, worklist);
         if self.top_down {
             worklist.reverse();
@@ -108,6 +109,7 @@ impl Greedy {
         if unreachable.is_empty() {
             return false;
         }
+        worklist.unsettle_all();
         rewriter.notify(|listener, host| {
             for op in unreachable.iter().flat_map(|&block| block_ops(host, block)) {
                 for erased in nested_in_erase_order(host, op).0.into_iter().chain([op]) {

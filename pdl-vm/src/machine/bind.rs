@@ -129,6 +129,7 @@ impl<H: Host> Machine<'_, H> {
                 (to, ty)
             }
             Instr::BindUsers { of, to } => {
+                self.looked_far = true;
                 let (of, most) = (self.source(host, of), (self.fuel as usize).saturating_add(1));
                 let pools = &mut self.registers.frame.pools;
                 let users = match of {

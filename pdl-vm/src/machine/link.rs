@@ -352,6 +352,9 @@ impl<'p, H: Host> Machine<'p, H> {
             inputs: Registers::new(&program.needs),
             end,
             is_used: true,
+            looked_far: false,
+            sight: (0..tables.pattern_count() as u32)
+                .try_fold(0, |most, at| Some(tables.pattern(PatternIndex(at)).sight?.max(most))),
             wants_variables: false,
             best: None,
             tried: Tried::default(),

@@ -63,6 +63,10 @@ pub(crate) struct Machine<'p, H: Host> {
     inputs: Registers<H>,
     /// Whether anything has touched the pools, `fuel` or `tried` since they were last reset.
     is_used: bool,
+    /// Whether a search has asked a native or gone through users, and so may depend on any part of the IR.
+    looked_far: bool,
+    /// The greatest [`PatternRow::sight`], if all are known.
+    pub(crate) sight: Option<u8>,
     pub(crate) best: Option<Candidate>,
     tried: Tried,
     /// How many matches of the rank in `tried` this search has met.
@@ -82,6 +86,16 @@ pub(crate) struct Machine<'p, H: Host> {
 impl<H: Host> Machine<'_, H> {
     pub(crate) fn set_search_limit(&mut self, steps: u64) {
         (self.search_limit, self.is_used) = (steps, true);
+    }
+
+    #[inline(always)]
+    pub(crate) fn take_looked_far(&mut self) -> bool {
+        std::mem::take(&mut self.looked_far)
+    }
+
+    /// The op names that the program tests for.
+    pub(crate) fn op_names(&self) -> impl Iterator<Item = H::OpName> {
+        self.links.op_names.iter().flatten().copied()
     }
 
     pub(crate) fn start_profile(&mut self) {

@@ -71,7 +71,7 @@ impl<H: Host> Machine<'_, H> {
             let producer = |op: OpIn, position: Number| ir.defining_op(operand(op, position)?);
             let result_type =
                 |op: OpIn, position: Number| Some(ir.value_type(ir.result(registers.op(op)?, position.index())?));
-            let attr = |op: OpIn, name: AttrNameId| ir.attr(registers.op(op)?, links.attr_names[name.index()]?);
+            let attr = |op: OpIn, name: AttrNameId| registers.op(op).zip(links.attr_names[name.index()]);
 
             pc = match Instr::decode(raw) {
                 Some(Instr::SwitchShape { op, fail, cases }) => {
@@ -90,7 +90,8 @@ impl<H: Host> Machine<'_, H> {
                     switch(result_type(op, position).map(|ty| links.type_key(ty)), cases, fail)
                 }
                 Some(Instr::SwitchAttr { op, name, fail, cases }) => {
-                    switch(attr(op, name).map(|attr| links.attr_key(attr)), cases, fail)
+                    let found = attr(op, name).and_then(|(op, name)| ir.attr(op, name));
+                    switch(found.map(|attr| links.attr_key(attr)), cases, fail)
                 }
                 Some(Instr::CheckShape { op, shape, fail }) => {
                     unless(registers.op(op).is_some_and(|op| links.shapes[shape.index()].fits(ir, op)), fail)
@@ -109,10 +110,11 @@ impl<H: Host> Machine<'_, H> {
                     unless(result_type(op, position) == Some(links.types[ty.index()]), fail)
                 }
                 Some(Instr::CheckAttr { op, name, value, fail }) => {
-                    unless(attr(op, name) == Some(links.attrs[value.index()]), fail)
+                    let found = attr(op, name).and_then(|(op, name)| ir.attr(op, name));
+                    unless(found == Some(links.attrs[value.index()]), fail)
                 }
                 Some(Instr::CheckHasAttr { op, name, fail, to }) => {
-                    let found = attr(op, name);
+                    let found = attr(op, name).and_then(|(op, name)| ir.attr(op, name));
                     self.registers.attrs[to.index()] = found;
                     unless(found.is_some(), fail)
                 }
@@ -161,7 +163,7 @@ impl<H: Host> Machine<'_, H> {
         call: CallId,
     ) -> Result<Option<bool>, RewriteError> {
         let row = self.tables.call(call);
-        self.is_used = true;
+        (self.is_used, self.looked_far) = (true, true);
         self.registers.frame.slots.clear();
         for item in self.tables.items(row.arguments) {
             match self.registers.read(&self.links, host, item) {

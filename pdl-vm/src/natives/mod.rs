@@ -324,7 +324,10 @@ impl<'n, H: Host> Natives<'n, H> {
     ) -> Verdict {
         match &mut self.natives[id.0].body {
             Body::Constraint(body) => body(rewriter.host_mut(), frame),
-            Body::Rewrite(body) => body(rewriter, frame),
+            Body::Rewrite(body) => {
+                rewriter.ledger.worklist.unsettle_all();
+                body(rewriter, frame)
+            }
         }
     }
 }

@@ -11,6 +11,10 @@ struct Checker<'a, 'p> {
     pc: u32,
     state: State,
     jumps: Jumps,
+    /// The last jump. The gaps in a switch's cases lead there too.
+    fail: Target,
+    /// What the last list held.
+    listed: Listed,
     /// The head of each open loop, and whether it is in a rewrite.
     loops: Vec<(u32, bool)>,
     /// Lists and cases that instructions shared could make checking quadratic.
@@ -18,25 +22,48 @@ struct Checker<'a, 'p> {
     needs: Needs,
 }
 
+/// How many items of each kind are in a list.
+#[derive(Clone, Copy, Default)]
+struct Listed([u32; Kind::COUNT]);
+
+impl Listed {
+    fn has(self, element: Kind) -> bool {
+        let range = match element {
+            Kind::Op => Kind::Ops,
+            Kind::Value => Kind::Values,
+            Kind::Type => Kind::Types,
+            other => other,
+        };
+        self.0[element as usize] | self.0[range as usize] != 0
+    }
+
+    /// Whether all are of this kind, or ranges of it.
+    fn has_only(self, element: Kind) -> bool {
+        [Kind::Op, Kind::Value, Kind::Type, Kind::Attr].into_iter().all(|kind| kind == element || !self.has(kind))
+    }
+}
+
 pub(super) fn check(tables: &Tables<'_>) -> Result<Needs, (usize, Fault)> {
     let mut checker = Checker {
         tables,
         pc: 0,
         state: State::default(),
-        jumps: Jumps::default(),
+        jumps: Jumps::new(tables.code.len()),
+        fail: Target(0),
+        listed: Listed::default(),
         loops: Vec::new(),
         unvisited_words: tables.words.len(),
         needs: Needs { constraint_calls: vec![false; tables.calls.len()], ..Needs::default() },
     };
     // The op to match at arrives in the first op register.
     checker.write(Item::Register(Kind::Op, Register(0))).map_err(|fault| (0, fault))?;
-    let mut state = Some(checker.state);
+    let mut falls_through = true;
     for (pc, raw) in tables.code.iter().enumerate() {
         checker.pc = pc as u32;
         let instr = Instr::decode(raw).ok_or((pc, "no such instruction"))?;
-        checker.step(instr, &mut state).map_err(|fault| (pc, fault))?;
+        falls_through = checker.step(instr, falls_through).map_err(|fault| (pc, fault))?;
     }
-    let ended = ensure(state.is_none(), "the code runs past its end");
+    let ended = ensure(!falls_through, "the code runs past its end");
     ended.and(ensure(checker.loops.is_empty(), "a loop has no end")).map_err(|fault| (tables.code.len(), fault))?;
     Ok(checker.needs)
 }
@@ -48,26 +75,21 @@ fn within(index: usize, rows: usize, fault: Fault) -> Result<(), Fault> {
 
 impl Checker<'_, '_> {
     #[inline(always)]
-    fn step(&mut self, instr: Instr, state: &mut Option<State>) -> Result<(), Fault> {
-        self.jumps.arrive(self.pc, state, self.loops.last().map(|open| open.0))?;
-        let Some(known) = state.take() else {
+    fn step(&mut self, instr: Instr, fell_through: bool) -> Result<bool, Fault> {
+        if !self.jumps.arrive(self.pc, &mut self.state, fell_through, self.loops.last().map(|open| open.0))? {
             return match instr {
-                Instr::Repeat { head } => self.close_loop(head).map(drop),
-                Instr::Finish {} => Ok(()),
+                Instr::Repeat { head } => self.close_loop(head).map(|_| false),
+                Instr::Finish {} => Ok(false),
                 _ => Err("an instruction cannot be reached"),
             };
-        };
-        self.state = known;
+        }
         ensure(self.state.rewriting || !instr.edits(), "the search changes the IR")?;
         instr.try_for_each_field(
             #[inline(always)]
             |field| self.field(field, instr.edits()),
         )?;
         self.kinds(instr)?;
-        if instr.falls_through() || matches!(instr, Instr::Record { .. }) {
-            *state = Some(self.state);
-        }
-        Ok(())
+        Ok(instr.falls_through() || matches!(instr, Instr::Record { .. }))
     }
 
     #[inline(always)]
@@ -78,9 +100,8 @@ impl Checker<'_, '_> {
             View::Write(item) => self.write(item),
             View::Number(_) | View::Head(_) => Ok(()),
             View::Target(target) => {
-                self.ahead(target)?;
-                self.jumps.add_one(self.pc, &self.state, target.0);
-                Ok(())
+                self.fail = target;
+                self.jumps.add(self.pc, &self.state, target.0)
             }
             View::Cases(cases) => self.cases(cases),
             View::List(list) => self.read_list(list, edits),
@@ -93,18 +114,12 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Forward jumps are what makes every run end.
-    #[inline(always)]
-    fn ahead(&self, target: Target) -> Result<(), Fault> {
-        ensure(target.0 > self.pc && target.index() < self.tables.code.len(), "a jump does not go forward in the code")
-    }
-
     fn cases(&mut self, cases: CasesId) -> Result<(), Fault> {
         let cases = self.tables.try_cases(cases).ok_or("a switch's cases are out of range")?;
         self.visit_words(cases.iter().len())?;
-        cases.iter().try_for_each(|(_, target)| self.ahead(target))?;
-        self.jumps.add(self.pc, &self.state, cases.iter().map(|(_, target)| target.0));
-        Ok(())
+        let fail = self.fail;
+        let mut targets = cases.iter().map(|case| case.1).filter(|&target| target != fail);
+        targets.try_for_each(|target| self.jumps.add(self.pc, &self.state, target.0))
     }
 
     fn call(&mut self, call: CallId, edits: bool) -> Result<(), Fault> {
@@ -124,7 +139,12 @@ impl Checker<'_, '_> {
 
     fn read_list(&mut self, list: ListId, edits: bool) -> Result<(), Fault> {
         self.visit_words(self.tables.try_list(list).ok_or("a list is out of range")?.len())?;
-        self.tables.items(list).try_for_each(|item| self.read(item, edits))
+        self.listed = Listed::default();
+        for item in self.tables.items(list) {
+            self.read(item, edits)?;
+            self.listed.0[item.kind() as usize] += 1;
+        }
+        Ok(())
     }
 
     /// A register that was not written could hold an op that an earlier rewrite erased.
@@ -165,12 +185,10 @@ impl Checker<'_, '_> {
     #[inline(always)]
     fn kinds(&mut self, instr: Instr) -> Result<(), Fault> {
         let kind = |source: Source| source.item().kind();
-        let listed = |list: ListId| self.tables.items(list).map(Item::kind);
+
         let fits = match instr {
             Instr::Bind { from, to } => kind(from) == to.kind(),
-            Instr::BindJoin { items, to } => {
-                to.kind().is_range() && listed(items).all(|item| item.element() == to.kind().element())
-            }
+            Instr::BindJoin { to, .. } => to.kind().is_range() && self.listed.has_only(to.kind().element()),
             Instr::BindOperand { to, .. } | Instr::BindResult { to, .. } => to.kind() == Kind::Value,
             Instr::BindOperands { to, .. }
             | Instr::BindOperandGroup { to, .. }
@@ -199,12 +217,11 @@ impl Checker<'_, '_> {
                 return ensure(rewriting == self.state.rewriting, "a rewrite repeats a loop of the search");
             }
             Instr::Record { pattern, inputs, .. } => return self.enter_rewrite(pattern, inputs),
-            Instr::Create { template, parts, .. } => {
+            Instr::Create { template, .. } => {
                 let names = self.tables.list(self.tables.template(template).attr_names).len();
-                listed(parts).filter(|&part| part == Kind::Attr).count() == names
-                    && listed(parts).all(|part| part.element() != Kind::Op)
+                self.listed.0[Kind::Attr as usize] as usize == names && !self.listed.has(Kind::Op)
             }
-            Instr::Replace { values, .. } => listed(values).all(|value| value.element() == Kind::Value),
+            Instr::Replace { .. } => self.listed.has_only(Kind::Value),
             _ => true,
         };
         ensure(fits, "an instruction is given the wrong kind of item")
@@ -218,12 +235,9 @@ impl Checker<'_, '_> {
     /// Turns the state into that of the rewrite which follows a `record`.
     fn enter_rewrite(&mut self, pattern: PatternIndex, inputs: ListId) -> Result<(), Fault> {
         ensure(!self.state.rewriting, "a rewrite records a match")?;
+        let written = self.listed.0;
         self.read_list(self.tables.variables_after(inputs), false)?;
-        self.jumps.begin_stretch();
-        self.state = State { written: [0; Kind::COUNT], rewriting: true };
-        for item in self.tables.items(inputs) {
-            self.state.written[item.kind() as usize] += 1;
-        }
+        self.state = State { written, rewriting: true };
         for (needed, written) in self.needs.registers.iter_mut().zip(self.state.written) {
             *needed = written.max(*needed);
         }
