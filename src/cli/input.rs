@@ -93,7 +93,7 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    fn load(session: &Session, source: Source, is_reprinted: bool) -> Outcome<Self> {
+    pub(crate) fn load(session: &Session, source: Source, is_reprinted: bool) -> Outcome<Self> {
         let parsed =
             session.timings.time(Step::Parse, || Module::parse(session.context(), source.name(), source.text()));
         let module = parsed.map_err(|error| Diagnostic::from_parse_error(&source, &error))?;

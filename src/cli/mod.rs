@@ -8,6 +8,7 @@ mod compile;
 mod disasm;
 mod external;
 mod failure;
+mod fuzz;
 mod input;
 mod matches;
 mod natives;
@@ -59,6 +60,7 @@ enum Command {
     Match(matches::Match),
     Print(print::Print),
     Disasm(disasm::Disasm),
+    Fuzz(fuzz::Fuzz),
     Natives(natives::ListNatives),
     /// Write a script that completes these commands in a shell
     #[command(after_help = "Example:\n  pdlvm completions bash > ~/.local/share/bash-completion/completions/pdlvm")]
@@ -76,6 +78,7 @@ impl Command {
             Self::Match(command) => command.run(session),
             Self::Print(command) => command.run(session),
             Self::Disasm(command) => command.run(session),
+            Self::Fuzz(command) => command.run(session),
             Self::Natives(command) => command.run(session),
             Self::Completions { shell } => {
                 // The generator panics if its writer fails, so it gets one that cannot.
@@ -161,7 +164,7 @@ impl CommandLine {
     /// Like [`Self::run`], with these arguments. The first is the program's name.
     pub fn run_with(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
         let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-        let mut session = Session::new(arguments.first(), self.natives);
+        let mut session = Session::new(arguments.clone(), self.natives);
         let parsed = grammar().try_get_matches_from(arguments);
         let (arguments, matches) =
             match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {

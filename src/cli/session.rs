@@ -17,6 +17,7 @@ pub(super) type AddNatives = Box<dyn Fn(&mut Natives<'static, Module>) + Sync>;
 pub(crate) struct Session {
     pub(crate) timings: Timings,
     program_name: String,
+    arguments: Vec<OsString>,
     dialects: Dialects,
     natives: Vec<AddNatives>,
     has_read_stdin: AtomicBool,
@@ -24,11 +25,12 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(program: Option<&OsString>, natives: Vec<AddNatives>) -> Self {
-        let name = program.and_then(|path| Path::new(path).file_stem());
+    pub(super) fn new(arguments: Vec<OsString>, natives: Vec<AddNatives>) -> Self {
+        let name = arguments.first().and_then(|path| Path::new(path).file_stem());
         Self {
             timings: Timings::default(),
             program_name: name.map_or("pdlvm".into(), |name| name.to_string_lossy().into_owned()),
+            arguments,
             dialects: Dialects::default(),
             natives,
             has_read_stdin: AtomicBool::new(false),
@@ -44,6 +46,11 @@ impl Session {
     /// What the user typed to start this tool, which may be their own.
     pub(crate) fn program_name(&self) -> &str {
         &self.program_name
+    }
+
+    /// The whole command line, the program first.
+    pub(crate) fn arguments(&self) -> &[OsString] {
+        &self.arguments
     }
 
     pub(crate) fn dialects(&self) -> &Dialects {

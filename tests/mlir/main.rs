@@ -4,6 +4,7 @@ mod dialects;
 mod manual;
 #[path = "../all/pages.rs"]
 mod pages;
+mod random_lowering;
 #[path = "../all/sandbox.rs"]
 mod sandbox;
 mod via;

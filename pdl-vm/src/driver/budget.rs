@@ -16,13 +16,15 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// The limits for an input of `ops` ops. A limit that the caller chose is the only one.
+    /// The limits for an input of `ops` ops. Those on growth and work rise with a higher limit on rewrites, and never go
+    /// away: a pattern that doubles an op would take all memory within forty rewrites.
     pub(super) fn new(ops: usize, chosen: Option<u64>) -> Self {
         let ops = ops as u64;
-        let (max_rewrites, max_growth, max_work) = match chosen {
-            Some(chosen) => (chosen, i64::MAX, u64::MAX),
-            None => (1_000_000 + 20 * ops, (8_000_000 + 100 * ops) as i64, 200_000_000 + 1_000 * ops),
-        };
+        let usual = 1_000_000 + 20 * ops;
+        let max_rewrites = chosen.unwrap_or(usual);
+        let factor = max_rewrites.div_ceil(usual).max(1);
+        let max_growth = i64::try_from((8_000_000 + 100 * ops).saturating_mul(factor)).unwrap_or(i64::MAX);
+        let max_work = (200_000_000 + 1_000 * ops).saturating_mul(factor);
         Self { rewrites: 0, max_rewrites, max_growth, max_work, recent: [None; REMEMBERED] }
     }
 

@@ -40,7 +40,7 @@ impl Greedy {
     }
 
     /// Fails after this many rewrites. The default is a million and 20 more for each op, with like limits on how much
-    /// IR they may make; this replaces them all.
+    /// IR they may make; a higher limit raises those in proportion.
     pub fn max_rewrites(mut self, rewrites: u64) -> Self {
         self.max_rewrites = Some(rewrites);
         self

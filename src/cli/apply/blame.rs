@@ -19,7 +19,7 @@ struct Rewrite {
 }
 
 #[derive(Default)]
-pub(super) struct Blame {
+pub(crate) struct Blame {
     rewrites: u64,
     current: Option<Rewrite>,
     created: HashMap<Op, Rewrite>,
@@ -83,8 +83,13 @@ impl Blame {
         erased_symbol.or_else(|| latest(&[&self.created, &self.changed, &self.disturbed]))
     }
 
+    /// The pattern behind `error`.
+    pub(crate) fn pattern(&self, error: &VerifyError) -> Option<PatternId> {
+        self.culprit(error).map(|rewrite| rewrite.pattern)
+    }
+
     /// The message for `error` in the rewritten `input`.
-    pub(super) fn explain(
+    pub(crate) fn explain(
         &self,
         error: &VerifyError,
         input: &Input,

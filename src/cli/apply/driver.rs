@@ -38,7 +38,7 @@ pub(crate) struct DriverOptions {
     max_iterations: Option<u32>,
     /// Fail after N rewrites [default: a million, and 20 more for each op]
     #[arg(long, value_name = "N")]
-    max_rewrites: Option<u64>,
+    pub(crate) max_rewrites: Option<u64>,
     #[command(flatten)]
     conversion: ConversionOptions,
 }

@@ -20,7 +20,7 @@ use super::patterns::{PatternOptions, Patterns, names_only_patterns};
 use super::print::{Pipeline, leave_to_the_system};
 use super::session::Session;
 use super::timings::Step;
-use blame::Blame;
+pub(crate) use blame::Blame;
 pub(crate) use driver::{DriverOptions, driver_failure};
 
 /// Rewrite IR with patterns

@@ -30,11 +30,20 @@ pub fn random_patterns(bytes: &mut Unstructured<'_>, language: Language) -> Stri
     let mut dice = Dice::new(bytes);
     let count = dice.among([1, 2, 3, 4, 6, 9]);
     let first_benefit = dice.below(count);
-    let mut text = String::new();
+    let (mut text, mut choices) = (String::new(), Vec::new());
     for number in 0..count {
+        // A sibling repeats the choices of the pattern before it but for one, so the two often match the same op.
+        if number > 0 && dice.one_in(2) {
+            let at = dice.below(CHOICES);
+            choices[at] = dice.below(256) as u8;
+        } else {
+            choices = (0..CHOICES).map(|_| dice.below(256) as u8).collect();
+        }
         let benefit = if language == Language::Whole { dice.below(3) } else { (first_benefit + number) % count };
         let _ = writeln!(text, "pdl.pattern @p{number} : benefit({benefit}) {{");
-        Writer { dice: &mut dice, text: &mut text, language, number, vars: Vec::new(), ops: 0 }.pattern();
+        let mut bytes = Unstructured::new(&choices);
+        let dice = &mut Dice::new(&mut bytes);
+        Writer { dice, text: &mut text, language, number, vars: Vec::new(), ops: 0 }.pattern();
         text.push_str("}\n");
     }
     text
@@ -91,6 +100,8 @@ const ATTR_NAMES: [&str; 2] = ["k", "m"];
 const TYPES: [&str; 4] = ["i32", "i64", "f32", "index"];
 const ATTRS: [&str; 6] = ["0 : i32", "1 : i32", "1 : i64", "\"a\"", "unit", "i32"];
 const MAX_OPS: usize = 6;
+/// About as many as a middling pattern takes.
+const CHOICES: usize = 128;
 
 struct Writer<'a, 'u, 'data> {
     dice: &'a mut Dice<'u, 'data>,
@@ -293,7 +304,8 @@ impl Writer<'_, '_, '_> {
         let may_give =
             self.is_whole() || (self.number == 0 && self.vars.iter().all(|var| var.origin != Origin::Native));
         let (name, arguments, results) = self.dice.among(CONSTRAINTS);
-        if results.is_empty() || may_give {
+        // MLIR has no constraint that gives an op.
+        if results.is_empty() || (may_give && (self.is_whole() || results != [Kind::Op])) {
             let negated = results.is_empty() && self.dice.one_in(3);
             self.call("constraint", name, arguments, results, if negated { " {isNegated = true}" } else { "" });
         }

@@ -1,0 +1,173 @@
+//! `pdlvm fuzz`: applies patterns to IR made from their own shapes, and reports each fault once, with a small input.
+
+mod repeat;
+mod shrink;
+mod trial;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clap::{Args, value_parser};
+use pdlvm_compiler::{Diagnostic, Source};
+
+use super::apply::DriverOptions;
+use super::failure::{Exit, Failure, Outcome, reason};
+use super::output;
+use super::patterns::{PatternOptions, Patterns};
+use super::reading::name_of;
+use super::session::Session;
+use crate::fuzz::{Generator, Unstructured};
+use trial::{Fault, Trials};
+
+/// An input has a few dozen ops, so patterns that go on past this are taken to loop.
+const MAX_REWRITES: u64 = 10_000;
+const MAX_FINDINGS: usize = 20;
+const MAX_NOTES: usize = 20;
+
+/// Look for inputs on which patterns fail, leave invalid IR or never settle
+#[derive(Args)]
+#[command(
+    mut_arg("max_rewrites", |option| option.help(format!("Report a loop after N rewrites [default: {MAX_REWRITES}]"))),
+    after_help = "\
+Examples:
+  pdlvm fuzz patterns.mlir
+  pdlvm fuzz patterns.mlir --seed 7 --time 60 --out-dir findings"
+)]
+pub(super) struct Fuzz {
+    /// The patterns, as PDL or PDLL
+    patterns: PathBuf,
+    /// Choose the inputs; the same seed gives the same ones
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Stop after N inputs [default without --time: 200 for each pattern, from 1,000 to 50,000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    runs: Option<u64>,
+    /// Stop after this many seconds
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+    /// Write each finding's input into DIR
+    #[arg(long, value_name = "DIR", default_value = "fuzz-findings")]
+    out_dir: PathBuf,
+    #[command(flatten)]
+    driver: DriverOptions,
+    #[command(flatten)]
+    pattern_options: PatternOptions,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above zero")
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Fuzz {
+    pub(super) fn run(mut self, session: &Session) -> Outcome {
+        self.driver.check()?;
+        let added_limit = self.driver.max_rewrites.is_none().then_some(MAX_REWRITES);
+        self.driver.max_rewrites.get_or_insert(MAX_REWRITES);
+        let (generator, patterns) = self.load(session)?;
+        let count = generator.pattern_count();
+        let mut trials = Trials::new(session, &patterns, &self.driver, count);
+        let usual = if self.time.is_some() { u64::MAX } else { (200 * count as u64).clamp(1_000, 50_000) };
+        let (start, mut runs, mut found) = (Instant::now(), 0, Vec::<Fault>::new());
+        while runs < self.runs.unwrap_or(usual) && found.len() < MAX_FINDINGS {
+            let text = self.input(&generator, &trials.fired, runs);
+            runs += 1;
+            let is_new = |fault: &Fault| !found.iter().any(|known| known.overlaps(fault));
+            if let Some(fault) = trials.fault(&text)?.filter(is_new) {
+                let text = shrink::shrink(session, text, |smaller| {
+                    trials.fault(smaller).is_ok_and(|now| now.is_some_and(|now| now.overlaps(&fault)))
+                });
+                let path = self.out_dir.join(format!("finding-{}.mlir", found.len() + 1));
+                let limit = added_limit.filter(|_| matches!(fault, Fault::Loop(_)));
+                found.push(self.report(session, &mut trials, &path, &text, limit)?.unwrap_or(fault));
+            }
+            if self.time.is_some_and(|time| start.elapsed() >= time) {
+                break;
+            }
+        }
+        if found.len() == MAX_FINDINGS {
+            session.report(&Diagnostic::note(format!("stopped at {MAX_FINDINGS} findings")));
+        } else {
+            note_unfired(session, &patterns, &trials.fired);
+        }
+        let fired = trials.fired.iter().filter(|&&fired| fired).count();
+        let [runs, count, findings] = [(runs, "input"), (count as u64, "pattern"), (found.len() as u64, "finding")]
+            .map(|(count, noun)| counted(count, noun));
+        output::write(None, |out| writeln!(out, "{runs}, {fired} of {count} fired, {findings}"))?;
+        if found.is_empty() { Ok(()) } else { Err(Failure::new(Exit::Failed, [])) }
+    }
+
+    /// The generator has the shapes of the first set. Those of `--with` only take part in rewriting.
+    fn load(&self, session: &Session) -> Outcome<(Generator, Patterns)> {
+        let (set, compiler) = self.pattern_options.load_set(session, &self.patterns)?;
+        let generator = compiler.as_ref().map(Generator::new).filter(|generator| generator.pattern_count() > 0);
+        let generator = generator.ok_or_else(|| {
+            Diagnostic::error(format!("`{}` has no `pdl.pattern` to make inputs from", name_of(&self.patterns)))
+                .with_help("give the PDL or PDLL source; bytecode and `pdl_interp` do not keep a pattern's shape")
+        })?;
+        let mut patterns = self.pattern_options.load(session, None)?;
+        patterns.sets.insert(0, Arc::new(set));
+        Ok((generator, patterns))
+    }
+
+    /// In turn: each pattern alone, a pattern that is yet to fire, and twice several together.
+    fn input(&self, generator: &Generator, fired: &[bool], run: u64) -> String {
+        let seed = self.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(run).to_le_bytes();
+        let (bytes, round) = (&mut Unstructured::new(&seed), (run / 4) as usize);
+        let mut unfired = (0..fired.len()).filter(|&pattern| !fired[pattern]);
+        let alone = match run % 4 {
+            0 => Some(round % fired.len()),
+            1 => round.checked_rem(unfired.clone().count()).and_then(|nth| unfired.nth(nth)),
+            _ => None,
+        };
+        match alone {
+            Some(pattern) => generator.input_for(pattern, bytes),
+            None => generator.input(bytes),
+        }
+    }
+
+    /// Writes `text` to `path`, and says what `apply` would say of that file.
+    fn report(
+        &self,
+        session: &Session,
+        trials: &mut Trials<'_>,
+        path: &Path,
+        text: &str,
+        max_rewrites: Option<u64>,
+    ) -> Outcome<Option<Fault>> {
+        let command = repeat::command(session, path, max_rewrites);
+        let source = Source::new(&name_of(path), format!("// {}\n{text}", command.replace(['\n', '\r'], "\n// ")));
+        std::fs::create_dir_all(&self.out_dir).map_err(|error| {
+            Diagnostic::error(format!("cannot create `{}`: {}", self.out_dir.display(), reason(&error)))
+        })?;
+        output::write(Some(path), |out| out.write_all(source.text().as_bytes()))?;
+        let finding = trials.run(source)?;
+        match &finding {
+            Some((_, failure)) => _ = failure.report(session),
+            None => {
+                session.report(&Diagnostic::error("a run failed, but not when it was repeated; do natives keep state?"))
+            }
+        }
+        session.report(&Diagnostic::note(format!("to repeat it: {command}")));
+        Ok(finding.map(|finding| finding.0))
+    }
+}
+
+fn note_unfired(session: &Session, patterns: &Patterns, fired: &[bool]) {
+    let labels = patterns.sets[0].program.patterns().zip(fired);
+    let unfired: Vec<_> = labels.filter(|(_, fired)| !**fired).map(|(label, _)| label).collect();
+    for label in unfired.iter().take(MAX_NOTES) {
+        let note = Diagnostic::note(format!("pattern {label} never fired, so it was not tested"));
+        session.report(&patterns.point_at_pattern(note, label, "").with_help(
+            "another pattern may always win, or it needs constants or IR that were not generated; try more `--runs`",
+        ));
+    }
+    if unfired.len() > MAX_NOTES {
+        session.report(&Diagnostic::note(format!("{} more never fired", unfired.len() - MAX_NOTES)));
+    }
+}

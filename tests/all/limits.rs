@@ -1,0 +1,129 @@
+//! Input past each limit is refused, under a cap on memory and on processor time.
+
+use pdlvm::ir::limits::{MAX_AFFINE_OPERATORS, MAX_TEXT_BYTES};
+
+use crate::sandbox::Sandbox;
+
+/// Processor time does not depend on what else the machine does. Not every system can cap memory.
+fn capped(command: &str) -> String {
+    format!("ulimit -v 1000000 2>/dev/null; ulimit -t 120; {command}")
+}
+
+#[track_caller]
+fn assert_refused(command: &str, file: &str, code: i32, words: &[&str]) {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", file).write("empty", "");
+    let message = sandbox.refusal(&capped(command), code, words);
+    assert!(message.len() < 10_000, "the message takes {} bytes", message.len());
+}
+
+fn with_attr(attr: &str) -> String {
+    format!("\"t.a\"() {{a = {attr}}} : () -> ()\n")
+}
+
+fn doubling_aliases(count: usize) -> String {
+    let define = |number| format!("#a{} = [#a{number}, #a{number}]\n", number + 1);
+    format!("#a0 = \"sixteen letters.\"\n{}", (0..count).map(define).collect::<String>())
+}
+
+#[test]
+fn ir_past_a_limit_is_refused() {
+    for text in [
+        "\"t.a\"() ({".repeat(100_000),
+        with_attr(&"[".repeat(100_000)),
+        with_attr(&"tuple<".repeat(100_000)),
+        doubling_aliases(60),
+        doubling_aliases(18) + &with_attr("#a18").repeat(1000),
+        with_attr("i16777216"),
+        with_attr("1 : i65537"),
+        with_attr(&format!("dense<[{}0]> : tensor<20001xi65536>", "1,".repeat(20_000))),
+        with_attr(&format!("affine_map<(i)[n] -> (i{})>", " + n + i".repeat(MAX_AFFINE_OPERATORS))),
+    ] {
+        assert_refused("pdlvm print file", &text, 1, &["past the limit"]);
+    }
+}
+
+#[test]
+fn sizes_in_text_are_not_trusted() {
+    assert_refused("pdlvm print file", "%0:4000000000 = \"t.a\"() : () -> i1", 1, &["error"]);
+    assert_refused("pdlvm print file", "\"t.a\"(%0#4000000000) : (i1) -> ()", 1, &["error"]);
+    assert_refused("pdlvm print file", &with_attr("dense<[1, 2]> : tensor<4000000000xi64>"), 1, &["error"]);
+    let (sandbox, splat) = (Sandbox::new(), "dense<1> : tensor<4000000000x4000000000xi64>");
+    assert!(sandbox.write("file", with_attr(splat)).output(&capped("pdlvm print file")).contains(splat));
+}
+
+#[test]
+fn a_file_past_the_limit_is_not_read() {
+    let sandbox = Sandbox::new();
+    std::fs::File::create(sandbox.path("file")).unwrap().set_len(MAX_TEXT_BYTES as u64 + 1).unwrap();
+    sandbox.refusal(&capped("pdlvm print file"), 1, &["limit of 2 GiB"]);
+}
+
+#[test]
+fn sizes_in_bytecode_are_not_trusted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.mlir", roots(2, "")).output("pdlvm compile p.mlir -o p.pdlbc");
+    let sound = std::fs::read(sandbox.path("p.pdlbc")).unwrap();
+    for size in (16..80).step_by(4) {
+        let mut bytes = sound.clone();
+        bytes[size..size + 4].fill(0xff);
+        pdlvm::vm::bytecode::repair_checksum(&mut bytes);
+        sandbox.write("p.pdlbc", bytes).refusal(&capped("pdlvm disasm p.pdlbc"), 1, &["cut short"]);
+    }
+}
+
+#[test]
+fn a_definition_past_a_limit_is_refused() {
+    let cases: String = (0..5000).map(|number| format!(" c{number}")).collect();
+    let operands: String = (0..300).map(|number| format!("  operand o{number}: any\n")).collect();
+    for body in [
+        format!("enum e\n  stored i32\n  cases{cases}"),
+        format!("op d.a\n{operands}"),
+        format!("constraint c = {}i1", "like(".repeat(100_000)),
+        format!("constraint c = {}i1", "i8 | ".repeat(100_000)),
+        format!("op d.a\n  format {}", "(".repeat(100_000)),
+        format!("op d.a\n  format attr-dict{}", " `a`".repeat(100_000)),
+    ] {
+        assert_refused("pdlvm print empty --dialect file", &format!("pdlvm-dialect 1\n{body}\n"), 1, &["at most"]);
+    }
+}
+
+/// A pattern of `count` ops that use one value.
+fn roots(count: usize, constraint: &str) -> String {
+    let ops: String = (0..count).map(|at| format!("%op{at} = operation \"t.use\"(%x : !pdl.value)\n")).collect();
+    let erasures: String = (0..count).map(|at| format!("erase %op{at}\n")).collect();
+    format!("pdl.pattern : benefit(1) {{\n%x = operand\n{ops}{constraint}\nrewrite %op0 {{\n{erasures}}}\n}}\n")
+}
+
+#[test]
+fn a_pattern_with_too_many_roots_is_refused() {
+    assert_refused("pdlvm compile file -o out", &roots(129, ""), 1, &["the limit is 128"]);
+}
+
+#[test]
+#[ignore = "it takes minutes without optimisation"]
+fn nested_searches_through_users_are_bounded() {
+    let never = "apply_native_constraint \"is_unused\"(%x : !pdl.value)";
+    let ir = format!("%x = \"t.make\"() : () -> i1\n{}", "\"t.use\"(%x) : (i1) -> ()\n".repeat(100));
+    let sandbox = Sandbox::new();
+    sandbox.write("p.mlir", roots(12, never)).write("in.mlir", ir);
+    sandbox.refusal(&capped("pdlvm apply p.mlir in.mlir"), 1, &["matching failed at `t.use`"]);
+}
+
+#[test]
+#[ignore = "it takes minutes without optimisation"]
+fn an_op_that_doubles_is_stopped_whatever_the_limit_on_rewrites() {
+    let doubles = r#"pdl.pattern @doubles : benefit(1) {
+      %all = operands
+      %root = operation "t.use"(%all : !pdl.range<value>)
+      rewrite %root {
+        %new = operation "t.use"(%all, %all : !pdl.range<value>, !pdl.range<value>)
+        erase %root
+      }
+    }"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("p.mlir", doubles).write("in.mlir", "%x = \"t.make\"() : () -> i1\n\"t.use\"(%x) : (i1) -> ()");
+    for limit in ["", "--max-rewrites 1000"] {
+        sandbox.refusal(&capped(&format!("pdlvm apply p.mlir in.mlir {limit}")), 3, &["converge", "@doubles"]);
+    }
+}

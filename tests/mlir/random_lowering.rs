@@ -1,0 +1,61 @@
+//! Random patterns rewrite alike whether pdlvm compiles them, or runs what MLIR lowers them to.
+//!
+//! With several roots, that holds only if both search in the same order.
+
+use std::io::Write;
+use std::process::Command;
+
+use pdlvm::compiler::compile;
+use pdlvm::fuzz::patterns::{Language, natives};
+use pdlvm::fuzz::targets::{Case, Tally};
+use pdlvm::ir::{Context, Module, PrintOptions};
+use pdlvm::vm::{Matcher, Program, Walk};
+
+const SEPARATOR: &str = "// -----\n";
+
+/// What MLIR makes of each case's patterns.
+fn lowered(cases: &[Case]) -> Vec<String> {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(cases.iter().map(|case| &*case.patterns).collect::<Vec<_>>().join(SEPARATOR).as_bytes()).unwrap();
+    let output = Command::new("sh")
+        .args(["-c", "ulimit -v 4000000 && exec timeout 300 mlir-opt-22 \"$@\"", "sh"])
+        .args(["--mlir-disable-threading", "--split-input-file", "--convert-pdl-to-pdl-interp"])
+        .arg(file.path())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap().split(SEPARATOR).map(str::to_owned).collect()
+}
+
+/// The input after one walk, or `None` if a rewrite fails.
+fn rewritten(bytecode: &[u8], input: &str) -> Option<String> {
+    let program = Program::load(bytecode).unwrap();
+    let mut module = Module::parse(Context::new(), "input.mlir", input).unwrap();
+    let mut matcher = Matcher::link(&program, &mut module, natives()).unwrap();
+    let root = module.root();
+    Walk::new().run(&mut matcher, &mut module, root).ok()?;
+    Some(module.to_text(&PrintOptions::default().generic(true)))
+}
+
+#[test]
+fn patterns_rewrite_as_their_lowering_by_mlir_does() {
+    let count = std::env::var("PDLVM_SEEDS").map_or(600, |count| count.parse().unwrap());
+    let cases: Vec<_> = (0..count).map(|seed: u64| Case::new(&seed.to_le_bytes(), Language::LikeMlir)).collect();
+    let lowered = lowered(&cases);
+    assert_eq!(lowered.len(), cases.len());
+    let (mut tally, mut differences) = (Tally::default(), Vec::new());
+    for (seed, (case, lowered)) in cases.iter().zip(lowered).enumerate() {
+        case.compare(&mut tally);
+        let theirs = compile("lowered.mlir", &lowered).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        for input in &case.inputs {
+            let [ours, theirs] = [&case.bytecode, &theirs].map(|code| rewritten(code, input).unwrap_or_default());
+            if ours != theirs {
+                let patterns = &case.patterns;
+                differences.push(format!("seed {seed}:\n{patterns}{input}gives\n{ours}but\n{lowered}gives\n{theirs}"));
+            }
+        }
+    }
+    let shortest = differences.iter().min_by_key(|text| text.len());
+    assert!(differences.is_empty(), "{} differ, such as {}", differences.len(), shortest.unwrap());
+    assert!(tally.matches as u64 > count && tally.climbs as u64 > count / 4, "{tally:?}");
+}
