@@ -13,6 +13,7 @@ mod sections;
 mod table;
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -80,8 +81,17 @@ impl Options {
     }
 }
 
-fn main() -> Result<()> {
-    let options = Options::parse();
+fn main() -> ExitCode {
+    match run(Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: Options) -> Result<()> {
     let sections = options.sections()?;
     let mut page = options.page().map(Page::open).transpose()?;
 
@@ -98,9 +108,17 @@ fn main() -> Result<()> {
 
     let machine = machine::describe();
     println!("{machine}");
+    let mut failed = Vec::new();
     for section in sections {
         let start = Instant::now();
-        let report = section.measure(&bench)?;
+        let report = match section.measure(&bench) {
+            Ok(report) => report,
+            Err(error) => {
+                eprintln!("error in {}: {error:#}\n", section.name());
+                failed.push(section.name());
+                continue;
+            }
+        };
         println!("## {} ({:.0} s)\n\n{}", section.name(), start.elapsed().as_secs_f64(), report.text);
         if let Some(page) = &mut page {
             page.record(&machine, section, &report)?;
@@ -110,5 +128,6 @@ fn main() -> Result<()> {
         Some(page) => eprintln!("wrote {}", page.path().display()),
         None => eprintln!("the page was left alone"),
     }
+    ensure!(failed.is_empty(), "these sections gave no figures: {}", failed.join(", "));
     Ok(())
 }

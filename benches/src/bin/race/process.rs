@@ -17,11 +17,11 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&done.stdout).into_owned())
 }
 
-/// A command that gets ten minutes and 6 GB. MLIR would take all memory on patterns that never settle.
+/// A command that gets ten minutes and 12 GiB. MLIR would take all memory on patterns that never settle.
 pub(crate) fn limited(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new("sh");
     // `ulimit` fails only where a lower limit is already in force.
-    let script = r#"ulimit -v 6291456 2>/dev/null; exec timeout --foreground 600 "$@""#;
+    let script = r#"ulimit -v 12582912 2>/dev/null; exec timeout --foreground 600 "$@""#;
     command.args(["-c", script, "sh"]).arg(program);
     command
 }
