@@ -10,10 +10,11 @@ mod effects;
 mod enums;
 mod file;
 mod flags;
-pub(crate) mod format;
+mod format;
 #[cfg(feature = "import")]
 mod import;
 mod infer;
+mod memo;
 mod registry;
 mod segments;
 mod sort;
@@ -22,11 +23,13 @@ mod template;
 mod type_rules;
 mod view;
 
-pub(crate) use conform::{Fit, FitMemo, counted, sizes_in};
+pub(crate) use conform::{Fit, counted, sizes_in};
 pub(crate) use definition::{Facts, OpDef};
 pub use file::DialectError;
+pub(crate) use format::Stencils;
 #[cfg(feature = "import")]
 pub use import::{Import, ImportError, ImportedOp};
+pub(crate) use memo::{Likeness, Memo};
 pub use registry::Dialects;
 pub(crate) use table::{OpInfo, OpTable};
 pub use template::OpTemplate;

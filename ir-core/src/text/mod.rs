@@ -14,7 +14,7 @@ mod print;
 
 pub use error::ParseError;
 pub(crate) use error::Parsed;
-pub(crate) use lexer::{Lexer, is_keyword};
+pub(crate) use lexer::{Lexer, continues_keyword, is_keyword};
 pub(crate) use parse::{Argument, OpState, Operand, Parser};
 pub use print::PrintOptions;
 pub(crate) use print::{Printed, Printer, RegionStyle, Unprintable};

@@ -6,7 +6,7 @@
 use super::dominators::{self, Visit};
 use super::symbols::Symbols;
 use super::{Checked, Fault, Rule, VerifyError};
-use crate::dialect::{Facts, FitMemo};
+use crate::dialect::{Facts, Likeness, Memo};
 use crate::{Block, Module, Op, OpTraits, Region, Value};
 
 /// Counts the isolated ops that were entered. Values are visible only within the scope that they were defined in.
@@ -47,7 +47,7 @@ struct Verifier<'m> {
     /// By block: its position in its region, for the region that was last looked at.
     positions: Vec<u32>,
     /// Ops with no regions or successors that were valid wherever they stood.
-    memo: FitMemo,
+    memo: Memo<()>,
     /// By op name.
     rules: Vec<Option<Rule>>,
     symbols: Symbols<'m>,
@@ -63,7 +63,7 @@ pub(super) fn verify(module: &Module) -> Result<(), VerifyError> {
         scope: Scope(1),
         scopes: 1,
         positions: vec![0; blocks],
-        memo: FitMemo::default(),
+        memo: Memo::default(),
         rules: Vec::new(),
         symbols: Symbols::default(),
     };
@@ -126,21 +126,20 @@ impl Verifier<'_> {
         let module = self.module;
         while let Some(op) = next {
             next = module.next_op(op);
+            let (likeness, results) = (Likeness::of(module, op), module.results(op));
             if !module.operands(op).all(|value| self.is_visible(value)) {
                 self.check_hidden_operands(op, is_reachable).map_err(|fault| fault.at(module, op))?;
             }
-            let is_plain = module.regions(op).is_empty() && module.successors(op).is_empty();
-            let key = FitMemo::key(module, op).filter(|_| is_plain);
-            if !key.as_ref().is_some_and(|key| self.memo.contains(key)) {
+            if likeness.and_then(|likeness| self.memo.get(likeness)).is_none() {
                 let is_local = self.check_op(op).map_err(|fault| fault.at(module, op))?;
-                if let Some(key) = key.filter(|_| is_local) {
-                    self.memo.insert(key);
+                if let Some(likeness) = likeness.filter(|_| is_local) {
+                    self.memo.claim(likeness);
                 }
                 if !module.regions(op).is_empty() {
                     return self.descend(op, is_reachable);
                 }
             }
-            self.stamp(module.results(op), stamp);
+            self.stamp(results, stamp);
         }
         Ok(())
     }

@@ -16,12 +16,12 @@ pub(crate) struct Line<'a> {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-' | b'$')
+    crate::text::continues_keyword(byte) || byte == b'-'
 }
 
 impl<'a> Line<'a> {
     /// The lines in `range` that are neither blank nor comments.
-    pub(super) fn all(text: &'a str, range: Range<usize>) -> impl Iterator<Item = Self> + Clone {
+    pub(crate) fn all(text: &'a str, range: Range<usize>) -> impl Iterator<Item = Self> + Clone {
         let mut start = range.start;
         let ends = memchr::memchr_iter(b'\n', &text.as_bytes()[range.clone()]).map(move |end| range.start + end);
         ends.chain([range.end]).filter_map(move |end| {

@@ -35,7 +35,8 @@ const TRAITS: [(&str, OpTraits, Facts); 13] = [
 const KEYWORDS: &str = "`operand`, `result`, `attribute`, `region`, `successor`, `type`, `traits`, `effects`, `parent`, \
                         `ends-with`, `default-dialect` or `format`";
 
-/// Reads the body of the op whose name is at `name`. Defaults are tried in `scratch`, if there is one.
+/// Reads the body of the op whose name is at `name`. Its defaults and its format are checked only if there is a
+/// `scratch` context to try them in.
 pub(super) fn read<'a>(
     lines: impl Iterator<Item = Line<'a>>,
     name: Range<usize>,
@@ -97,8 +98,9 @@ pub(super) fn read<'a>(
         def.rules.push(rule);
     }
     conclude(&mut def).map_err(|message| DialectError::new(name, message))?;
-    if !format.is_empty() {
-        def.format = Some(Format::compile(&def, format)?);
+    match scratch {
+        Some(_) => def.format = Format::compile(&def, format)?.into(),
+        None => def.format_text = format.iter().flat_map(|line| [line.rest(), "\n"]).collect(),
     }
     Ok(def)
 }

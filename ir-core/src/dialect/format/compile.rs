@@ -65,14 +65,15 @@ struct Compiler<'a, 'd> {
 type Sequence = (Vec<Step>, Option<usize>);
 
 impl Format {
-    /// Compiles what is left of `lines`, of which there is at least one.
-    pub(crate) fn compile(def: &OpDef, mut lines: Vec<Line<'_>>) -> Outcome<Self> {
-        let first = lines.remove(0);
+    /// Compiles what is left of `lines`, if there are any.
+    pub(crate) fn compile(def: &OpDef, lines: Vec<Line<'_>>) -> Outcome<Option<Self>> {
+        let mut later_lines = lines.into_iter();
+        let Some(first) = later_lines.next() else { return Ok(None) };
         let whole = first.last_span();
         let mut compiler = Compiler {
             def,
             line: first,
-            later_lines: lines.into_iter(),
+            later_lines,
             operands: Given::new(def.operands.len()),
             regions: Given::new(def.regions.len()),
             successors: Given::new(def.successors.len()),
@@ -85,7 +86,7 @@ impl Format {
         };
         let steps = compiler.unanchored(0)?;
         compiler.next().finish()?;
-        compiler.finish(steps).map_err(|message| DialectError::new(whole, message))
+        compiler.finish(steps).map(Some).map_err(|message| DialectError::new(whole, message))
     }
 }
 

@@ -9,6 +9,8 @@ mod lossless;
 mod parse;
 mod print;
 
+pub(crate) use print::Stencils;
+
 use super::definition::{Arity, Groups};
 use super::type_rules::{Derivation, Slot};
 

@@ -41,7 +41,7 @@ impl OpInfo {
     /// Reads what follows the op's name. `None`, with nothing read, if it has no format.
     #[inline]
     pub(crate) fn parse_custom(&self, parser: &mut Parser<'_>, state: &mut OpState) -> Option<Parsed> {
-        let format = self.def.format.as_ref()?;
+        let format = self.def.format()?;
         let mut reader = Reader {
             parser,
             state,

@@ -5,36 +5,97 @@ use super::lossless::{self, Subject, Verdict};
 use super::{DYNAMIC, Part, Spacing, Step, Typed};
 use crate::dialect::definition::Facts;
 use crate::dialect::type_rules::Signature;
-use crate::dialect::{Fit, FitMemo, OpInfo, sizes_in};
+use crate::dialect::{Fit, Likeness, Memo, OpInfo, sizes_in};
 use crate::text::{Printed, Printer, RegionStyle, Unprintable};
 use crate::{Dict, Module, Op, Region, Signedness, TypeKind};
 
+/// Where an operand stands in an op's text.
+#[derive(Clone, Copy)]
+struct Gap {
+    start: usize,
+    end: usize,
+    operand: usize,
+}
+
+/// The text of an op's custom form, with gaps for its operands.
+#[derive(Default)]
+struct Stencil {
+    text: Vec<u8>,
+    gaps: Vec<Gap>,
+}
+
+/// The forms of ops that were printed before. An op that is like one of them is printed by copying.
+#[derive(Default)]
+pub(crate) struct Stencils {
+    known: Memo<Stencil>,
+    /// The gaps of the op that is being written.
+    gaps: Vec<Gap>,
+}
+
 impl OpInfo {
     pub(crate) fn has_format(&self) -> bool {
-        self.def.format.is_some()
+        self.def.format().is_some()
     }
 
     /// Writes what follows the op's name, unless that would not read back as the same op.
     #[inline]
     pub(crate) fn print_custom(&self, printer: &mut Printer<'_>, op: Op) -> Printed {
-        let (module, format) = (printer.module(), self.def.format.as_ref().ok_or(Unprintable)?);
+        let module = printer.module();
+        let likeness = Likeness::of(module, op).filter(|_| module.attributes(op) == Dict::EMPTY);
+        let known = std::mem::take(&mut printer.stencils.known);
+        let copied = likeness.and_then(|likeness| known.get(likeness)).map(|stencil| {
+            let mut written = 0;
+            for gap in &stencil.gaps {
+                printer.out.extend_from_slice(&stencil.text[written..gap.start]);
+                printer.values(module.operand(op, gap.operand));
+                written = gap.end;
+            }
+            printer.out.extend_from_slice(&stencil.text[written..]);
+        });
+        printer.stencils.known = known;
+        copied.map_or_else(|| self.print_by_steps(printer, op, likeness), Ok)
+    }
+
+    #[inline(never)]
+    fn print_by_steps(&self, printer: &mut Printer<'_>, op: Op, likeness: Option<Likeness>) -> Printed {
+        const LONGEST_STENCIL: usize = 512;
+        let (module, format) = (printer.module(), self.def.format().ok_or(Unprintable)?);
         let mut subject = Subject { module, op, info: self, format, signature: Signature::default() };
         self.signature(module, op, &mut subject.signature).map_err(|_| Unprintable)?;
-        let is_plain =
-            module.regions(op).is_empty() && module.successors(op).is_empty() && module.attributes(op) == Dict::EMPTY;
-        let key = FitMemo::key(module, op).filter(|_| is_plain);
-        if !key.as_ref().is_some_and(|key| printer.printable.contains(key)) {
-            match (judge(&subject), key) {
-                (Verdict::Lossy, _) => return Err(Unprintable),
-                (Verdict::Anywhere, Some(key)) => printer.printable.insert(key),
-                _ => {}
-            }
+        let (verdict, start) = (judge(&subject), printer.out.len());
+        if verdict == Verdict::Lossy {
+            return Err(Unprintable);
         }
-        Scribe { printer, subject: &subject, wants_space: true, after_punctuation: false }.steps(&format.steps)
+        printer.stencils.gaps.clear();
+        Scribe { printer, subject: &subject, wants_space: true, after_punctuation: false }.steps(&format.steps)?;
+        let mut stencils = std::mem::take(&mut printer.stencils);
+        let text = &printer.out[start..];
+        // After a line break comes the op's own indentation.
+        if let (Some(likeness), Verdict::Anywhere) = (likeness, verdict)
+            && text.len() <= LONGEST_STENCIL
+            && !text.contains(&b'\n')
+        {
+            let stencil = stencils.known.claim(likeness);
+            text.clone_into(&mut stencil.text);
+            stencil.gaps.clear();
+            stencil.gaps.extend(stencils.gaps.iter().map(|gap| Gap {
+                start: gap.start - start,
+                end: gap.end - start,
+                ..*gap
+            }));
+        }
+        printer.stencils = stencils;
+        Ok(())
     }
 }
 
-#[inline(never)]
+fn write_operand(printer: &mut Printer<'_>, op: Op, operand: usize) {
+    let start = printer.out.len();
+    printer.values(printer.module().operand(op, operand));
+    let end = printer.out.len();
+    printer.stencils.gaps.push(Gap { start, end, operand });
+}
+
 fn judge(subject: &Subject<'_>) -> Verdict {
     let Subject { module, op, info, .. } = *subject;
     let is_inherent = |entry: &(_, _)| info.position(entry.0).is_some();
@@ -91,8 +152,7 @@ impl Scribe<'_, '_> {
                     let positions = subject.operands(part);
                     if !positions.is_empty() {
                         self.begin();
-                        self.printer
-                            .values(positions.filter_map(|position| subject.module.operand(subject.op, position)));
+                        self.printer.each(positions, |printer, position| write_operand(printer, subject.op, position));
                     }
                 }
                 Step::Types(typed) => self.types(typed),
@@ -174,11 +234,12 @@ impl Scribe<'_, '_> {
             Step::IndexList { operands, attr, brackets } => {
                 self.begin_bracketed();
                 self.printer.put(brackets[0]);
-                let mut values =
-                    subject.operands(Part::Group(operands)).filter_map(|position| module.operand(op, position));
+                let mut positions = subject.operands(Part::Group(operands));
                 self.printer.each(sizes_in(module.context(), subject.value(attr)), |printer, bits| {
                     match bits.to_u64().unwrap_or(0) as i64 {
-                        DYNAMIC => printer.values(values.next()),
+                        DYNAMIC => {
+                            positions.next().into_iter().for_each(|position| write_operand(printer, op, position))
+                        }
                         number => printer.integer(number),
                     }
                 });

@@ -20,7 +20,7 @@ pub(crate) use regions::RegionStyle;
 pub(super) use types::is_pretty_data;
 use writer::Writer;
 
-use crate::dialect::FitMemo;
+use crate::dialect::Stencils;
 use crate::{Attr, Dict, Module, Name, Op, Type};
 
 /// How to print a module. The default is custom forms where they are known, and no locations.
@@ -63,8 +63,7 @@ pub(crate) struct Printer<'a> {
     /// `None` if locations are written in place.
     location_aliases: Option<aliases::LocationAliases>,
     indent: usize,
-    /// The ops that their formats were found to print without loss.
-    pub(crate) printable: FitMemo,
+    pub(crate) stencils: Stencils,
 }
 
 impl<'a> Deref for Printer<'a> {
@@ -95,7 +94,7 @@ impl<'a> Printer<'a> {
             holes: Vec::new(),
             location_aliases: None,
             indent: 0,
-            printable: FitMemo::default(),
+            stencils: Stencils::default(),
         }
     }
 
