@@ -5,6 +5,7 @@
 
 mod apply;
 mod compile;
+mod dialect;
 mod disasm;
 mod external;
 mod failure;
@@ -62,6 +63,7 @@ enum Command {
     Disasm(disasm::Disasm),
     Fuzz(fuzz::Fuzz),
     Natives(natives::ListNatives),
+    Dialect(dialect::Dialect),
     /// Write a script that completes these commands in a shell
     #[command(after_help = "Example:\n  pdlvm completions bash > ~/.local/share/bash-completion/completions/pdlvm")]
     Completions {
@@ -80,6 +82,7 @@ impl Command {
             Self::Disasm(command) => command.run(session),
             Self::Fuzz(command) => command.run(session),
             Self::Natives(command) => command.run(session),
+            Self::Dialect(command) => command.run(session),
             Self::Completions { shell } => {
                 // The generator panics if its writer fails, so it gets one that cannot.
                 let mut script = Vec::new();

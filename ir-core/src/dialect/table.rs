@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use super::constraint::mnemonic;
 use super::definition::{Arity, Facts, OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES};
 use super::type_rules::{Derivation, Relation};
@@ -43,6 +45,8 @@ pub(crate) struct OpTable {
     dialects: Dialects,
     pub(super) rows: Vec<Row>,
     infos: Vec<Option<Arc<OpInfo>>>,
+    /// The same, by the address of their definitions.
+    bound: HashMap<usize, Arc<OpInfo>>,
     /// The names of the sizes of operand segments and of result segments, once an op name is interned.
     pub(super) segment_names: Option<[Name; 2]>,
 }
@@ -104,13 +108,24 @@ impl Context {
                 Some([OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES].map(|text| self.name(text)));
         }
         let def = self.op_table.dialects.find(self.op_name_text(name)).cloned();
-        let info = def.map(|def| Arc::new(OpInfo::bind(def, self)));
+        let info = def.map(|def| self.bound(def));
         self.op_table.rows.push(info.as_ref().map_or(UNDEFINED, |info| Row {
             traits: info.def.traits,
             facts: info.def.facts,
             shortcut: info.shortcut(),
         }));
         self.op_table.infos.push(info);
+    }
+
+    /// Binds `def`, unless another of the ops that share it has had that done.
+    fn bound(&mut self, def: Arc<OpDef>) -> Arc<OpInfo> {
+        let address = Arc::as_ptr(&def).addr();
+        if let Some(known) = self.op_table.bound.get(&address) {
+            return known.clone();
+        }
+        let info = Arc::new(OpInfo::bind(def, self));
+        self.op_table.bound.insert(address, info.clone());
+        info
     }
 
     /// The dialects that the context knows.

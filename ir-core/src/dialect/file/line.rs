@@ -19,18 +19,62 @@ fn is_word_byte(byte: u8) -> bool {
     crate::text::continues_keyword(byte) || byte == b'-'
 }
 
+/// The lines that are still to be read.
+#[derive(Clone)]
+pub(crate) struct Lines<'a> {
+    text: &'a str,
+    range: Range<usize>,
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    fn next(&mut self) -> Option<Line<'a>> {
+        while !self.range.is_empty() {
+            let start = self.range.start;
+            let whole = self.take_line();
+            let (end, content) = (start + whole.trim_ascii_end().len(), whole.trim_ascii());
+            if !content.is_empty() && !content.starts_with(b"//") {
+                let at = end - content.len();
+                return Some(Line { text: self.text, start, at, last: (at, at), end });
+            }
+        }
+        None
+    }
+}
+
+impl<'a> Lines<'a> {
+    fn take_line(&mut self) -> &'a [u8] {
+        let rest = &self.text.as_bytes()[self.range.clone()];
+        let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+        self.range.start += length;
+        &rest[..length]
+    }
+
+    /// The next line, if it is `wanted`.
+    pub(super) fn next_if(&mut self, wanted: impl FnOnce(&Line<'a>) -> bool) -> Option<Line<'a>> {
+        let mut ahead = self.clone();
+        let line = ahead.next().filter(wanted)?;
+        *self = ahead;
+        Some(line)
+    }
+
+    /// Skips to the next line that has something other than a comment in its first column, and says what it skipped.
+    pub(super) fn skip_indented(&mut self) -> Range<usize> {
+        let start = self.range.start;
+        while let rest @ [first, ..] = &self.text.as_bytes()[self.range.clone()]
+            && (first.is_ascii_whitespace() || rest.starts_with(b"//"))
+        {
+            self.take_line();
+        }
+        start..self.range.start
+    }
+}
+
 impl<'a> Line<'a> {
     /// The lines in `range` that are neither blank nor comments.
-    pub(crate) fn all(text: &'a str, range: Range<usize>) -> impl Iterator<Item = Self> + Clone {
-        let mut start = range.start;
-        let ends = memchr::memchr_iter(b'\n', &text.as_bytes()[range.clone()]).map(move |end| range.start + end);
-        ends.chain([range.end]).filter_map(move |end| {
-            let start = std::mem::replace(&mut start, end + 1);
-            let end = start + text.as_bytes()[start..end].trim_ascii_end().len();
-            let mut line = Self { text, start, at: start, last: (start, start), end };
-            line.advance(0);
-            (!line.at_end() && !line.rest().starts_with("//")).then_some(line)
-        })
+    pub(crate) fn all(text: &'a str, range: Range<usize>) -> Lines<'a> {
+        Lines { text, range }
     }
 
     pub(super) fn is_indented(&self) -> bool {
@@ -40,10 +84,6 @@ impl<'a> Line<'a> {
     /// Whether this is an `op` line right below `previous`, and so shares its body.
     pub(super) fn follows_op_line(&self, previous: &Self) -> bool {
         self.clone().eat_word("op") && self.text[previous.end..self.start].matches('\n').count() == 1
-    }
-
-    pub(super) fn end(&self) -> usize {
-        self.end
     }
 
     pub(crate) fn at_end(&self) -> bool {
@@ -80,7 +120,8 @@ impl<'a> Line<'a> {
     }
 
     fn word_length(&self) -> usize {
-        self.rest().bytes().take_while(|&byte| is_word_byte(byte)).count()
+        let rest = &self.text.as_bytes()[self.at..self.end];
+        rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())
     }
 
     /// The next word, which a message calls `what`.

@@ -65,7 +65,7 @@ pub(super) struct DialectFile {
 impl DialectFile {
     pub(super) fn index(text: Cow<'static, str>) -> Result<Self, DialectError> {
         let start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        let mut lines = Line::all(&text, start..text.len()).peekable();
+        let mut lines = Line::all(&text, start..text.len());
         check_version(lines.next())?;
         let mut declared = Declarations::default();
         let (mut ops, mut bodies) = (Vec::new(), Vec::new());
@@ -90,12 +90,10 @@ impl DialectFile {
                     line.word("`op`")?;
                 }
             }
-            let last = std::iter::from_fn(|| lines.next_if(Line::is_indented)).last();
-            let lines = line.end()..last.map_or(line.end(), |last| last.end());
-            bodies.push(Body { name: ops[first].0.clone(), lines, read: OnceLock::new() });
+            bodies.push(Body { name: ops[first].0.clone(), lines: lines.skip_indented(), read: OnceLock::new() });
         }
-        drop(lines);
-        ops.sort_by_key(|op| &text[op.0.clone()]);
+
+        ops.sort_unstable_by_key(|op| (&text.as_bytes()[op.0.clone()], op.0.start));
         if let Some(pair) = ops.windows(2).find(|pair| text[pair[0].0.clone()] == text[pair[1].0.clone()]) {
             let span = pair[1].0.clone();
             return Err(DialectError::new(span.clone(), format!("`{}` is defined twice", &text[span])));

@@ -1,0 +1,125 @@
+//! `pdlvm dialect import`: a `.dialect` file from TableGen.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use pdlvm_compiler::{Diagnostic, Source};
+use pdlvm_ir::{ImportError, ImportedOp};
+
+use super::external::{External, path_argument};
+use super::failure::Outcome;
+use super::session::Session;
+use super::{output, reading};
+
+const TBLGEN: &str = "llvm-tblgen";
+const TBLGEN_22: &str = "llvm-tblgen-22";
+const HOW_TO_GET: &str = "it comes with LLVM (on Debian, in `llvm-22`); name yours with `--tblgen`, or import the JSON \
+                          that `llvm-tblgen --dump-json` wrote elsewhere";
+const EXAMPLE: &str = "Example:\n  pdlvm dialect import ToyOps.td -I \"$(llvm-config --includedir)\" -o toy.dialect";
+
+/// Make definitions of ops, for --dialect
+#[derive(Args)]
+#[command(after_help = EXAMPLE)]
+pub(super) struct Dialect {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    Import(Import),
+}
+
+/// Make a .dialect file from the ops in a TableGen file
+#[derive(Args)]
+#[command(after_help = EXAMPLE)]
+struct Import {
+    /// A .td file, or what `llvm-tblgen --dump-json` wrote for one
+    input: PathBuf,
+    /// Look for included .td files in DIR; repeat as needed
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// Write the definitions to FILE
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// List the ops that were not understood in full, with the reasons
+    #[arg(long)]
+    list_gaps: bool,
+    /// The TableGen program to run [default: llvm-tblgen, or else llvm-tblgen-22]
+    #[arg(long, value_name = "PROGRAM")]
+    tblgen: Option<OsString>,
+}
+
+impl Dialect {
+    pub(super) fn run(self, session: &Session) -> Outcome {
+        let Action::Import(command) = self.action;
+        command.run(session)
+    }
+}
+
+impl Import {
+    fn run(self, session: &Session) -> Outcome {
+        let input = reading::read_text(session, &self.input)?;
+        let json = if input.text().trim_start().starts_with('{') { input } else { self.dump_json(&input)? };
+        let import = pdlvm_ir::Import::from_tblgen_json(json.text()).map_err(|error| match error {
+            ImportError::Json { offset, .. } => Diagnostic::error(&error).at(&json, offset..offset, ""),
+            _ => Diagnostic::error(format!("cannot import `{}`: {error}", json.name())),
+        })?;
+        if import.ops().is_empty() && import.built_in_count() == 0 {
+            let message = format!("`{}` defines no ops", reading::name_of(&self.input));
+            return Err(Diagnostic::error(message).with_help("import the file with the ops, usually `…Ops.td`").into());
+        }
+        output::write(self.output.as_deref(), |out| out.write_all(import.text().as_bytes()))?;
+        session.report(&self.report(&import));
+        Ok(())
+    }
+
+    fn dump_json(&self, input: &Source) -> Outcome<Source> {
+        let is_file = !reading::is_standard_stream(&self.input);
+        let own_folder = self.input.parent().filter(|folder| is_file && !folder.as_os_str().is_empty());
+        let folders = self.include.iter().map(PathBuf::as_path).chain(own_folder);
+        let mut arguments = vec![PathBuf::from("--dump-json")];
+        arguments.extend(folders.flat_map(|folder| [Path::new("-I").to_owned(), path_argument(folder)]));
+        arguments.extend(is_file.then(|| path_argument(&self.input)));
+        let arguments: Vec<&OsStr> = arguments.iter().map(|argument| argument.as_os_str()).collect();
+        let (stdin, doing) = (if is_file { "" } else { input.text() }, format!("to read `{}`", input.name()));
+        let run =
+            |program: &OsStr| External { program, how_to_get: HOW_TO_GET }.run(&arguments, stdin.as_bytes(), &doing);
+        let written = match &self.tblgen {
+            Some(program) => run(program),
+            // The plain name often belongs to an older LLVM, which cannot read a newer MLIR's files.
+            None if is_on_path(TBLGEN) && is_on_path(TBLGEN_22) => {
+                run(TBLGEN.as_ref()).or_else(|_| run(TBLGEN_22.as_ref()))
+            }
+            None => run(TBLGEN.as_ref()),
+        }?;
+        reading::decode("TableGen's output", written.stdout)
+    }
+
+    fn report(&self, import: &pdlvm_ir::Import) -> Diagnostic {
+        let partial: Vec<&ImportedOp> = import.ops().iter().filter(|op| !op.gaps().is_empty()).collect();
+        let (all, formats) = (import.ops().len(), import.ops().iter().filter(|op| op.has_format()).count());
+        let noun = if all == 1 { "op" } else { "ops" };
+        let full = all - partial.len();
+        let mut report =
+            Diagnostic::note(format!("imported {all} {noun}: {full} understood in full, {formats} with a custom form"));
+        if import.built_in_count() > 0 {
+            report = report.with_note(format!("left out {} that pdlvm has built in", import.built_in_count()));
+        }
+        if self.list_gaps {
+            partial
+                .iter()
+                .fold(report, |report, op| report.with_note(format!("{}: {}", op.name(), op.gaps().join("; "))))
+        } else if partial.is_empty() {
+            report
+        } else {
+            report.with_help("the others work in generic form; `--list-gaps` says what each lacks")
+        }
+    }
+}
+
+fn is_on_path(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
