@@ -138,6 +138,9 @@ impl Module {
         self.locations.source_name = name.into();
         self.locations.line_starts.truncate(1);
         self.locations.line_starts.extend(memchr::memchr_iter(b'\n', text).map(|end| end as u32 + 1));
+        // Most lines are one op, and hardly any op is shorter than this.
+        const SHORTEST_OP: usize = 16;
+        self.reserve(self.locations.line_starts.len().min(text.len() / SHORTEST_OP));
     }
 
     /// The name of the text that the module was parsed from.

@@ -1,7 +1,5 @@
 //! Programs and patterns written in Rust, linked to one host and competing by benefit.
 
-use hashbrown::HashMap;
-
 use crate::bytecode::PatternIndex;
 use crate::key_map::KeyMap;
 use crate::machine::{Machine, Profile};
@@ -85,8 +83,10 @@ pub(crate) struct Patterns<'p, H: Host> {
     programs: Vec<Linked<'p, H>>,
     natives: Natives<'p, H>,
     rust: Vec<RustPattern<'p, H>>,
-    /// The Rust patterns to try at each op name, best first. `None` has those for any op.
-    rust_by_root: HashMap<Option<H::OpName>, Vec<usize>>,
+    /// Lists of Rust patterns to try, best first. The first list has those for any op, which the others include.
+    rust_orders: Vec<Vec<usize>>,
+    /// The list for each op name.
+    rust_by_root: KeyMap<H::OpName, usize>,
     count: u32,
 }
 
@@ -100,8 +100,14 @@ pub struct Matcher<'p, H: Host> {
 impl<'p, H: Host> Matcher<'p, H> {
     /// A matcher with no patterns yet.
     pub fn new(host: &H, natives: Natives<'p, H>) -> Self {
-        let patterns =
-            Patterns { programs: Vec::new(), natives, rust: Vec::new(), rust_by_root: HashMap::new(), count: 0 };
+        let patterns = Patterns {
+            programs: Vec::new(),
+            natives,
+            rust: Vec::new(),
+            rust_orders: vec![Vec::new()],
+            rust_by_root: KeyMap::default(),
+            count: 0,
+        };
         Self { identity: host.identity(), patterns, ledger: Ledger::default() }
     }
 
@@ -142,11 +148,19 @@ impl<'p, H: Host> Matcher<'p, H> {
         root: Option<H::OpName>,
         body: impl FnMut(&mut Rewriter<'_, H>, H::Op) -> Result<bool, RewriteError> + 'p,
     ) -> PatternId {
-        let Patterns { rust, rust_by_root, count, .. } = &mut self.patterns;
+        let Patterns { rust, rust_orders, rust_by_root, count, .. } = &mut self.patterns;
         let id = PatternId(std::mem::replace(count, *count + 1));
-        let for_any_op = rust_by_root.get(&None).cloned().unwrap_or_default();
-        rust_by_root.entry(root).or_insert(for_any_op);
-        for (_, order) in rust_by_root.iter_mut().filter(|(name, _)| root.is_none() || **name == root) {
+        let orders = match root.map(|name| rust_by_root.slot(name, H::op_name_index(name))) {
+            None => &mut rust_orders[..],
+            Some(list) => {
+                if *list == 0 {
+                    *list = rust_orders.len();
+                    rust_orders.push(rust_orders[0].clone());
+                }
+                &mut rust_orders[*list..=*list]
+            }
+        };
+        for order in orders {
             order.insert(order.partition_point(|&other| rust[other].benefit >= benefit), rust.len());
         }
         rust.push(RustPattern { id, name: name.to_owned(), benefit, enabled: true, body: Box::new(body) });
@@ -343,7 +357,9 @@ impl<'p, H: Host> Patterns<'p, H> {
         } else {
             self.search(rewriter.host_mut(), op)?;
             let looked_far = self.programs.iter_mut().map(|linked| linked.machine.take_looked_far()).max();
-            if self.rust.is_empty() && looked_far != Some(true) && self.leader().is_none() {
+            let name = rewriter.op_name(op);
+            let has_rust = !self.rust_orders[self.rust_by_root.get(name, H::op_name_index(name))].is_empty();
+            if !has_rust && looked_far != Some(true) && self.leader().is_none() {
                 return Ok(None);
             }
         }
@@ -358,9 +374,7 @@ impl<'p, H: Host> Patterns<'p, H> {
         op: H::Op,
     ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         let (name, location) = (rewriter.op_name(op), rewriter.location(op));
-        let by_root = (!self.rust.is_empty()).then_some(&self.rust_by_root);
-        let order = by_root.and_then(|by_root| by_root.get(&Some(name)).or_else(|| by_root.get(&None)));
-        let mut order = order.map_or(&[][..], Vec::as_slice);
+        let mut order = &self.rust_orders[self.rust_by_root.get(name, H::op_name_index(name))][..];
         loop {
             let leader = self.leader();
             let (id, outcome) = match order.split_first() {

@@ -151,6 +151,14 @@ impl Module {
         }
     }
 
+    /// Makes room for about this many ops, so that the tables need not move while they fill. Room that is never used
+    /// costs no memory.
+    pub(crate) fn reserve(&mut self, ops: usize) {
+        self.ops.reserve(ops + ops / 8);
+        self.values.reserve(ops + ops / 4);
+        self.uses.reserve(2 * ops + ops / 2);
+    }
+
     pub(crate) fn set_root(&mut self, root: Op) {
         self.root = root;
     }

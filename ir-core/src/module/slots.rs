@@ -32,6 +32,11 @@ impl<R: Record> Slots<R> {
         self.records.len().max(1)
     }
 
+    pub(super) fn reserve(&mut self, count: usize) {
+        // It is only a guess, so being refused is no error.
+        let _ = self.records.try_reserve(count.min(SLOTS));
+    }
+
     /// Whether `count` more slots exist. The last slot is kept for the handles that stand for nothing.
     #[inline]
     pub(super) fn has_room(&self, count: usize) -> bool {

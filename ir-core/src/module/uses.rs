@@ -61,6 +61,10 @@ impl UsePool {
         self.nodes[first.index() + position].value
     }
 
+    pub(super) fn reserve(&mut self, count: usize) {
+        let _ = self.nodes.try_reserve(count);
+    }
+
     #[inline]
     pub(super) fn has_room(&self, count: usize) -> bool {
         self.nodes.len().saturating_add(count) <= u32::MAX as usize

@@ -26,22 +26,24 @@ struct Declarations<'r, 'm> {
 
 pub(crate) fn pattern(reader: &mut Reader<'_>, op: Op) -> Result<Pattern, Diagnostic> {
     let benefit = reader.number(op, "benefit").and_then(|benefit| i16::try_from(benefit).ok());
+    let size = reader.count_variables(op);
     let pattern = Pattern {
         name: reader.symbol(op).map(Text::from),
         benefit: benefit.unwrap_or(0) as u16,
         source: reader.source.clone(),
         site: reader.site(op),
-        variables: Vec::with_capacity(32),
+        variables: Vec::with_capacity(size),
         match_size: 0,
         root: Var(0),
         climbs: Vec::new(),
         constraints: Vec::new(),
-        actions: Vec::new(),
+        actions: Vec::with_capacity(2),
     };
     if benefit.is_none() {
         return Err(pattern.error(&pattern.site, "the benefit is not between 0 and 32767"));
     }
-    let mut declarations = Declarations { reader, pattern, vars: HashMap::with_capacity(32), is_used: Vec::new() };
+    let mut declarations =
+        Declarations { reader, pattern, vars: HashMap::with_capacity(size), is_used: Vec::with_capacity(size) };
     let named_root = declarations.body(op)?;
     let Declarations { mut pattern, is_used, .. } = declarations;
     binding::check_used(&pattern, is_used)?;

@@ -66,6 +66,12 @@ impl<'m> Reader<'m> {
         module.regions(op).iter().flat_map(|&region| module.blocks(region)).flat_map(|&block| module.ops(block))
     }
 
+    /// The number of variables that a pattern declares.
+    fn count_variables(&self, pattern: Op) -> usize {
+        let results = |op: Op| self.module.result_count(op);
+        self.children(pattern).map(|op| results(op) + self.children(op).map(results).sum::<usize>()).sum()
+    }
+
     pub(crate) fn site(&self, op: Op) -> Site {
         let location = self.module.location(op);
         let written = self.module.written_position(location);

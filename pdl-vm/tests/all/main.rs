@@ -5,3 +5,6 @@ mod fixture;
 mod format;
 mod host_check;
 mod natives;
+mod scale;
+mod settling;
+mod validation;
