@@ -32,8 +32,8 @@ pdl.pattern @bitcast_poison : benefit(1) {
   %in = operand
   %root = operation "arith.bitcast"(%in : !pdl.value) -> (%t : !pdl.type)
   apply_native_constraint "is_poison"(%in : !pdl.value)
-  %poison = apply_native_constraint "constant_value"(%in : !pdl.value) : !pdl.attribute
   rewrite %root {
+    %poison = apply_native_rewrite "constant_value"(%in : !pdl.value) : !pdl.attribute
     %new = operation "ub.poison" {"value" = %poison} -> (%t : !pdl.type)
     replace %root with %new
   }
@@ -46,8 +46,8 @@ pdl.pattern @addui_extended_poison_lhs : benefit(2) {
   %rhs = operand
   %root = operation "arith.addui_extended"(%lhs, %rhs : !pdl.value, !pdl.value) -> (%t, %u : !pdl.type, !pdl.type)
   apply_native_constraint "is_poison"(%lhs : !pdl.value)
-  %poison = apply_native_constraint "constant_value"(%lhs : !pdl.value) : !pdl.attribute
   rewrite %root {
+    %poison = apply_native_rewrite "constant_value"(%lhs : !pdl.value) : !pdl.attribute
     %sum_op = operation "ub.poison" {"value" = %poison} -> (%t : !pdl.type)
     %sum = result 0 of %sum_op
     %carry_op = operation "ub.poison" {"value" = %poison} -> (%u : !pdl.type)
@@ -63,8 +63,8 @@ pdl.pattern @addui_extended_poison_rhs : benefit(1) {
   %rhs = operand
   %root = operation "arith.addui_extended"(%lhs, %rhs : !pdl.value, !pdl.value) -> (%t, %u : !pdl.type, !pdl.type)
   apply_native_constraint "is_poison"(%rhs : !pdl.value)
-  %poison = apply_native_constraint "constant_value"(%rhs : !pdl.value) : !pdl.attribute
   rewrite %root {
+    %poison = apply_native_rewrite "constant_value"(%rhs : !pdl.value) : !pdl.attribute
     %sum_op = operation "ub.poison" {"value" = %poison} -> (%t : !pdl.type)
     %sum = result 0 of %sum_op
     %carry_op = operation "ub.poison" {"value" = %poison} -> (%u : !pdl.type)
@@ -79,8 +79,8 @@ pdl.pattern @extract_poison : benefit(1) {
   %position = operands
   %root = operation "vector.extract"(%in, %position : !pdl.value, !pdl.range<value>) -> (%t : !pdl.type)
   apply_native_constraint "is_poison"(%in : !pdl.value)
-  %poison = apply_native_constraint "constant_value"(%in : !pdl.value) : !pdl.attribute
   rewrite %root {
+    %poison = apply_native_rewrite "constant_value"(%in : !pdl.value) : !pdl.attribute
     %new = operation "ub.poison" {"value" = %poison} -> (%t : !pdl.type)
     replace %root with %new
   }
@@ -91,8 +91,8 @@ pdl.pattern @broadcast_poison : benefit(1) {
   %in = operand
   %root = operation "vector.broadcast"(%in : !pdl.value) -> (%t : !pdl.type)
   apply_native_constraint "is_poison"(%in : !pdl.value)
-  %poison = apply_native_constraint "constant_value"(%in : !pdl.value) : !pdl.attribute
   rewrite %root {
+    %poison = apply_native_rewrite "constant_value"(%in : !pdl.value) : !pdl.attribute
     %new = operation "ub.poison" {"value" = %poison} -> (%t : !pdl.type)
     replace %root with %new
   }
@@ -103,8 +103,8 @@ pdl.pattern @shape_cast_poison : benefit(1) {
   %in = operand
   %root = operation "vector.shape_cast"(%in : !pdl.value) -> (%t : !pdl.type)
   apply_native_constraint "is_poison"(%in : !pdl.value)
-  %poison = apply_native_constraint "constant_value"(%in : !pdl.value) : !pdl.attribute
   rewrite %root {
+    %poison = apply_native_rewrite "constant_value"(%in : !pdl.value) : !pdl.attribute
     %new = operation "ub.poison" {"value" = %poison} -> (%t : !pdl.type)
     replace %root with %new
   }
@@ -115,8 +115,8 @@ pdl.pattern @transpose_poison : benefit(1) {
   %in = operand
   %root = operation "vector.transpose"(%in : !pdl.value) -> (%t : !pdl.type)
   apply_native_constraint "is_poison"(%in : !pdl.value)
-  %poison = apply_native_constraint "constant_value"(%in : !pdl.value) : !pdl.attribute
   rewrite %root {
+    %poison = apply_native_rewrite "constant_value"(%in : !pdl.value) : !pdl.attribute
     %new = operation "ub.poison" {"value" = %poison} -> (%t : !pdl.type)
     replace %root with %new
   }
@@ -130,8 +130,8 @@ pdl.pattern @shuffle_poison : benefit(1) {
   %root = operation "vector.shuffle"(%lhs, %rhs : !pdl.value, !pdl.value) -> (%t : !pdl.type)
   apply_native_constraint "is_poison"(%rhs : !pdl.value)
   apply_native_constraint "is_poison"(%lhs : !pdl.value)
-  %poison = apply_native_constraint "constant_value"(%lhs : !pdl.value) : !pdl.attribute
   rewrite %root {
+    %poison = apply_native_rewrite "constant_value"(%lhs : !pdl.value) : !pdl.attribute
     %new = operation "ub.poison" {"value" = %poison} -> (%t : !pdl.type)
     replace %root with %new
   }

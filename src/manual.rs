@@ -9,6 +9,8 @@ macro_rules! pages {
 }
 
 pages! {
+    conversion "docs/conversion.md",
+    natives "docs/natives.md",
     readme "README.md",
     cli "docs/cli.md",
 }

@@ -75,3 +75,18 @@ fn mistakes_are_refused_with_their_places() {
 fn a_tool_of_ones_own_links_its_natives() {
     check_group("test-host", &format!("'{}'", example("test_host").display()));
 }
+
+#[test]
+fn standard_natives_need_no_host_code() {
+    check_group("natives", "pdlvm");
+}
+
+#[test]
+fn conversions_join_types_with_casts() {
+    check_group("convert", "pdlvm");
+}
+
+#[test]
+fn shipped_sets_give_their_results() {
+    check_group("shipped", "pdlvm");
+}

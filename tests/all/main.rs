@@ -1,13 +1,18 @@
 //! The tests that need only Rust and a POSIX shell, a module for each topic.
 
+mod arith;
 mod cases;
 mod cli;
 mod cli_batch;
 mod cli_files;
 mod fuzz;
 mod fuzz_targets;
+mod conversion;
+mod integer_model;
 mod library;
 mod limits;
 mod manual;
+mod natives;
 mod pages;
 mod sandbox;
+mod shipped;

@@ -1,10 +1,13 @@
 //! The tests that need MLIR 22 or the shared corpus, a module for each topic. They fail where those are missing.
 
 mod dialects;
+#[path = "../all/integer_model.rs"]
+mod integer_model;
 mod manual;
 #[path = "../all/pages.rs"]
 mod pages;
 mod random_lowering;
 #[path = "../all/sandbox.rs"]
 mod sandbox;
+mod shipped;
 mod via;

@@ -1,5 +1,6 @@
 //! The IR crate's tests, in one binary.
 
 mod dialects;
+mod queries;
 mod text;
 mod verify;

@@ -1,0 +1,87 @@
+//! The convert driver's options and its Rust interface. Its results are in `tests/cases/convert`.
+
+use pdlvm::ir::{Context, Module, PrintOptions, TypeKind};
+use pdlvm::vm::{ApplyError, Convert, Matcher, Program, Walk};
+
+use crate::sandbox::Sandbox;
+
+const LOWER_INC: &str = include_str!("../cases/convert/casts-cancel/patterns.mlir");
+
+fn program() -> Program<'static> {
+    Program::from_vec(pdlvm::compiler::compile("p.mlir", LOWER_INC).unwrap()).unwrap()
+}
+
+fn count(module: &Module, name: &str) -> usize {
+    module.walk(module.root()).filter(|&op| module.op_name_text(op) == name).count()
+}
+
+#[test]
+fn a_host_gives_its_own_converter_which_may_refuse_a_type() {
+    let text = r#"%a, %b = "t.source"() : () -> (i3, f32)
+                  %c = "demo.inc"(%a) : (i3) -> i3
+                  %d = "demo.inc"(%a) : (i3) -> f32
+                  "t.sink"(%c, %d) : (i3, f32) -> ()"#;
+    let (program, mut module) = (program(), Module::parse(Context::new(), "in.mlir", text).unwrap());
+    let convert = Convert::new(|module: &mut Module, ty| match *module.context().type_kind(ty) {
+        TypeKind::Integer { width, .. } => Some(module.context_mut().int_type(width.next_power_of_two())),
+        _ => None,
+    });
+    let (root, mut matcher) = (module.root(), Matcher::link(&program, &mut module, Convert::natives()).unwrap());
+    let error = convert.illegal("demo.inc").run(&mut matcher, &mut module, root).unwrap_err();
+    assert!(matches!(&error, ApplyError::Illegal { op, others: 0, .. } if op == "demo.inc"), "{error}");
+    module.verify().unwrap();
+    let text = module.to_text(&PrintOptions::default());
+    assert!(text.contains("(i4) -> i4") && text.contains("(i3) -> f32"), "{text}");
+    assert_eq!(count(&module, "builtin.unrealized_conversion_cast"), 2);
+
+    let error = Walk::new().run(&mut matcher, &mut module, root).unwrap_err();
+    assert!(error.to_string().contains("convert driver"), "{error}");
+}
+
+#[test]
+fn a_cast_that_a_failed_rewrite_made_is_made_again() {
+    let text = "%a = \"t.source\"() : () -> index\n%b = \"demo.inc\"(%a) : (index) -> f32";
+    let (program, mut module) = (program(), Module::parse(Context::new(), "in.mlir", text).unwrap());
+    let rule = (module.context_mut().intern_type(TypeKind::Index), module.context_mut().int_type(32));
+    let (root, name) = (module.root(), module.context_mut().op_name("demo.inc"));
+    let mut matcher = Matcher::link(&program, &mut module, Convert::natives()).unwrap();
+    matcher.add_pattern("gives_up", 9, Some(name), |rewriter, op| {
+        Ok(rewriter.convert_value(rewriter.operand(op, 0).unwrap())?.is_none())
+    });
+    assert_eq!(Convert::with_rules([rule]).run(&mut matcher, &mut module, root).unwrap().rewrites, 1);
+    module.verify().unwrap();
+    assert_eq!((count(&module, "low.inc"), count(&module, "builtin.unrealized_conversion_cast")), (1, 1));
+}
+
+#[test]
+fn many_users_share_one_cast_and_a_long_chain_needs_none() {
+    let step = |at: usize| {
+        let next = at + 1;
+        format!("%v{next} = \"demo.inc\"(%v{at}) : (index) -> index\n%w{at} = \"demo.inc\"(%v0) : (index) -> index\n")
+    };
+    let text = format!("%v0 = \"t.source\"() : () -> index\n{}", (0..10_000).map(step).collect::<String>());
+    let sandbox = Sandbox::new();
+    sandbox.write("p.mlir", LOWER_INC).write("in.mlir", text);
+    let result = sandbox.output("pdlvm apply p.mlir in.mlir --driver convert --convert-type index=i32 --illegal demo");
+    assert_eq!((result.matches("low.inc").count(), result.matches("conversion_cast").count()), (20_000, 1));
+}
+
+#[test]
+fn options_that_make_no_sense_are_wrong_usage() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.mlir", LOWER_INC).write("in.mlir", "%0 = \"demo.inc\"(%0) : (!t.x<a=1>) -> !t.x<a=1>");
+    for (options, words) in [
+        ("--convert-type index=i32", "--driver convert"),
+        ("--illegal demo", "--driver convert"),
+        ("--driver convert --top-down", "greedy"),
+        ("--driver convert --convert-type index", "`index=i32`"),
+        ("--driver convert --convert-type index=int", "`int` is not a type"),
+        ("--driver convert --convert-type index=i32 --convert-type index=i64", "two different types"),
+    ] {
+        sandbox.refusal(&format!("pdlvm apply p.mlir in.mlir {options}"), 2, &[words]);
+    }
+    sandbox.refusal("pdlvm apply p.mlir in.mlir", 1, &["convertValue", "--driver convert"]);
+    let result =
+        sandbox.output("pdlvm apply p.mlir in.mlir --driver convert --convert-type '!t.x<a=1>=!t.y<b=2>' --illegal lo");
+    assert!(result.contains("(!t.y<b=2>) -> !t.y<b=2>") && !result.contains("cast"), "{result}");
+}
