@@ -219,7 +219,7 @@ fn integer_expressions(width: u32) -> Expressions {
     let ops = ["addi", "subi", "muli", "xori"].map(String::from);
     let few = [&leaves[..2], &leaves[leaves.len() - 2..], &leaves[3..4]].concat();
     for ((inner, outer), (a, b)) in pairs(&ops).flat_map(|ops| pairs(&few).map(move |leaves| (ops, leaves))) {
-        let flags = |op: &str| if op == "xori" || width % 2 == 0 { "" } else { "overflow<nsw>" };
+        let flags = |op: &str| if op == "xori" || width.is_multiple_of(2) { "" } else { "overflow<nsw>" };
         for (c, swapped) in few.iter().flat_map(|c| [(c, false), (c, true)]) {
             let z = all.define(format!("arith.{inner} {a}, {b} {} : {ty}", flags(inner)));
             let (lhs, rhs) = if swapped { (c, &z) } else { (&z, c) };

@@ -6,10 +6,13 @@ use super::{CastIr, Converter};
 use crate::matcher::match_error;
 use crate::{ApplyError, Host, HostError, RewriteError, Rewriter};
 
+/// [`CastIr::create_cast`], which a rewriter cannot name because it serves every host.
+type CreateCast<H, Value, Type, Op> = fn(&mut H, Value, Type) -> Result<Op, HostError>;
+
 /// What the rewriter knows during a conversion.
 pub(crate) struct Conversion<H: Host> {
     converter: Converter<H>,
-    create_cast: fn(&mut H, H::Value, H::Type) -> Result<H::Op, HostError>,
+    create_cast: CreateCast<H, H::Value, H::Type, H::Op>,
     casts: HashMap<(H::Value, H::Type), H::Op>,
     /// The key of each op in `casts`.
     keys: HashMap<H::Op, (H::Value, H::Type)>,
