@@ -348,16 +348,13 @@ impl<'a, H: Host> Rewriter<'a, H> {
         let (host, ledger) = (&*self.host, &mut *self.ledger);
         ledger.growth -= size(host, op) as i64;
         if revisit_producers && ledger.worklist.revisits() {
-            for position in 0..host.operand_count(op) {
-                // A producer that is left with one user or none may now match, or be dead.
-                if let Some(value) = host.operand(op, position)
-                    && let Some(producer) = host.defining_op(value)
-                {
-                    let mut others = host.users(value).filter(|&user| user != op);
-                    if others.next().is_none_or(|other| others.all(|user| user == other)) {
-                        ledger.worklist.revisit(host, producer);
+            match host.operand_count(op) {
+                count @ ..=MANY_OPERANDS => {
+                    for value in (0..count).filter_map(|position| host.operand(op, position)) {
+                        revisit_producer(host, &mut ledger.worklist, op, value);
                     }
                 }
+                _ => revisit_distinct_producers(host, &mut ledger.worklist, op),
             }
         }
         ledger.worklist.remove(op);
@@ -391,5 +388,28 @@ impl<'a, H: Host> Rewriter<'a, H> {
 
     pub(crate) fn spell(&self, op: H::Op) -> String {
         self.host.spell_op_name(self.host.op_name(op))
+    }
+}
+
+const MANY_OPERANDS: usize = 32;
+
+/// A producer that is left with one user or none once `erased` is gone may now match, or be dead.
+#[inline(always)]
+fn revisit_producer<H: Host>(host: &H, worklist: &mut Worklist<H>, erased: H::Op, value: H::Value) {
+    if let Some(producer) = host.defining_op(value) {
+        let mut others = host.users(value).filter(|&user| user != erased);
+        if others.next().is_none_or(|other| others.all(|user| user == other)) {
+            worklist.revisit(host, producer);
+        }
+    }
+}
+
+/// An op that repeats one value would otherwise go through that value's uses once for each of them.
+#[cold]
+fn revisit_distinct_producers<H: Host>(host: &H, worklist: &mut Worklist<H>, erased: H::Op) {
+    let mut seen = hashbrown::HashSet::new();
+    let operands = (0..host.operand_count(erased)).filter_map(|position| host.operand(erased, position));
+    for value in operands.filter(|&value| seen.insert(value)) {
+        revisit_producer(host, worklist, erased, value);
     }
 }
