@@ -94,11 +94,13 @@ pub(crate) fn names_only_patterns(path: &Path) -> bool {
         || path.extension().is_some_and(|extension| extension == "pdll" || extension == "pdlbc")
 }
 
-/// Adds the patterns of `source`, with a warning if it looks like an input instead.
+/// Adds the patterns of `source`, with a warning if it is blank or looks like an input instead.
 pub(crate) fn add_source(session: &Session, compiler: &mut Compiler, source: &Source) -> Outcome {
     let before = compiler.pattern_count();
     compiler.add_source(source)?;
-    if compiler.pattern_count() == before
+    if source.text().trim_start().is_empty() {
+        session.report(&Diagnostic::warning(format!("`{}` is empty, so it holds no patterns", source.name())));
+    } else if compiler.pattern_count() == before
         && let Ok(module) = Module::parse(session.context(), source.name(), source.text())
         && let Some(op) = module.walk(module.root()).find(|&op| {
             let name = module.op_name_text(op);
