@@ -13,4 +13,5 @@ pages! {
     natives "docs/natives.md",
     readme "README.md",
     cli "docs/cli.md",
+    embedding "docs/embedding.md",
 }

@@ -71,3 +71,15 @@ fn bad_input_is_an_error_with_its_column() {
         assert_eq!(parse(text).err().as_deref(), Some(message));
     }
 }
+
+/// The guide's examples that need a `build.rs` or this IR cannot be doctests, so they are compiled here.
+#[test]
+fn the_guide_quotes_this_crate() {
+    let guide = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/embedding.md")).unwrap();
+    let sources = [include_str!("../build.rs"), include_str!("../src/optimise.rs"), include_str!("all.rs")].concat();
+    let quotes: Vec<&str> = guide.split("```").filter_map(|block| block.strip_prefix("rust,ignore\n")).collect();
+    assert!(!quotes.is_empty());
+    for quote in quotes {
+        assert!(sources.contains(quote), "docs/embedding.md has code that this crate does not:\n{quote}");
+    }
+}

@@ -1,5 +1,6 @@
 //! The VM as a host sees it, a module for each topic.
 
+mod build_script;
 mod control;
 mod fixture;
 mod format;
