@@ -129,6 +129,12 @@ impl Compiler {
         &self.dialects
     }
 
+    /// Gives up [`Self::patterns`].
+    #[doc(hidden)]
+    pub fn into_patterns(self) -> Vec<Pattern> {
+        self.patterns
+    }
+
     /// The content of a `.pdlbc`. The same sources under the same names always give the same bytes.
     ///
     /// # Errors

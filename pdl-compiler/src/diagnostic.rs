@@ -31,6 +31,7 @@ pub struct Diagnostic(Box<Parts>);
 #[derive(Clone, Debug)]
 struct Parts {
     severity: Severity,
+    code: Option<&'static str>,
     message: String,
     spots: Vec<(Spot, String)>,
     notes: Vec<String>,
@@ -45,7 +46,7 @@ const MAX_QUOTED_LINE: usize = 2000;
 impl Diagnostic {
     fn new(severity: Severity, message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self(Box::new(Parts { severity, message, spots: Vec::new(), notes: Vec::new(), help: Vec::new() }))
+        Self(Box::new(Parts { severity, code: None, message, spots: Vec::new(), notes: Vec::new(), help: Vec::new() }))
     }
 
     /// An error with no place yet.
@@ -133,6 +134,18 @@ impl Diagnostic {
         self
     }
 
+    /// Names its kind, which is shown after the level.
+    #[doc(hidden)]
+    pub fn with_code(mut self, code: &'static str) -> Self {
+        self.0.code = Some(code);
+        self
+    }
+
+    /// What might fix it.
+    pub fn help(&self) -> &[String] {
+        &self.0.help
+    }
+
     /// The first line, without its level.
     pub fn message(&self) -> &str {
         &self.0.message
@@ -154,7 +167,8 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let mut group = Group::with_title(level.primary_title(&parts.message));
+        let title = level.primary_title(&parts.message);
+        let mut group = Group::with_title(parts.code.into_iter().fold(title, |title, code| title.id(code)));
         let mut late_notes = Vec::new();
         for (position, (spot, label)) in parts.spots.iter().enumerate() {
             let place = match spot {

@@ -92,7 +92,32 @@ pub(crate) struct Input {
     is_reprinted: bool,
 }
 
+/// Tells where things are in the user's file, and can be kept while the module changes.
+#[derive(Clone, Copy)]
+pub(crate) struct Places {
+    is_reprinted: bool,
+}
+
+impl Places {
+    pub(crate) fn of(self, module: &Module, location: Location) -> Option<Place> {
+        self.original(module, location).or_else(|| {
+            let position = module.source_position(module.source_offset(location)?);
+            Some(Place::new(module.source_name(), position.line, position.column))
+        })
+    }
+
+    fn original(self, module: &Module, location: Location) -> Option<Place> {
+        let (file, position) = self.is_reprinted.then(|| module.written_position(location))??;
+        Some(Place::new(file, position.line, position.column))
+    }
+}
+
 impl Input {
+    /// `module`, which was parsed from `source`.
+    pub(crate) fn new(source: Source, module: Module) -> Self {
+        Self { source, module, is_reprinted: false }
+    }
+
     pub(crate) fn load(session: &Session, source: Source, is_reprinted: bool) -> Outcome<Self> {
         let parsed =
             session.timings.time(Step::Parse, || Module::parse(session.context(), source.name(), source.text()));
@@ -113,20 +138,16 @@ impl Input {
 
     /// Where in the user's file `location` is.
     pub(crate) fn place(&self, location: Location) -> Option<Place> {
-        self.original_place(location).or_else(|| {
-            let position = self.module.source_position(self.module.source_offset(location)?);
-            Some(Place::new(self.source.name(), position.line, position.column))
-        })
+        self.places().of(&self.module, location)
     }
 
-    fn original_place(&self, location: Location) -> Option<Place> {
-        let (file, position) = self.is_reprinted.then(|| self.module.written_position(location))??;
-        Some(Place::new(file, position.line, position.column))
+    pub(crate) fn places(&self) -> Places {
+        Places { is_reprinted: self.is_reprinted }
     }
 
     /// Points at the op that `location` comes from.
     pub(crate) fn point(&self, diagnostic: Diagnostic, location: Location, label: &str) -> Diagnostic {
-        match self.original_place(location) {
+        match self.places().original(&self.module, location) {
             Some(place) => diagnostic.at_place(&place, label),
             None => diagnostic.at_op(&self.source, &self.module, location, label),
         }

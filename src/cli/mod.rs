@@ -4,9 +4,13 @@
 //! all, and everything else goes to standard error.
 
 mod apply;
+mod audience;
+mod bench;
+mod check;
 mod compile;
 mod dialect;
 mod disasm;
+mod explain;
 mod external;
 mod failure;
 mod fuzz;
@@ -20,6 +24,7 @@ mod pdll;
 mod print;
 mod reading;
 mod session;
+mod spelling;
 mod timings;
 
 use std::ffi::OsString;
@@ -60,6 +65,9 @@ enum Command {
     Compile(compile::Compile),
     Match(matches::Match),
     Print(print::Print),
+    Explain(explain::Explain),
+    Check(check::Check),
+    Bench(bench::Bench),
     Disasm(disasm::Disasm),
     Fuzz(fuzz::Fuzz),
     Natives(natives::ListNatives),
@@ -79,6 +87,9 @@ impl Command {
             Self::Compile(command) => command.run(session),
             Self::Match(command) => command.run(session),
             Self::Print(command) => command.run(session),
+            Self::Explain(command) => command.run(session),
+            Self::Check(command) => command.run(session),
+            Self::Bench(command) => command.run(session),
             Self::Disasm(command) => command.run(session),
             Self::Fuzz(command) => command.run(session),
             Self::Natives(command) => command.run(session),

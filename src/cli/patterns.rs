@@ -7,6 +7,7 @@ use std::time::Instant;
 use clap::Args;
 use pdl_vm::bytecode::MAGIC;
 use pdl_vm::{LinkFault, Matcher, Natives, PatternLabel, Place, Program};
+use pdlvm_compiler::pattern::Pattern;
 use pdlvm_compiler::{Compiler, Diagnostic, Source};
 use pdlvm_ir::Module;
 
@@ -58,6 +59,23 @@ impl PatternOptions {
         let paths = first.into_iter().chain(self.with.iter().map(PathBuf::as_path));
         let sets = paths.map(|path| Ok(Arc::new(self.load_set(session, path)?.0)));
         Ok(Patterns { sets: sets.collect::<Outcome<_>>()? })
+    }
+
+    /// The sets at `paths`, then those of `--with`, and what the authors' tools need to know of them.
+    pub(crate) fn load_with_model(&self, session: &Session, paths: &[PathBuf]) -> Outcome<(Patterns, Model)> {
+        let (mut sets, mut model) = (Vec::new(), Model::default());
+        for path in paths.iter().chain(&self.with) {
+            let (set, compiler) = self.load_set(session, path)?;
+            let patterns = compiler.map_or_else(Vec::new, Compiler::into_patterns);
+            model.labels.extend(set.program.patterns().take(patterns.len()));
+            if set.program.patterns().len() > patterns.len() {
+                model.opaque += set.program.patterns().len() - patterns.len();
+                model.first_opaque.get_or_insert_with(|| name_of(path));
+            }
+            model.patterns.extend(patterns);
+            sets.push(Arc::new(set));
+        }
+        Ok((Patterns { sets }, model))
     }
 
     /// One set, and unless it was bytecode, the compiler with its model of the patterns.
@@ -115,6 +133,16 @@ pub(crate) fn add_source(session: &Session, compiler: &mut Compiler, source: &So
     Ok(())
 }
 
+/// The PDL patterns of all sets, in order.
+#[derive(Default)]
+pub(crate) struct Model {
+    pub(crate) patterns: Vec<Pattern>,
+    pub(crate) labels: Vec<PatternLabel>,
+    /// How many more came as bytecode or `pdl_interp`, and the first file with such.
+    pub(crate) opaque: usize,
+    pub(crate) first_opaque: Option<String>,
+}
+
 /// One program, and the text that it was compiled from in this run.
 pub(crate) struct PatternSet {
     pub(crate) program: Program<'static>,
@@ -161,16 +189,18 @@ impl Patterns {
         if faults.is_empty() {
             return Ok(matcher);
         }
-        Err(Failure::new(
-            Exit::Failed,
-            faults.iter().enumerate().map(|(at, fault)| self.link_error(fault, at < QUOTED_FAULTS)),
-        ))
+        Err(Failure::new(Exit::Failed, self.link_faults(&faults, Diagnostic::error)))
     }
 
-    fn link_error(&self, fault: &LinkFault, quote: bool) -> Diagnostic {
+    /// A message for each fault, which `level` starts.
+    pub(crate) fn link_faults(&self, faults: &[LinkFault], level: fn(String) -> Diagnostic) -> Vec<Diagnostic> {
+        faults.iter().enumerate().map(|(at, fault)| self.link_fault(fault, level, at < QUOTED_FAULTS)).collect()
+    }
+
+    fn link_fault(&self, fault: &LinkFault, level: fn(String) -> Diagnostic, quote: bool) -> Diagnostic {
         let diagnostic = match &fault.place {
-            Some(place) if !quote => Diagnostic::error(format!("{place}: {fault}")),
-            place => self.point(Diagnostic::error(fault), place.as_ref(), ""),
+            Some(place) if !quote => level(format!("{place}: {fault}")),
+            place => self.point(level(fault.to_string()), place.as_ref(), ""),
         };
         fault.help.iter().fold(diagnostic, Diagnostic::with_help)
     }

@@ -75,7 +75,8 @@ impl Graph<'_> {
                 Some(())
             }
             (_, Node::Value { ty, of }) => {
-                if let Some((op, _)) = of {
+                if let Some((op, part)) = of {
+                    (!matches!(self[kept], Node::Value { of: Some((_, ours)), .. } if ours != part)).then_some(())?;
                     self.merge(self.producer(kept)?, op)?;
                 }
                 let ours = self.type_of(kept)?;

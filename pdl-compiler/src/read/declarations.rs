@@ -239,41 +239,10 @@ impl Declarations<'_, '_> {
             .kind(result)
             .ok_or_else(|| self.error(op, "a variable's type is not one that patterns can use"))?;
         let (var, site) = (Var(self.pattern.variables.len() as u32), self.reader.site(op));
-        let name = result_name(self.reader.source.text(), site.offset, self.reader.module.value_position(result));
+        let name = self.reader.source.chosen_name(site.offset, self.reader.module.value_position(result));
         self.pattern.variables.push(Variable { def, kind, name, site });
         self.vars.insert(result, var);
         self.is_used.push(false);
         Ok(var)
     }
-}
-
-/// The name of a result of the op whose name stands at `offset`. The IR keeps no such names, so this reads the text.
-fn result_name(text: &str, offset: usize, mut position: usize) -> Option<Box<str>> {
-    let before = text.get(..offset)?.trim_end().strip_suffix('=')?.as_bytes();
-    let numbered = before.trim_ascii_end().rsplitn(2, |byte| !byte.is_ascii_digit()).nth(1).map(<[u8]>::len);
-    if numbered.is_some_and(|at| before[at] == b'%' && !before[..at].trim_ascii_end().ends_with(b",")) {
-        return None;
-    }
-    let is_in_list = |byte: &u8| byte.is_ascii_alphanumeric() || b"%_$.-:, \t".contains(byte);
-    let length = before.iter().rev().take(1000).take_while(|byte| is_in_list(byte)).count();
-    let line = &text[before.len() - length..before.len()];
-    // The op before, if it is on the same line, may end in names of its own.
-    let mut names = line.rsplit(',').map(str::trim);
-    let whole = names.clone().take_while(|name| name.starts_with('%') && !name.contains(' ')).count();
-    let first = names.clone().nth(whole).and_then(|rest| rest.rsplit(' ').next()).filter(|name| name.starts_with('%'));
-    if position == 0 && whole + usize::from(first.is_some()) == 1 && !line.contains(':') {
-        let name = &first.or_else(|| names.next())?[1..];
-        return (!name.starts_with(|c: char| c.is_ascii_digit())).then(|| name.into());
-    }
-    let list: Vec<&str> = names.take(whole).chain(first).collect();
-    for entry in list.into_iter().rev() {
-        let (name, count) =
-            entry[1..].split_once(':').map_or((&entry[1..], Some(1)), |(name, n)| (name, n.parse().ok()));
-        if position < count? {
-            let name = (!name.starts_with(|c: char| c.is_ascii_digit())).then_some(name)?;
-            return Some(if count? > 1 { format!("{name}#{position}").into() } else { name.into() });
-        }
-        position -= count?;
-    }
-    None
 }

@@ -127,19 +127,18 @@ impl Listing<'_> {
         jumps.extend(fail.map(|target| named("else", target)));
         jumps
     }
+
+    /// The instruction at `pc` with its jumps, which get a line each if there are many.
+    pub fn entry(&self, pc: usize, instr: Instr) -> String {
+        let (mut text, jumps) = (format!("{pc:5}  {}", self.instruction(instr)), self.jumps(instr));
+        let separator = if jumps.len() > 2 { "\n         " } else { "  " };
+        text.extend(jumps.iter().map(|(condition, target)| format!("{separator}{condition} -> {}", target.0)));
+        text
+    }
 }
 
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (pc, instr) in self.0.instructions().enumerate() {
-            write!(f, "{pc:5}  {}", self.instruction(instr))?;
-            let jumps = self.jumps(instr);
-            let separator = if jumps.len() > 2 { "\n         " } else { "  " };
-            for (condition, target) in jumps {
-                write!(f, "{separator}{condition} -> {}", target.0)?;
-            }
-            writeln!(f)?;
-        }
-        Ok(())
+        self.0.instructions().enumerate().try_for_each(|(pc, instr)| writeln!(f, "{}", self.entry(pc, instr)))
     }
 }

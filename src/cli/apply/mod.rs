@@ -5,6 +5,8 @@ mod blame;
 mod conversion;
 mod driver;
 mod one_file;
+mod trace;
+mod watch;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -22,12 +24,15 @@ use super::session::Session;
 use super::timings::Step;
 pub(crate) use blame::Blame;
 pub(crate) use driver::{DriverOptions, driver_failure};
+pub(crate) use watch::Watch;
+use watch::WatchOptions;
 
 /// Rewrite IR with patterns
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   pdlvm apply std:arith input.mlir -o output.mlir
+  pdlvm apply patterns.mlir input.mlir --trace --stats
   pdlvm apply patterns.pdlbc a.mlir b.mlir c.mlir --out-dir rewritten -j 4
   pdlvm apply test-with-patterns-and-ir.mlir --split-input-file")]
 pub(super) struct Apply {
@@ -45,6 +50,8 @@ pub(super) struct Apply {
     #[command(flatten)]
     driver: DriverOptions,
     #[command(flatten)]
+    watch: WatchOptions,
+    #[command(flatten)]
     pattern_options: PatternOptions,
     #[command(flatten)]
     pipeline: Pipeline,
@@ -52,6 +59,12 @@ pub(super) struct Apply {
 
 impl Apply {
     pub(super) fn run(self, session: &Session) -> Outcome {
+        let outcome = self.rewrite_all(session);
+        self.watch.report();
+        outcome
+    }
+
+    fn rewrite_all(&self, session: &Session) -> Outcome {
         self.driver.check()?;
         let Some(folder) = &self.out_dir else {
             let (patterns, input) = match &self.inputs[..] {
@@ -74,7 +87,9 @@ impl Apply {
         };
         let jobs = batch::plan(&self.inputs, folder)?;
         let patterns = self.load(session, Some(&self.patterns), true)?;
-        batch::run(&jobs, folder, self.jobs, |from, to| self.rewrite_file(session, &patterns, from, Some(to)).map(drop))
+        // Traces from several threads would be shuffled.
+        let threads = if self.watch.trace { Some(NonZeroUsize::MIN) } else { self.jobs };
+        batch::run(&jobs, folder, threads, |from, to| self.rewrite_file(session, &patterns, from, Some(to)).map(drop))
     }
 
     /// Loads the patterns. Those `for_many` inputs get a trial link, so that a missing native is reported only once.
@@ -110,7 +125,10 @@ impl Apply {
     fn rewrite(&self, session: &Session, patterns: &Patterns, input: &mut Input) -> Outcome {
         let root = self.prepare(input)?;
         let mut matcher = self.link(session, patterns, &mut input.module)?;
-        self.drive(session, patterns, &mut matcher, input, root, None)?;
+        let mut watch = self.watch.start(&matcher, input);
+        let driven = self.drive(session, patterns, &mut matcher, input, root, watch.as_mut().map(|watch| watch as _));
+        self.watch.finish(&matcher, watch);
+        driven?;
         let Err(error) = input.verify(session) else { return Ok(()) };
 
         // Only a run that has failed pays for finding out who changed what.

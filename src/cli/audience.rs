@@ -1,0 +1,171 @@
+//! Works out from bytecode alone which patterns each instruction serves.
+//!
+//! A test serves a pattern if that pattern's match can be recorded only after the test has passed. A bind serves what
+//! the next test does, and a rewrite's code serves its own pattern.
+
+use pdl_vm::bytecode::{Instr, Listing, OpIn, PatternIndex, Tables, Target};
+
+/// How many of the patterns that an instruction serves are named.
+const NAMED: usize = 3;
+
+/// The patterns that one instruction serves.
+#[derive(Clone, Default)]
+pub(crate) struct Audience {
+    pub(crate) count: usize,
+    /// The first few.
+    pub(crate) first: Vec<PatternIndex>,
+}
+
+/// A test, and where the code goes on once it has passed.
+#[derive(Clone, Copy)]
+struct Gate {
+    test: usize,
+    entry: usize,
+}
+
+/// What one pattern cost in a run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cost {
+    /// At how many ops it was tried: those with its root's name.
+    pub(crate) attempts: u64,
+    /// Each run of an instruction is split evenly among the patterns that it serves.
+    pub(crate) instructions: f64,
+}
+
+pub(crate) struct Audiences {
+    code: Vec<Instr>,
+    /// For each instruction, the last test that must have passed before it runs.
+    gates: Vec<Option<Gate>>,
+    /// For each instruction, the test or `record` whose audience it has.
+    leaders: Vec<Option<usize>>,
+    in_rewrite: Vec<bool>,
+    /// Filled in for tests and records.
+    audiences: Vec<Audience>,
+}
+
+/// One way on from an instruction.
+pub(crate) struct Edge {
+    /// What a listing calls it. It is empty for the next instruction.
+    pub(crate) condition: String,
+    pub(crate) to: usize,
+    /// Whether taking it means that a test has passed, or that a rewrite begins.
+    pub(crate) is_pass: bool,
+}
+
+/// The ways on from the instruction at `pc`.
+pub(crate) fn edges(listing: &Listing<'_>, pc: usize, instr: Instr) -> Vec<Edge> {
+    let jumps = listing.jumps(instr);
+    let is_record = matches!(instr, Instr::Record { .. });
+    // A switch lists its cases, and then where it goes on failure.
+    let cases = if instr.falls_through() || is_record { 0 } else { jumps.len().saturating_sub(1) };
+    let next =
+        Edge { condition: String::new(), to: pc + 1, is_pass: jumps.iter().any(|jump| jump.1.index() != pc + 1) };
+    let jump =
+        |(at, (condition, to)): (usize, (String, Target))| Edge { condition, to: to.index(), is_pass: at < cases };
+    (instr.falls_through() || is_record)
+        .then_some(next)
+        .into_iter()
+        .chain(jumps.into_iter().enumerate().map(jump))
+        .collect()
+}
+
+impl Audiences {
+    pub(crate) fn new(tables: Tables<'_>) -> Self {
+        let code: Vec<Instr> = tables.instructions().collect();
+        let (listing, length) = (Listing(tables), code.len());
+        // For each instruction, the last one that every way to it passes through, and whether all those ways pass it.
+        let mut dominators: Vec<Option<(usize, bool)>> = vec![None; length];
+        let (mut gates, mut in_rewrite) = (vec![None::<Gate>; length], vec![false; length]);
+        let mut is_test = vec![false; length];
+        for (pc, &instr) in code.iter().enumerate() {
+            match dominators[pc] {
+                Some((test, true)) if !in_rewrite[test] => {
+                    gates[pc] = Some(Gate { test, entry: pc });
+                    in_rewrite[pc] = matches!(code[test], Instr::Record { .. });
+                }
+                Some((before, _)) => (gates[pc], in_rewrite[pc]) = (gates[before], in_rewrite[before]),
+                None if pc > 0 => continue,
+                None => {}
+            }
+            for edge in edges(&listing, pc, instr).into_iter().filter(|edge| (pc + 1..length).contains(&edge.to)) {
+                is_test[pc] |= edge.is_pass;
+                dominators[edge.to] = Some(match dominators[edge.to] {
+                    None => (pc, edge.is_pass),
+                    Some((other, is_pass)) if other == pc => (pc, is_pass && edge.is_pass),
+                    Some((other, _)) => (common_dominator(&dominators, other, pc), false),
+                });
+            }
+        }
+        let (mut leaders, mut audiences) = (vec![None; length], vec![Audience::default(); length]);
+        for (pc, instr) in code.iter().enumerate().rev() {
+            leaders[pc] = match instr {
+                _ if in_rewrite[pc] => gates[pc].map(|gate| gate.test),
+                _ if is_test[pc] => Some(pc),
+                _ => leaders.get(pc + 1).copied().flatten().filter(|_| instr.falls_through()),
+            };
+            if let Instr::Record { pattern, .. } = instr {
+                audiences[pc] = Audience { count: 1, first: vec![*pattern] };
+            }
+            if let Some(gate) = gates[pc].filter(|_| audiences[pc].count > 0) {
+                let Audience { count, first } = audiences[pc].clone();
+                let outer = &mut audiences[gate.test];
+                outer.count += count;
+                outer.first.extend(first);
+                outer.first.sort_unstable_by_key(|pattern| pattern.0);
+                outer.first.truncate(NAMED);
+            }
+        }
+        Self { code, gates, leaders, in_rewrite, audiences }
+    }
+
+    /// `None` if the instruction serves no pattern, as the end of the search does.
+    pub(crate) fn of(&self, pc: usize) -> Option<&Audience> {
+        Some(&self.audiences[self.leaders[pc]?]).filter(|audience| audience.count > 0)
+    }
+
+    pub(crate) fn is_in_rewrite(&self, pc: usize) -> bool {
+        self.in_rewrite[pc]
+    }
+
+    /// The cost of each of the program's `patterns`, given how often each instruction ran.
+    pub(crate) fn costs(&self, runs: &[u64], patterns: usize) -> Vec<Cost> {
+        let mut at_test = vec![Cost::default(); self.code.len()];
+        for (pc, &runs) in runs.iter().enumerate() {
+            if let (Some(leader), Some(audience)) = (self.leaders[pc], self.of(pc)) {
+                at_test[leader].instructions += runs as f64 / audience.count as f64;
+            }
+        }
+        let (mut costs, mut knows_root) = (vec![Cost::default(); patterns], vec![false; self.code.len()]);
+        for (pc, instr) in self.code.iter().enumerate() {
+            at_test[pc].attempts = runs[0];
+            if let Some(Gate { test, entry }) = self.gates[pc] {
+                let names_root = !knows_root[test] && tests_root_name(self.code[test]);
+                knows_root[pc] = knows_root[test] || names_root;
+                at_test[pc].attempts = if names_root { runs[entry] } else { at_test[test].attempts };
+                at_test[pc].instructions += at_test[test].instructions;
+            }
+            if let Instr::Record { pattern, .. } = instr {
+                costs[pattern.0 as usize] = at_test[pc];
+            }
+        }
+        costs
+    }
+}
+
+/// Jumps go forward, so an instruction's dominators all come before it.
+fn common_dominator(dominators: &[Option<(usize, bool)>], mut left: usize, mut right: usize) -> usize {
+    while left != right {
+        (left, right) = (left.min(right), dominators[left.max(right)].map_or(0, |dominator| dominator.0));
+    }
+    left
+}
+
+fn tests_root_name(instr: Instr) -> bool {
+    matches!(
+        instr,
+        Instr::CheckName { op: OpIn(0), .. }
+            | Instr::CheckShape { op: OpIn(0), .. }
+            | Instr::SwitchName { op: OpIn(0), .. }
+            | Instr::SwitchShape { op: OpIn(0), .. }
+    )
+}

@@ -1,0 +1,61 @@
+//! Makes an input from the patterns' own shapes. The same patterns always give the same input.
+
+use pdlvm_compiler::{Compiler, Diagnostic, Source};
+use pdlvm_ir::Module;
+
+use super::measure::Subject;
+use crate::cli::apply::{DriverOptions, driver_failure};
+use crate::cli::failure::Outcome;
+use crate::cli::input::Input;
+use crate::cli::session::Session;
+use crate::fuzz::{Generator, Unstructured};
+
+const NAME: &str = "<generated>";
+/// How many more pieces may fail than are kept. One that does not converge takes long to fail.
+const MAX_EXCESS_FAILURES: usize = 16;
+
+/// About `ops` ops in small modules, leaving out those on which a set's rewrites fail.
+pub(super) fn input(session: &Session, subjects: &[Subject], driver: &DriverOptions, ops: usize) -> Outcome<Input> {
+    let mut compiler = Compiler::with_dialects(session.dialects().clone());
+    for source in subjects.iter().flat_map(|subject| &subject.patterns.sets).flat_map(|set| &set.source) {
+        compiler.add_source(source)?;
+    }
+    let generator = Generator::new(&compiler);
+    if generator.pattern_count() == 0 {
+        let error = Diagnostic::error(format!("`{}` holds no PDL patterns to make an input from", subjects[0].name));
+        return Err(error.with_help("name an INPUT, or give `bench` the PDL that the set was made from").into());
+    }
+    // All pieces share one context, so that a large set is linked only once.
+    let mut module = Module::new(session.context());
+    let matchers = subjects.iter().map(|subject| subject.patterns.link(session, &mut module, session.natives()));
+    let mut matchers = matchers.collect::<Outcome<Vec<_>>>()?;
+    let (mut text, mut size, mut kept, mut failed) = (String::new(), 0, 0, 0);
+    while size < ops {
+        let seed = ((kept + failed) as u64).to_le_bytes();
+        let piece = Source::new(NAME, generator.input(&mut Unstructured::new(&seed)));
+        let (mut failure, mut piece_size) = (None, 0);
+        for (subject, matcher) in subjects.iter().zip(&mut matchers) {
+            module = Module::parse(module.into_context(), NAME, piece.text())
+                .map_err(|error| Diagnostic::from_parse_error(&piece, &error))?;
+            let root = module.root();
+            piece_size = module.walk(root).count();
+            if let Err(error) = driver.run(matcher, &mut module, root, None) {
+                failure = Some((subject, error));
+                break;
+            }
+        }
+        match failure {
+            None => {
+                text += piece.text();
+                (size, kept) = (size + piece_size, kept + 1);
+            }
+            Some((subject, error)) if failed >= kept + MAX_EXCESS_FAILURES => {
+                let note = Diagnostic::note("the patterns fail on most of the IR that was generated for them")
+                    .with_help("name an INPUT that they can rewrite");
+                return Err(driver_failure(&error, &subject.patterns, &Input::new(piece, module)).and(note));
+            }
+            Some(_) => failed += 1,
+        }
+    }
+    Input::load(session, Source::new(NAME, text), false)
+}

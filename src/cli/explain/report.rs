@@ -1,0 +1,116 @@
+//! Turns a survey's findings into messages and JSON.
+
+use pdl_vm::{Entity, Natives};
+use pdlvm_compiler::pattern::{Action, Pattern};
+use pdlvm_compiler::{Diagnostic, direct};
+use pdlvm_ir::{Module, Op};
+use serde_json::{Value, json};
+
+use super::failed_test::FailedTest;
+use super::survey::{Hit, NearMiss};
+use crate::cli::input::Input;
+use crate::cli::matches::{pattern_json, place_json};
+use crate::cli::patterns::Model;
+use crate::cli::spelling::Spelling;
+
+/// One finding, both ways.
+pub(super) struct Entry {
+    pub(super) diagnostic: Diagnostic,
+    pub(super) json: Value,
+}
+
+fn at_op(input: &Input, op: Op) -> String {
+    let line = input.place(input.module.location(op)).map(|place| format!(" on line {}", place.line));
+    format!("`{}`{}", input.module.op_name_text(op), line.unwrap_or_default())
+}
+
+fn place_of(input: &Input, op: Op) -> Value {
+    place_json(input.place(input.module.location(op)).as_ref())
+}
+
+pub(super) fn hit(hit: &Hit, model: &Model, input: &Input) -> Entry {
+    let (pattern, winner, module) = (&model.patterns[hit.pattern], &model.patterns[hit.winner], &input.module);
+    let is_winner = hit.winner == hit.pattern;
+    let verdict = if is_winner { String::new() } else { format!(", but loses to {winner}") };
+    let mut diagnostic = Diagnostic::note(format!("{pattern} matches {}{verdict}", at_op(input, hit.root)));
+    diagnostic = pattern.site.point(input.point(diagnostic, module.location(hit.root), ""), &pattern.source, "");
+    if !is_winner {
+        let edge = match winner.benefit == pattern.benefit {
+            true => "has the same benefit, and comes first".to_owned(),
+            false => format!("has benefit {}, against {}", winner.benefit, pattern.benefit),
+        };
+        diagnostic = winner.site.point(diagnostic, &winner.source, &edge);
+    }
+
+    let spelling = Spelling::new(&input.source);
+    let bound = pattern.match_vars().filter(|&var| !pattern[var].def.is_constant()).filter_map(|var| {
+        let name = pattern.source.result_name(pattern[var].site.offset, 0);
+        let name = pattern[var].name.clone().or(name).unwrap_or_else(|| var.index().to_string().into());
+        Some((name, spelling.entity(module, hit.bindings[var.index()].as_ref()?)))
+    });
+    let bound: Vec<(Box<str>, String)> = bound.collect();
+    let width = bound.iter().map(|binding| binding.0.len()).max().unwrap_or(0);
+    let lines: Vec<String> = bound.iter().map(|(name, text)| format!("%{name:width$} is {text}")).collect();
+    diagnostic = diagnostic.with_note(lines.join("\n"));
+
+    let is_dead = module.is_removable(hit.root) && !module.results(hit.root).any(|result| module.is_used(result));
+    if is_dead {
+        diagnostic =
+            diagnostic.with_note("nothing uses this op, so the greedy driver erases it before any pattern is tried");
+    }
+    let native =
+        winner.actions.iter().find_map(|action| if let Action::Call(call) = action { Some(call) } else { None });
+    if let Some(call) = native {
+        diagnostic = diagnostic.with_note(format!(
+            "{winner} rewrites with the native `{}`; if that fails, the next match is tried",
+            call.name
+        ));
+    }
+    let json = json!({
+        "pattern": pattern_json(&model.labels[hit.pattern]),
+        "op": module.op_name_text(hit.root),
+        "place": place_of(input, hit.root),
+        "lost_to": (!is_winner).then(|| pattern_json(&model.labels[hit.winner])),
+        "dead": is_dead,
+        "bindings": bound.into_iter().map(|(name, text)| (String::from(name), text)).collect::<Value>(),
+    });
+    Entry { diagnostic, json }
+}
+
+pub(super) fn miss(near: &NearMiss, model: &Model, input: &mut Input, natives: &mut Natives<'_, Module>) -> Entry {
+    let (pattern, miss) = (&model.patterns[near.pattern], &near.miss);
+    let test = FailedTest::new(pattern, miss, &input.module, &Spelling::new(&input.source));
+    let FailedTest { wants, found, .. } = &test;
+    let mut diagnostic =
+        Diagnostic::note(format!("{pattern} misses {}: wants {wants}, found {found}", at_op(input, near.root)));
+    diagnostic = test.site.point(diagnostic, &pattern.source, &format!("wants {wants}"));
+    diagnostic = input.point(diagnostic, input.module.location(miss.op), &format!("found {found}"));
+    let swapped = "it matches with the two operands swapped; a pattern tries one order, so write another for the other";
+    let help =
+        matches_swapped(pattern, near, &mut input.module, natives).then(|| swapped.to_owned()).or(test.help.clone());
+    let json = json!({
+        "pattern": pattern_json(&model.labels[near.pattern]),
+        "op": input.module.op_name_text(near.root),
+        "place": place_of(input, near.root),
+        "test": test.sort,
+        "wants": wants,
+        "wanted_at": place_json(Some(&test.site.place(&pattern.source))),
+        "found": found,
+        "found_at": place_of(input, miss.op),
+        "help": help,
+    });
+    Entry { diagnostic: help.into_iter().fold(diagnostic, Diagnostic::with_help), json }
+}
+
+/// Whether the pattern matches once the root's two operands change places. This reorders their uses, so it may only be
+/// asked when the survey is over.
+fn matches_swapped(pattern: &Pattern, near: &NearMiss, module: &mut Module, natives: &mut Natives<'_, Module>) -> bool {
+    let operands: Vec<_> = module.operands(near.root).collect();
+    let (&[left, right], Some(Entity::Op(_))) = (&operands[..], &near.miss.bindings[pattern.root.index()]) else {
+        return false;
+    };
+    module.set_operands(near.root, &[right, left]);
+    let is_match = matches!(direct::match_at(pattern, module, natives, near.root), Ok(Ok(_)));
+    module.set_operands(near.root, &operands);
+    is_match
+}
