@@ -119,6 +119,10 @@ impl ReadIr for PlironHost {
     fn op_name_index(name: OpName) -> Option<usize> {
         Some(name.0)
     }
+
+    fn attr_index(attr: Attr) -> Option<usize> {
+        Some(attr.0)
+    }
 }
 
 impl WalkIr for PlironHost {

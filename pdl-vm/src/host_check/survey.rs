@@ -68,6 +68,8 @@ impl<H: Host> Survey<H> {
         check_indices(trial, "op_index", survey.order.iter().copied(), H::op_index)?;
         check_indices(trial, "op_name_index", survey.facts().map(|(_, facts)| facts.name), H::op_name_index)?;
         check_indices(trial, "type_index", survey.values().map(|value| host.value_type(value)), H::type_index)?;
+        let attrs = survey.facts().flat_map(|(_, facts)| facts.attrs.iter().flatten().copied());
+        check_indices(trial, "attr_index", attrs, H::attr_index)?;
         Ok(survey)
     }
 

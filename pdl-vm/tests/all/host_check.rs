@@ -63,6 +63,7 @@ flaws! {
     BranchesOutOfTheRegion breaks Successors,
     SkipsASegment breaks Segments,
     SharesOpIndices breaks Indices,
+    SharesAttrIndices breaks Indices,
     NumbersSomeTypes breaks Indices,
     ChangesIdentity breaks Identity,
     AlwaysAppends breaks Create,
@@ -168,6 +169,10 @@ impl ReadIr for Flawed {
 
     fn op_index(op: Op) -> Option<usize> {
         Some(op.index() / if has(Flaw::SharesOpIndices) { 2 } else { 1 })
+    }
+
+    fn attr_index(_: Attr) -> Option<usize> {
+        has(Flaw::SharesAttrIndices).then_some(0)
     }
 
     fn type_index(ty: Type) -> Option<usize> {
