@@ -139,6 +139,13 @@ impl Writer<'_, '_, '_> {
                 roots.push(self.op(depth, link, false));
             }
         }
+        // A result must exist even if no matched op uses it.
+        if self.dice.one_in(4)
+            && let Some(op) = self.any(Kind::Op, |_| true)
+        {
+            let kind = self.dice.among([Kind::Value, Kind::Value, Kind::Values]);
+            self.result_of(op, kind);
+        }
         for _ in 0..self.dice.among([0, 0, 0, 1, 1, 2]) {
             self.constraint();
         }
