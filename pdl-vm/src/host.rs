@@ -85,6 +85,11 @@ pub trait ReadIr {
     /// The op of each use of the value. Rewrites follow this order; MLIR's is newest use first.
     fn users(&self, value: Self::Value) -> impl Iterator<Item = Self::Op>;
 
+    /// All operands, first to last. A host may have a faster way than asking for each.
+    fn operands(&self, op: Self::Op) -> impl Iterator<Item = Self::Value> {
+        (0..self.operand_count(op)).filter_map(move |position| self.operand(op, position))
+    }
+
     /// The type of a typed attribute.
     fn attr_type(&self, _attr: Self::Attr) -> Option<Self::Type> {
         None

@@ -28,6 +28,7 @@ impl ReadIr for Module {
         fn op_name(op: Op) -> OpName;
         fn operand_count(op: Op) -> usize;
         fn operand(op: Op, position: usize) -> Option<Value>;
+        fn operands(op: Op) -> impl Iterator<Item = Value>;
         fn result_count(op: Op) -> usize;
         fn result(op: Op, position: usize) -> Option<Value>;
         fn attr(op: Op, name: Name) -> Option<Attr>;
@@ -119,6 +120,13 @@ impl WalkIr for Module {
     }
 }
 
+#[cold]
+fn append_new(module: &mut Module, parts: &pdlvm_ir::NewOp<'_>, block: Block) -> Op {
+    let op = Module::create_op(module, parts);
+    module.append_op(block, op);
+    op
+}
+
 impl EditIr for Module {
     type Template = OpTemplate;
     type Location = Location;
@@ -137,7 +145,7 @@ impl EditIr for Module {
         Ok(context.op_template(name, &attr_names))
     }
 
-    #[inline]
+    #[inline(always)]
     fn create_op(&mut self, new: &NewOp<'_, Self>) -> Result<Op, HostError> {
         let mut parts = pdlvm_ir::NewOp::new(new.template.name());
         (parts.properties, parts.attributes) =
@@ -155,15 +163,12 @@ impl EditIr for Module {
         if !self.has_room_for_op(parts.operands.len(), parts.result_types.len()) {
             return Err(HostError::new("the module is full"));
         }
-        if matches!(new.at, InsertPoint::Before(anchor) if Module::parent_block(self, anchor).is_none()) {
-            return Err(HostError::new("nothing can go before the top-level op"));
-        }
-        let op = Module::create_op(self, &parts);
         match new.at {
-            InsertPoint::Before(anchor) => self.insert_before(op, anchor),
-            InsertPoint::End(block) => self.append_op(block, op),
+            InsertPoint::Before(anchor) => self
+                .create_op_before(&parts, anchor)
+                .ok_or_else(|| HostError::new("nothing can go before the top-level op")),
+            InsertPoint::End(block) => Ok(append_new(self, &parts, block)),
         }
-        Ok(op)
     }
 
     #[inline(always)]

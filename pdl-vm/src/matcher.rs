@@ -395,7 +395,8 @@ impl<'p, H: Host> Patterns<'p, H> {
                     let Some(((_, id), program)) = leader else { return Ok(None) };
                     let (machine, natives) = (&mut self.programs[program].machine, &mut self.natives);
                     let rank = machine.best.as_ref().map_or(0, |best| best.row.rank);
-                    let outcome = attempt(rewriter, id, op, |rewriter| machine.rewrite(rewriter, natives, op));
+                    let outcome =
+                        attempt(rewriter, id, op, |rewriter| machine.rewrite(rewriter, natives, (op, &location)));
                     if let Ok(false) = outcome {
                         let searched = machine.search_again(rewriter.host_mut(), natives, op, rank);
                         searched.map_err(|cause| match_error(&**rewriter, op, cause))?;

@@ -206,7 +206,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
             return Err(RewriteError::new("the new op's result types cannot be inferred"));
         }
         let op =
-            self.host.create_op(&NewOp { template, operands, attrs, result_types, location: &self.location, at })?;
+            create_op(self.host, &NewOp { template, operands, attrs, result_types, location: &self.location, at })?;
         self.adopt(op);
         Ok(op)
     }
@@ -246,27 +246,36 @@ impl<'a, H: Host> Rewriter<'a, H> {
 
     #[inline(always)]
     pub(crate) fn move_uses(&mut self, from: H::Value, to: H::Value) {
-        if self.ledger.worklist.revisits() || self.listener.is_some() {
-            for user in self.host.users(from) {
-                if let Some(listener) = &mut self.listener {
-                    listener.op_modified(self.host, user);
-                }
-                self.ledger.work += 1;
-                self.ledger.worklist.revisit(self.host, user);
-                self.ledger.worklist.unsettle_above(self.host, user);
-            }
-        }
-        if from != to {
-            self.host.replace_uses(from, to);
-        }
+        self.notify(|listener, host| host.users(from).for_each(|user| listener.op_modified(host, user)));
+        move_uses_unheard(self.host, self.ledger, from, to);
     }
 
     /// Replaces each result of `op` with a value, and erases it. An op with no results is just erased.
     ///
     /// # Errors
     /// If the numbers of results and values differ, or a value is one of the results.
-    #[inline]
+    #[inline(always)]
     pub fn replace(&mut self, op: H::Op, values: &[H::Value]) -> Result<(), RewriteError> {
+        match (self.host.result_count(op), values) {
+            (1, &[value]) => self.replace_single(op, value),
+            _ => self.replace_any(op, values),
+        }
+    }
+
+    /// [`Self::replace`], for an op that has one result.
+    #[inline(always)]
+    pub(crate) fn replace_single(&mut self, op: H::Op, value: H::Value) -> Result<(), RewriteError> {
+        match self.host.result(op, 0) {
+            Some(result) if result != value && self.listener.is_none() && self.ledger.conversion.is_none() => {
+                move_uses_unheard(self.host, self.ledger, result, value);
+                self.erase_unused(op)
+            }
+            _ => self.replace_any(op, &[value]),
+        }
+    }
+
+    #[inline(never)]
+    fn replace_any(&mut self, op: H::Op, values: &[H::Value]) -> Result<(), RewriteError> {
         let results = self.host.result_count(op);
         if results > 0 {
             if results != values.len() {
@@ -303,16 +312,27 @@ impl<'a, H: Host> Rewriter<'a, H> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn erase_unused(&mut self, op: H::Op) -> Result<(), RewriteError> {
         self.ledger.committed = true;
+        let is_watched = self.listener.is_some() || self.ledger.conversion.is_some() || self.ledger.lists_erased;
+        if is_watched || self.host.region_count(op) > 0 {
+            return self.erase_with_care(op);
+        }
+        if self.at == Some(InsertPoint::Before(op)) {
+            self.at = place_of(self.host, op);
+        }
+        erase_unheard(self.host, self.ledger, op)
+    }
+
+    #[inline(never)]
+    fn erase_with_care(&mut self, op: H::Op) -> Result<(), RewriteError> {
         let mut holds_insert_point = self.at == Some(InsertPoint::Before(op));
         if self.host.region_count(op) > 0 {
             holds_insert_point |= self.erase_nested(op, true);
         }
         if holds_insert_point {
-            let next = self.host.next_op(op).map(InsertPoint::Before);
-            self.at = next.or_else(|| self.host.parent_block(op).map(InsertPoint::End));
+            self.at = place_of(self.host, op);
         }
         self.forget(op, true);
         Ok(self.host.erase_op(op)?)
@@ -346,18 +366,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     fn forget(&mut self, op: H::Op, revisit_producers: bool) {
         self.notify(|listener, host| listener.op_erased(host, op));
         let (host, ledger) = (&*self.host, &mut *self.ledger);
-        ledger.growth -= size(host, op) as i64;
-        if revisit_producers && ledger.worklist.revisits() {
-            match host.operand_count(op) {
-                count @ ..=MANY_OPERANDS => {
-                    for value in (0..count).filter_map(|position| host.operand(op, position)) {
-                        revisit_producer(host, &mut ledger.worklist, op, value);
-                    }
-                }
-                _ => revisit_distinct_producers(host, &mut ledger.worklist, op),
-            }
-        }
-        ledger.worklist.remove(op);
+        strike_off(host, ledger, op, revisit_producers);
         if let Some(conversion) = &mut ledger.conversion {
             conversion.forget(op);
         }
@@ -391,12 +400,65 @@ impl<'a, H: Host> Rewriter<'a, H> {
     }
 }
 
+/// Where `op` stands, told without it.
+#[inline(always)]
+fn place_of<H: Host>(host: &H, op: H::Op) -> Option<InsertPoint<H::Op, H::Block>> {
+    host.next_op(op).map(InsertPoint::Before).or_else(|| host.parent_block(op).map(InsertPoint::End))
+}
+
+// The next three are functions of the host and the ledger, and not methods, because the compiler then knows that those
+// are apart and need not read their tables' addresses again after each store.
+
+#[inline(never)]
+fn create_op<H: Host>(host: &mut H, new: &NewOp<'_, H>) -> Result<H::Op, crate::HostError> {
+    host.create_op(new)
+}
+
+#[inline(never)]
+fn move_uses_unheard<H: Host>(host: &mut H, ledger: &mut Ledger<H>, from: H::Value, to: H::Value) {
+    if ledger.worklist.revisits() {
+        for user in host.users(from) {
+            ledger.work += 1;
+            ledger.worklist.revisit_changed(host, user);
+        }
+    }
+    if from != to {
+        host.replace_uses(from, to);
+    }
+}
+
+#[inline(never)]
+fn erase_unheard<H: Host>(host: &mut H, ledger: &mut Ledger<H>, op: H::Op) -> Result<(), RewriteError> {
+    strike_off(host, ledger, op, true);
+    Ok(host.erase_op(op)?)
+}
+
+/// Takes an op that is about to be erased out of the ledger.
+#[inline(always)]
+fn strike_off<H: Host>(host: &H, ledger: &mut Ledger<H>, op: H::Op, revisit_producers: bool) {
+    let (operands, count, size) = (host.operands(op), host.operand_count(op), size(host, op));
+    ledger.growth -= size as i64;
+    if revisit_producers && ledger.worklist.revisits() {
+        match count {
+            ..=MANY_OPERANDS => {
+                for value in operands {
+                    revisit_producer(host, &mut ledger.worklist, op, value);
+                }
+            }
+            _ => revisit_distinct_producers(host, &mut ledger.worklist, op),
+        }
+    }
+    ledger.worklist.remove(op);
+}
+
 const MANY_OPERANDS: usize = 32;
 
 /// A producer that is left with one user or none once `erased` is gone may now match, or be dead.
 #[inline(always)]
 fn revisit_producer<H: Host>(host: &H, worklist: &mut Worklist<H>, erased: H::Op, value: H::Value) {
-    if let Some(producer) = host.defining_op(value) {
+    if let Some(producer) = host.defining_op(value)
+        && !worklist.is_due(host, producer)
+    {
         let mut others = host.users(value).filter(|&user| user != erased);
         if others.next().is_none_or(|other| others.all(|user| user == other)) {
             worklist.revisit(host, producer);
@@ -408,8 +470,7 @@ fn revisit_producer<H: Host>(host: &H, worklist: &mut Worklist<H>, erased: H::Op
 #[cold]
 fn revisit_distinct_producers<H: Host>(host: &H, worklist: &mut Worklist<H>, erased: H::Op) {
     let mut seen = hashbrown::HashSet::new();
-    let operands = (0..host.operand_count(erased)).filter_map(|position| host.operand(erased, position));
-    for value in operands.filter(|&value| seen.insert(value)) {
+    for value in host.operands(erased).filter(|&value| seen.insert(value)) {
         revisit_producer(host, worklist, erased, value);
     }
 }

@@ -4,6 +4,8 @@
 //! see. Visiting such an op again would change nothing, so it is passed over when it pops. It keeps its place in the
 //! stack, since a change may unsettle it before then. The order of rewrites is thus the same as without this.
 
+use std::hint::black_box;
+
 use crate::WalkIr;
 use crate::key_map::KeyMap;
 
@@ -40,6 +42,8 @@ pub(crate) struct Worklist<H: WalkIr> {
     trusted: u8,
     /// Whether this iteration has seen a change whose reach is unknown.
     is_spoiled: bool,
+    /// The stack below this is as it was filled, and [`Self::warm`] has not been there.
+    cold: usize,
 }
 
 impl<H: WalkIr> Default for Worklist<H> {
@@ -54,6 +58,7 @@ impl<H: WalkIr> Default for Worklist<H> {
             sight: None,
             trusted: 0,
             is_spoiled: true,
+            cold: 0,
         }
     }
 }
@@ -69,6 +74,7 @@ impl<H: WalkIr> Worklist<H> {
             self.marks.take(op, H::op_index(op));
         }
         self.marks.release_hashed();
+        self.cold = 0;
         self.scope = scope;
         self.scope_is_nested = scope.is_some_and(|scope| host.parent_block(scope).is_some());
         self.covered = None;
@@ -110,8 +116,35 @@ impl<H: WalkIr> Worklist<H> {
         }
     }
 
-    pub(crate) fn reverse(&mut self) {
-        self.stack.reverse();
+    /// Must be called after the list is filled. The ops then pop last first, or if `in_order` first first.
+    pub(crate) fn end_filling(&mut self, in_order: bool) {
+        if in_order {
+            self.stack.reverse();
+        }
+        self.cold = self.stack.len();
+    }
+
+    /// Reads the next ops to pop, and so brings them into the cache. Here the reads overlap; during visits each would
+    /// wait for the one before.
+    #[inline(never)]
+    fn warm(&mut self, host: &H) {
+        const OPS: usize = 256;
+        let start = self.cold.saturating_sub(OPS);
+        // All that was pushed since the filling has popped, so a waiting mark is that of the op here.
+        for &op in &self.stack[start..self.cold] {
+            if self.marks.get(op, H::op_index(op)).0 & (WAITING | self.trusted) == WAITING {
+                black_box((host.operand(op, 0), host.result(op, 0).map(|result| host.value_type(result))));
+            }
+        }
+        self.cold = start;
+    }
+
+    /// Whether [`Self::revisit`] would change nothing.
+    #[inline(always)]
+    pub(crate) fn is_due(&self, host: &H, op: H::Op) -> bool {
+        self.marks.get(op, H::op_index(op)).0 == WAITING
+            && self.covered.is_some()
+            && host.parent_block(op) == self.covered
     }
 
     /// Unsettles `op`, and pushes it and the ops around it, innermost first.
@@ -141,6 +174,9 @@ impl<H: WalkIr> Worklist<H> {
     #[inline(always)]
     pub(crate) fn pop(&mut self, host: &H) -> Option<H::Op> {
         loop {
+            if self.stack.len() == self.cold {
+                self.warm(host);
+            }
             let op = self.stack.pop()?;
             let marks = self.marks.slot(op, H::op_index(op));
             if marks.0 & WAITING == 0 || std::mem::replace(marks, Marks(SETTLED)).0 & self.trusted != 0 {
@@ -170,11 +206,12 @@ impl<H: WalkIr> Worklist<H> {
         (self.trusted, self.is_spoiled, self.covered) = (0, true, None);
     }
 
-    /// Unsettles every op from which a pattern can see the operands of `op`.
+    /// Revisits an op whose operands change, and unsettles every op from which a pattern can see them.
     #[inline(always)]
-    pub(crate) fn unsettle_above(&mut self, host: &H, op: H::Op) {
-        if let Some(sight) = self.sight.as_ref().filter(|_| !self.is_spoiled)
-            && sight.sees_through(host, op, sight.depth)
+    pub(crate) fn revisit_changed(&mut self, host: &H, op: H::Op) {
+        let is_seen = self.sight.as_ref().is_some_and(|sight| sight.sees_through(host, op, sight.depth));
+        self.revisit(host, op);
+        if let Some(sight) = self.sight.as_ref().filter(|_| is_seen && !self.is_spoiled)
             && sight.unsettle_users(host, op, sight.depth, &mut self.marks, MOST_UNSETTLED).is_none()
         {
             self.unsettle_all();

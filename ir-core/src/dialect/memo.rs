@@ -40,7 +40,7 @@ impl Likeness {
     }
 }
 
-const SIZE: usize = 512;
+const SIZE: usize = 4096;
 
 /// A table of fixed size, in which an entry takes the place of any other with its hash. It is made at its first use.
 pub(crate) struct Memo<T>(Vec<(Likeness, T)>);

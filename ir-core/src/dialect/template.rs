@@ -82,8 +82,16 @@ impl Context {
     ///
     /// # Panics
     /// If there are fewer values than names.
-    #[inline]
+    #[inline(always)]
     pub fn fill_template(&mut self, template: &OpTemplate, values: &[Attr]) -> Result<(Dict, Dict), DefinitionError> {
+        match template.properties.is_none() && template.discardable.is_empty() {
+            true => Ok((template.default_properties, Dict::EMPTY)),
+            false => self.fill_with_values(template, values),
+        }
+    }
+
+    #[inline(never)]
+    fn fill_with_values(&mut self, template: &OpTemplate, values: &[Attr]) -> Result<(Dict, Dict), DefinitionError> {
         let properties = match &template.properties {
             None => template.default_properties,
             Some((info, sources)) => self
@@ -92,6 +100,9 @@ impl Context {
         };
         if template.discardable.is_empty() {
             return Ok((properties, Dict::EMPTY));
+        }
+        if let [(name, value)] = *template.discardable {
+            return Ok((properties, self.dicts.intern_sorted(&[(name, values[value])])));
         }
         let entries: Entries = template.discardable.iter().map(|&(name, value)| (name, values[value])).collect();
         Ok((properties, self.dicts.intern_sorted(&entries)))

@@ -68,6 +68,23 @@ impl Module {
     /// Creates an op that is in no block yet.
     #[inline]
     pub fn create_op(&mut self, new: &NewOp<'_>) -> Op {
+        self.create_linked(new, None, None, None)
+    }
+
+    /// Creates an op right before `anchor`. `None` if that is in no block.
+    #[inline(always)]
+    pub fn create_op_before(&mut self, new: &NewOp<'_>, anchor: Op) -> Option<Op> {
+        let OpData { block, previous, .. } = self.ops[anchor];
+        let block = block?;
+        let op = self.create_linked(new, Some(block), previous, Some(anchor));
+        *self.link_after(block, previous) = Some(op);
+        self.ops.linked_mut(anchor).previous = Some(op);
+        Some(op)
+    }
+
+    /// Creates an op that points at its neighbours, which do not point back yet.
+    #[inline(always)]
+    fn create_linked(&mut self, new: &NewOp<'_>, block: Option<Block>, previous: Option<Op>, next: Option<Op>) -> Op {
         let op = self.ops.claim();
         let data = OpData {
             id: None,
@@ -78,23 +95,28 @@ impl Module {
             first_result: self.create_results(op, new.result_types),
             properties: new.properties,
             attributes: new.attributes,
-            block: None,
-            previous: None,
-            next: None,
+            block,
+            previous,
+            next,
             rare: RareId::NONE,
             location: new.location,
         };
         self.ops.fill(op, data);
         if !new.regions.is_empty() || !new.successors.is_empty() {
-            self.rare_parts_mut(op).successors.extend_from_slice(new.successors);
-            for &region in new.regions {
-                self.append_region(op, region);
-            }
+            self.give_rare_parts(op, new.successors, new.regions);
         }
         op
     }
 
-    #[inline]
+    #[inline(never)]
+    fn give_rare_parts(&mut self, op: Op, successors: &[Block], regions: &[Region]) {
+        self.rare_parts_mut(op).successors.extend_from_slice(successors);
+        for &region in regions {
+            self.append_region(op, region);
+        }
+    }
+
+    #[inline(always)]
     fn create_results(&mut self, op: Op, types: &[Type]) -> Value {
         let result = |ty| ValueData { id: None, ty, first_use: UseId::END, op: Some(op) };
         match *types {
@@ -146,7 +168,7 @@ impl Module {
     #[inline]
     fn link_after(&mut self, block: Block, previous: Option<Op>) -> &mut Option<Op> {
         match previous {
-            Some(previous) => &mut self.ops[previous].next,
+            Some(previous) => &mut self.ops.linked_mut(previous).next,
             None => &mut self.blocks[block].first,
         }
     }
@@ -154,7 +176,7 @@ impl Module {
     #[inline]
     fn link_before(&mut self, block: Block, next: Option<Op>) -> &mut Option<Op> {
         match next {
-            Some(next) => &mut self.ops[next].previous,
+            Some(next) => &mut self.ops.linked_mut(next).previous,
             None => &mut self.blocks[block].last,
         }
     }
@@ -174,19 +196,22 @@ impl Module {
     ///
     /// # Errors
     /// If an op that would remain uses an erased value. Nothing is changed then.
-    #[inline]
+    #[inline(always)]
     pub fn erase_op(&mut self, op: Op) -> Result<(), StillUsed> {
-        let OpData { rare, first_result, result_count, .. } = self.ops[op];
-        let is_used = match result_count {
-            1 => self.is_used(first_result),
+        let data = self.ops[op];
+        let is_used = match data.result_count {
+            1 => self.values.linked_mut(data.first_result).first_use != UseId::END,
             _ => self.results(op).any(|result| self.is_used(result)),
         };
-        if rare != RareId::NONE || is_used {
+        if data.rare != RareId::NONE || is_used {
             return self.erase_with_nested(op);
         }
-        self.unlink_operands(op);
-        self.detach_op(op);
-        self.free_op(op);
+        self.unlink_uses(data.first_operand, data.operand_count);
+        if let Some(block) = data.block {
+            *self.link_after(block, data.previous) = data.next;
+            *self.link_before(block, data.next) = data.previous;
+        }
+        self.free_op(op, &data);
         Ok(())
     }
 
@@ -226,12 +251,12 @@ impl Module {
             self.detach_op(op);
         }
         for op in ops {
-            let rare = self.ops[op].rare;
+            let data @ OpData { rare, .. } = self.ops[op];
             if rare != RareId::NONE {
                 self.rare[rare.0 as usize] = RareParts::default();
                 self.free_rare.push(rare);
             }
-            self.free_op(op);
+            self.free_op(op, &data);
         }
         for block in blocks {
             for argument in std::mem::take(&mut self.blocks[block].arguments) {
@@ -246,9 +271,8 @@ impl Module {
         Ok(())
     }
 
-    #[inline]
-    fn free_op(&mut self, op: Op) {
-        let OpData { first_result, result_count, .. } = self.ops[op];
+    #[inline(always)]
+    fn free_op(&mut self, op: Op, &OpData { first_result, result_count, .. }: &OpData) {
         match result_count {
             0 => {}
             1 => self.values.remove(first_result),

@@ -110,14 +110,14 @@ impl Module {
         self.ops[op].location
     }
 
-    #[inline]
+    #[inline(always)]
     fn rare_parts(&self, op: Op) -> Option<&RareParts> {
         let rare = self.ops[op].rare;
         (rare != RareId::NONE).then(|| &self.rare[rare.0 as usize])
     }
 
     /// The op's regions.
-    #[inline]
+    #[inline(always)]
     pub fn regions(&self, op: Op) -> &[Region] {
         self.rare_parts(op).map_or(&[], |rare| &rare.regions)
     }

@@ -55,7 +55,7 @@ impl<R: Record> Slots<R> {
     }
 
     /// Stores `record` under `handle`, whose slot is free or the next at the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fill(&mut self, handle: R::Handle, mut record: R) {
         record.set_id(Some(handle));
         match self.records.get_mut(handle.slot()) {
@@ -81,9 +81,17 @@ impl<R: Record> Slots<R> {
         handle
     }
 
-    #[inline]
+    /// The record of a handle that the module's own links hold, which is live and needs no check.
+    #[inline(always)]
+    pub(super) fn linked_mut(&mut self, handle: R::Handle) -> &mut R {
+        debug_assert!(self.contains(handle));
+        &mut self.records[handle.slot()]
+    }
+
+    /// Frees the slot of a handle that is known to be live.
+    #[inline(always)]
     pub(super) fn remove(&mut self, handle: R::Handle) {
-        self[handle].set_id(None);
+        self.linked_mut(handle).set_id(None);
         if let Some(next) = handle.successor() {
             self.free.push(next);
         }

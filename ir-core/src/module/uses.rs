@@ -70,14 +70,17 @@ impl UsePool {
         self.nodes.len().saturating_add(count) <= u32::MAX as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn allocate(&mut self, count: usize) -> UseId {
-        self.free.of_length(count).pop().unwrap_or_else(|| {
-            assert!(self.has_room(count), "the module's table of operands is full");
-            let first = self.nodes.len();
-            self.nodes.resize(first + count, UNUSED);
-            UseId(first as u32)
-        })
+        self.free.of_length(count).pop().unwrap_or_else(|| self.append(count))
+    }
+
+    #[inline]
+    fn append(&mut self, count: usize) -> UseId {
+        assert!(self.has_room(count), "the module's table of operands is full");
+        let first = self.nodes.len();
+        self.nodes.resize(first + count, UNUSED);
+        UseId(first as u32)
     }
 }
 
@@ -94,12 +97,12 @@ impl Module {
         let UseNode { value, previous, next, .. } = self.uses.nodes[id.index()];
         self.uses.nodes[next.index()].previous = previous;
         self.uses.nodes[previous.index()].next = next;
-        let first = &mut self.values[value].first_use;
+        let first = &mut self.values.linked_mut(value).first_use;
         *first = if previous == UseId::END { next } else { *first };
     }
 
     /// Stores the operands of `user`, first to last, and returns where they start.
-    #[inline]
+    #[inline(always)]
     pub(super) fn link_operands(&mut self, user: Op, operands: &[Value]) -> UseId {
         if operands.is_empty() {
             return UseId::END;
@@ -116,6 +119,11 @@ impl Module {
     pub(super) fn unlink_operands(&mut self, op: Op) {
         let data = &mut self.ops[op];
         let (first, count) = (data.first_operand, std::mem::take(&mut data.operand_count));
+        self.unlink_uses(first, count);
+    }
+
+    #[inline(always)]
+    pub(super) fn unlink_uses(&mut self, first: UseId, count: u32) {
         if count > 0 {
             for position in 0..count {
                 self.unlink_use(UseId(first.0 + position));
@@ -168,7 +176,7 @@ impl Module {
             self.uses.nodes[front.index()].previous = id;
             (front, id) = (id, rest);
         }
-        self.values[to].first_use = front;
+        self.values.linked_mut(to).first_use = front;
     }
 
     #[inline]

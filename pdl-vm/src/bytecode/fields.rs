@@ -176,6 +176,7 @@ impl Item {
     }
 
     /// The word that encodes the item.
+    #[inline]
     pub fn pack(self) -> u32 {
         let near = |op: OpIn, position: u8| op.0 << 8 | u32::from(position);
         let (tag, payload) = match self {

@@ -103,9 +103,7 @@ impl Greedy {
         let (host, worklist) = rewriter.parts();
         worklist.begin_iteration();
         let unreachable = fill(host, root, if self.top_down { Order::Pre } else { Order::PostWithAncestors }, worklist);
-        if self.top_down {
-            worklist.reverse();
-        }
+        worklist.end_filling(self.top_down);
         if unreachable.is_empty() {
             return false;
         }

@@ -69,7 +69,7 @@ impl Walk {
     ) -> Result<Summary, ApplyError<H::Location>> {
         let (host, worklist) = rewriter.parts();
         fill(host, root, if self.pre_order { Order::Pre } else { Order::Post }, worklist);
-        worklist.reverse();
+        worklist.end_filling(true);
         let mut budget = Budget::new(worklist.len(), self.max_rewrites);
         while let Some(op) = rewriter.pop() {
             if let Some(pattern) = patterns.apply(rewriter, op)? {

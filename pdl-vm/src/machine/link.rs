@@ -92,7 +92,7 @@ pub(super) struct Links<H: Host> {
     late_attrs: Vec<Option<H::Attr>>,
     /// For each template, its position in `templates` plus one, or zero before its first use.
     template_slots: Vec<u32>,
-    templates: Vec<Template<H>>,
+    pub(super) templates: Vec<Template<H>>,
 }
 
 impl<H: Host> Links<H> {
@@ -159,16 +159,16 @@ impl<H: Host> Links<H> {
     }
 
     #[inline(always)]
-    pub(super) fn template(
+    pub(super) fn template_slot(
         &mut self,
         tables: &Tables<'_>,
         host: &mut H,
         id: TemplateId,
-    ) -> Result<&Template<H>, RewriteError> {
+    ) -> Result<usize, RewriteError> {
         if self.template_slots[id.index()] == 0 {
             self.prepare_template(tables, host, id)?;
         }
-        Ok(&self.templates[self.template_slots[id.index()] as usize - 1])
+        Ok(self.template_slots[id.index()] as usize - 1)
     }
 
     #[cold]

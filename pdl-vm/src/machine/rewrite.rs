@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use hashbrown::HashSet;
 
+use super::link::Template;
 use super::{Machine, Slot};
 use crate::bytecode::*;
 use crate::{Host, Kind, Natives, RewriteError, Rewriter};
@@ -36,23 +37,27 @@ fn missing(kind: Kind, purpose: &str) -> RewriteError {
 
 impl<H: Host> Machine<'_, H> {
     /// Rewrites the best match at `root`. `false` if a native failed while the rewrite could still be undone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn rewrite(
         &mut self,
         rewriter: &mut Rewriter<'_, H>,
         natives: &mut Natives<'_, H>,
-        root: H::Op,
+        (root, location): (H::Op, &H::Location),
     ) -> Result<bool, RewriteError> {
         self.read_inputs(rewriter);
         let Some(best) = &self.best else { return Ok(false) };
-        let matched = &self.inputs.ops[best.input_ops - best.row.matched_ops as usize..best.input_ops];
-        self.parts.ops.clear();
-        if best.row.creates {
-            matched.iter().flatten().for_each(|&op| self.parts.ops.push(op));
-        }
-        let location = match self.parts.ops[..] {
-            [] => rewriter.location(root),
-            _ => rewriter.host_mut().fuse_locations(&self.parts.ops),
+        let location = match self.inputs.ops[best.input_ops - best.row.matched_ops as usize..best.input_ops] {
+            _ if !best.row.creates => location.clone(),
+            [Some(only)] if only == root => location.clone(),
+            ref matched => {
+                self.parts.ops.clear();
+                matched.iter().flatten().for_each(|&op| self.parts.ops.push(op));
+                if self.parts.ops.is_empty() {
+                    location.clone()
+                } else {
+                    rewriter.host_mut().fuse_locations(&self.parts.ops)
+                }
+            }
         };
         rewriter.begin(root, location);
         self.run_rewrite(rewriter, natives, best.entry)
@@ -70,11 +75,24 @@ impl<H: Host> Machine<'_, H> {
         loop {
             match Instr::decode(&code[pc]) {
                 Some(Instr::Create { template, parts, to }) => {
-                    self.inputs.ops[to.index()] = Some(self.create(rewriter, template, parts)?);
+                    let new = self.create(rewriter, template, parts)?;
+                    self.inputs.ops[to.index()] = Some(new);
+                    // Most rewrites end by putting their last new op in the place of one with a single result.
+                    if let Some(Instr::Replace { op, values }) = Instr::decode(&code[pc + 1])
+                        && let [only] = self.tables.list(values)
+                        && u32::from_le_bytes(*only) == Item::Results(OpIn(to.0)).pack()
+                        && is_last(pc + 1)
+                        && self.profile.is_none()
+                        && let Some(op) = self.inputs.op(op)
+                        && (rewriter.result_count(op), rewriter.result_count(new)) == (1, 1)
+                        && let Some(value) = rewriter.result(new, 0)
+                    {
+                        return rewriter.replace_single(op, value).map(|()| true);
+                    }
                 }
                 Some(Instr::Replace { op, values }) => {
                     let op = self.inputs.op(op).ok_or_else(|| missing(Kind::Op, "`replace`"))?;
-                    if let Some(kind) = self.gather(rewriter.host_mut(), values, false)?
+                    if let Some(kind) = self.gather(rewriter.host_mut(), values, None)?
                         && rewriter.result_count(op) > 0
                     {
                         return Err(missing(kind, &format!("replacing `{}`", rewriter.spell(op))));
@@ -145,9 +163,10 @@ impl<H: Host> Machine<'_, H> {
         })
     }
 
-    /// Sorts a list's items into `self.parts`. Gives the kind of an item that is null, if there is one.
-    #[inline(always)]
-    fn gather(&mut self, host: &mut H, list: ListId, skip_types: bool) -> Result<Option<Kind>, RewriteError> {
+    /// Sorts a list's items into `self.parts`. Gives the kind of an item that is null, unless it is a type and the
+    /// template in the slot `creating` infers those.
+    #[inline(never)]
+    fn gather(&mut self, host: &mut H, list: ListId, creating: Option<usize>) -> Result<Option<Kind>, RewriteError> {
         self.parts.values.clear();
         self.parts.attrs.clear();
         self.parts.types.clear();
@@ -170,7 +189,8 @@ impl<H: Host> Machine<'_, H> {
             };
             if taken.is_none()
                 && !self.gather_other(host, item)?
-                && !(skip_types && item.kind().element() == Kind::Type)
+                && !(item.kind().element() == Kind::Type
+                    && creating.is_some_and(|slot| self.links.templates[slot].infers))
             {
                 return Ok(Some(item.kind()));
             }
@@ -200,12 +220,12 @@ impl<H: Host> Machine<'_, H> {
 
     #[inline(always)]
     fn create(&mut self, rewriter: &mut Rewriter<'_, H>, id: TemplateId, parts: ListId) -> Result<H::Op, RewriteError> {
-        let infers = self.links.template(&self.tables, rewriter.host_mut(), id)?.infers;
+        let slot = self.links.template_slot(&self.tables, rewriter.host_mut(), id)?;
         let purpose = |tables: &Tables<'_>| format!("creating `{}`", tables.string(tables.template(id).name));
-        if let Some(kind) = self.gather(rewriter.host_mut(), parts, infers)? {
+        if let Some(kind) = self.gather(rewriter.host_mut(), parts, Some(slot))? {
             return Err(missing(kind, &purpose(&self.tables)));
         }
-        let template = &self.links.template(&self.tables, rewriter.host_mut(), id)?.template;
+        let Template { template, infers } = &self.links.templates[slot];
         let Parts { values, attrs, types, .. } = &self.parts;
         let created = rewriter.create_from(template, values, attrs, (!infers).then_some(types));
         created.map_err(|error| error.within(&purpose(&self.tables)))
