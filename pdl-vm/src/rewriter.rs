@@ -304,6 +304,11 @@ impl<'a, H: Host> Rewriter<'a, H> {
     }
 
     #[inline(always)]
+    pub(crate) fn is_dead(&self, op: H::Op) -> bool {
+        self.any_user(op).is_none() && self.host.is_removable(op)
+    }
+
+    #[inline(always)]
     pub(crate) fn any_user(&self, op: H::Op) -> Option<H::Op> {
         let first_user = |position: usize| self.host.users(self.host.result(op, position)?).next();
         match self.host.result_count(op) {

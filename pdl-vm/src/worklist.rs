@@ -14,6 +14,15 @@ struct Marks(u8);
 
 const WAITING: u8 = 1;
 const SETTLED: u8 = 2;
+/// Unsettled since its last visit.
+const DISTURBED: u8 = 4;
+
+impl Marks {
+    #[inline(always)]
+    fn disturb(&mut self) {
+        self.0 = self.0 & !SETTLED | DISTURBED;
+    }
+}
 
 /// How far below an op the patterns look.
 pub(crate) struct Sight<H: WalkIr> {
@@ -44,6 +53,8 @@ pub(crate) struct Worklist<H: WalkIr> {
     is_spoiled: bool,
     /// The stack below this is as it was filled, and [`Self::warm`] has not been there.
     cold: usize,
+    /// The ops with regions that this iteration has visited. Erasing one spoils the iteration.
+    holders: Vec<H::Op>,
 }
 
 impl<H: WalkIr> Default for Worklist<H> {
@@ -59,6 +70,7 @@ impl<H: WalkIr> Default for Worklist<H> {
             trusted: 0,
             is_spoiled: true,
             cold: 0,
+            holders: Vec::new(),
         }
     }
 }
@@ -88,9 +100,16 @@ impl<H: WalkIr> Worklist<H> {
     /// Must be called before the list is filled with every op.
     pub(crate) fn begin_iteration(&mut self) {
         self.covered = None;
+        self.holders.clear();
         // An iteration that trusts no mark visits every op, and so makes all marks right again.
         let is_sound = !std::mem::replace(&mut self.is_spoiled, self.sight.is_none());
         self.trusted = if is_sound { SETTLED } else { 0 };
+    }
+
+    /// At the end of an iteration: the ops with regions, if every other op is settled.
+    pub(crate) fn sole_unsettled(&self) -> Option<&[H::Op]> {
+        let is_calm = !self.is_spoiled && self.marks.values().fold(0, |all, marks| all | marks.0) & DISTURBED == 0;
+        is_calm.then_some(&self.holders)
     }
 
     #[inline(always)]
@@ -142,7 +161,7 @@ impl<H: WalkIr> Worklist<H> {
     /// Whether [`Self::revisit`] would change nothing.
     #[inline(always)]
     pub(crate) fn is_due(&self, host: &H, op: H::Op) -> bool {
-        self.marks.get(op, H::op_index(op)).0 == WAITING
+        self.marks.get(op, H::op_index(op)).0 & !DISTURBED == WAITING
             && self.covered.is_some()
             && host.parent_block(op) == self.covered
     }
@@ -185,6 +204,9 @@ impl<H: WalkIr> Worklist<H> {
             // Whether it is dead depends on all that is in it.
             if host.region_count(op) > 0 {
                 (*marks, self.covered) = (Marks(0), None);
+                if !self.is_spoiled {
+                    self.holders.push(op);
+                }
             }
             return Some(op);
         }
@@ -197,7 +219,7 @@ impl<H: WalkIr> Worklist<H> {
 
     #[inline(always)]
     pub(crate) fn unsettle(&mut self, op: H::Op) {
-        self.marks.slot(op, H::op_index(op)).0 &= !SETTLED;
+        self.marks.slot(op, H::op_index(op)).disturb();
     }
 
     /// Notes a change whose reach is unknown, such as a native's, or one that moves or erases blocks.
@@ -239,7 +261,7 @@ impl<H: WalkIr> Sight<H> {
             budget = budget.checked_sub(1)?;
             for user in host.users(host.result(op, position)?) {
                 budget = budget.checked_sub(1)?;
-                marks.slot(user, H::op_index(user)).0 &= !SETTLED;
+                marks.slot(user, H::op_index(user)).disturb();
                 if self.sees_through(host, user, depth - 1) {
                     budget = self.unsettle_users(host, user, depth - 1, marks, budget)?;
                 }

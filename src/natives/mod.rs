@@ -28,5 +28,6 @@ pub use reference::{markdown_tables, pdll_declarations};
 pub fn standard() -> Natives<'static, Module> {
     let mut natives = Natives::new();
     table::register(&mut natives);
+    natives.promise_stateless();
     natives
 }

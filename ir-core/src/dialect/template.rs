@@ -19,13 +19,15 @@ enum Source {
     Default(Attr),
 }
 
+type Sources = Box<[(Name, Source)]>;
+
 /// How to turn values for a fixed list of attribute names into the dictionaries of a new op.
 #[derive(Clone, Debug)]
 pub struct OpTemplate {
     name: OpName,
     default_properties: Dict,
     /// The definition and the sorted entries, unless no value is for an inherent attribute.
-    properties: Option<(Arc<OpInfo>, Box<[(Name, Source)]>)>,
+    properties: Option<(Arc<OpInfo>, Sources)>,
     /// Sorted, each with the place of its value.
     discardable: Box<[(Name, usize)]>,
 }

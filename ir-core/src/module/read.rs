@@ -265,13 +265,12 @@ impl Module {
 
     /// `op` and every op nested in it, in the order of the text.
     pub fn walk(&self, op: Op) -> impl Iterator<Item = Op> {
-        let mut pending = vec![op];
+        let (mut next, mut pending) = (Some(op), Vec::new());
         std::iter::from_fn(move || {
-            let current = pending.pop()?;
-            if current != op {
-                pending.extend(self.next_op(current));
-            }
+            let current = next.or_else(|| pending.pop())?;
+            next = self.next_op(current).filter(|_| current != op);
             for &region in self.regions(current).iter().rev() {
+                pending.extend(next.take());
                 pending.extend(self.blocks(region).iter().rev().filter_map(|&block| self.first_op(block)));
             }
             Some(current)

@@ -79,7 +79,7 @@ impl Greedy {
             summary.iterations += 1;
             let rewrites_before = budget.rewrites;
             while let Some(op) = rewriter.pop() {
-                if rewriter.any_user(op).is_none() && rewriter.is_removable(op) {
+                if rewriter.is_dead(op) {
                     rewriter.erase_unused(op).map_err(|cause| match_error(&*rewriter, op, cause))?;
                     summary.dead_ops += 1;
                     changed = true;
@@ -93,6 +93,9 @@ impl Greedy {
             }
             if summary.iterations >= self.max_iterations {
                 return Err(budget.not_converged(Limit::Iterations(summary.iterations), rewrites_before, patterns));
+            }
+            if is_settled(&rewriter, root) {
+                return Ok(Summary { rewrites: budget.rewrites, iterations: summary.iterations + 1, ..summary });
             }
             changed = self.fill_worklist(&mut rewriter, root);
         }
@@ -117,4 +120,14 @@ impl Greedy {
         });
         rewriter.host_mut().erase_blocks(&unreachable)
     }
+}
+
+/// Whether the next iteration is known to change nothing, without a walk over the IR: no op but those with regions is
+/// unsettled, none of those is dead, and no region has a second block that could have become unreachable.
+fn is_settled<H: Host>(rewriter: &Rewriter<'_, H>, root: H::Op) -> bool {
+    let is_straight =
+        |op: H::Op| (0..rewriter.region_count(op)).all(|region| rewriter.blocks(op, region).nth(1).is_none());
+    let holders = rewriter.ledger.worklist.sole_unsettled();
+    is_straight(root)
+        && holders.is_some_and(|holders| holders.iter().all(|&op| is_straight(op) && !rewriter.is_dead(op)))
 }

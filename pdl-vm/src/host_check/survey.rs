@@ -178,6 +178,10 @@ fn read_op<H: Host>(trial: &Trial, host: &mut H, op: H::Op, names: &AttrNames<'_
     let (operands, results) =
         (list("operand", H::operand_count, H::operand)?, list("result", H::result_count, H::result)?);
 
+    trial.ensure(host.operands(op).take(ENDLESS).eq(operands.iter().copied().take(ENDLESS)), || {
+        format!("`operands` of {} differ from those that `operand` gives", describe(host, op))
+    })?;
+
     trial.of(HostRule::Segments);
     let operand_segments = host.operand_segments(op).map(|segments| segments.take(ENDLESS).collect());
     let result_segments = host.result_segments(op).map(|segments| segments.take(ENDLESS).collect());

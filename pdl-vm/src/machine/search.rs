@@ -163,7 +163,9 @@ impl<H: Host> Machine<'_, H> {
         call: CallId,
     ) -> Result<Option<bool>, RewriteError> {
         let row = self.tables.call(call);
-        (self.is_used, self.looked_far) = (true, true);
+        let native = self.links.natives[call.index()];
+        self.is_used = true;
+        self.looked_far |= !natives.is_pure(native);
         self.registers.frame.slots.clear();
         for item in self.tables.items(row.arguments) {
             match self.registers.read(&self.links, host, item) {
@@ -176,7 +178,7 @@ impl<H: Host> Machine<'_, H> {
             }
         }
         let start = PROFILE.then(Instant::now);
-        let verdict = natives.call_constraint(self.links.natives[call.index()], host, &mut self.registers.frame);
+        let verdict = natives.call_constraint(native, host, &mut self.registers.frame);
         self.note_call(call, start);
         let holds = verdict.map_err(|error| self.blame_native(call, &error))?;
         self.registers.take_results(self.tables.items(row.results));

@@ -25,7 +25,7 @@ fn tree(rng: &mut Rng, depth: u32, lines: &mut Vec<String>, leaves: &mut Vec<usi
         }
         lines.len() - 1
     };
-    let deep_left = depth % 2 == 0;
+    let deep_left = depth.is_multiple_of(2);
     let (left, right) = (operand(deep_left), operand(!deep_left));
     let name = NAMES[rng.usize(..NAMES.len())];
     lines.push(format!("operation \"{name}\"(%v{left}, %v{right} : !pdl.value, !pdl.value) -> (%v0 : !pdl.type)"));
