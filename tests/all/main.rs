@@ -16,3 +16,4 @@ mod natives;
 mod pages;
 mod sandbox;
 mod shipped;
+mod tools;

@@ -1,0 +1,108 @@
+//! The pattern authors' tools. Each folder of `tests/tools` has a `session.txt` of `$ command` lines, each followed by
+//! what it prints and any exit code but 0. `PDLVM_BLESS=1 cargo test` fills those in.
+
+use std::fs;
+
+use pdlvm::compiler::lint::{self, Lint};
+use pdlvm::compiler::{Compiler, Source};
+use pdlvm::fuzz::patterns::{Language, natives};
+use pdlvm::fuzz::targets::Case;
+use pdlvm::ir::{Context, Dialects, Module};
+use pdlvm::vm::{Matcher, Program};
+
+use crate::sandbox::{Sandbox, entries, project};
+
+fn replay(tool: &str) {
+    let (sandbox, path) = (Sandbox::new(), project("tests/tools").join(tool).join("session.txt"));
+    sandbox.copy(&project("tests/tools"), ".");
+    let expected = fs::read_to_string(&path).unwrap();
+    let run = |command: &str| {
+        let ran = sandbox.run(&format!("cd {tool} && {command}"));
+        let code = ran.code.filter(|&code| code != 0).map(|code| format!("exit code {code}\n"));
+        let text = format!("$ {command}\n{}{}{}", ran.stdout, ran.stderr, code.unwrap_or_default());
+        format!("{}\n", text.trim_end())
+    };
+    let actual = expected.lines().filter_map(|line| line.strip_prefix("$ ")).map(run).collect::<Vec<_>>().join("\n");
+    if std::env::var_os("PDLVM_BLESS").is_some() {
+        return fs::write(path, actual).unwrap();
+    }
+    assert!(actual == expected, "{} differs from:\n{actual}", path.display());
+}
+
+#[test]
+fn check_reports_what_is_certain() {
+    replay("check");
+}
+
+#[test]
+fn explain_names_the_first_test_that_failed() {
+    replay("explain");
+}
+
+#[test]
+fn stats_and_trace_show_each_rewrite() {
+    replay("watch");
+}
+
+#[test]
+fn disasm_names_the_patterns_of_each_instruction() {
+    replay("disasm");
+}
+
+#[test]
+fn bench_counts_the_work_of_each_pattern() {
+    replay("bench");
+}
+
+#[test]
+fn check_is_silent_on_the_shipped_patterns() {
+    let mut sets = entries(&project("patterns"));
+    sets.retain(|path| path.extension().is_some_and(|extension| extension == "mlir"));
+    assert!(!sets.is_empty());
+    for set in sets {
+        assert_eq!(Sandbox::new().output(&format!("pdlvm check --deny-warnings '{}'", set.display())), "");
+    }
+}
+
+#[test]
+fn a_shadowed_pattern_never_wins() {
+    let mut shadowed = 0;
+    for seed in 0..200u64 {
+        let case = Case::new(&seed.to_le_bytes(), Language::Whole);
+        let findings = lint::check(case.compiler.patterns(), &Dialects::default());
+        let losers: Vec<usize> =
+            findings.iter().filter(|it| it.lint == Lint::Shadowed).map(|it| it.patterns[0]).collect();
+        shadowed += losers.len();
+        let (program, generator) =
+            (Program::load(&case.bytecode).unwrap(), pdlvm::fuzz::Generator::new(&case.compiler));
+        for (&loser, round) in losers.iter().flat_map(|loser| (0..4u64).map(move |round| (loser, round))) {
+            let input = generator.input_for(loser, &mut pdlvm::fuzz::Unstructured::new(&round.to_le_bytes()));
+            let mut module = Module::parse(Context::new(), "input.mlir", &input).unwrap();
+            let mut matcher = Matcher::link(&program, &mut module, natives()).unwrap();
+            for op in module.walk(module.root()).collect::<Vec<_>>() {
+                let best = matcher.best_pattern(&mut module, op).unwrap().map(|best| best.index());
+                assert_ne!(best, Some(loser), "seed {seed}:\n{}\n{input}", case.patterns);
+            }
+        }
+    }
+    assert!(shadowed > 10, "only {shadowed} patterns were shadowed");
+}
+
+#[test]
+fn the_one_twin_in_a_large_set_is_found() {
+    let pattern = |number: usize| {
+        format!(
+            r#"pdl.pattern : benefit(1) {{
+                 %key = attribute = {number}
+                 %root = operation "demo.case{}" {{"key" = %key}}
+                 rewrite %root {{ erase %root }}
+               }}"#,
+            number % 3
+        )
+    };
+    let mut compiler = Compiler::new();
+    compiler.add_source(&Source::new("cases.mlir", (0..1000).chain([617]).map(pattern).collect::<String>())).unwrap();
+    let findings = lint::check(compiler.patterns(), &Dialects::default());
+    let found: Vec<_> = findings.iter().map(|finding| (finding.lint, &finding.patterns[..])).collect();
+    assert_eq!(found, [(Lint::Shadowed, &[1000, 617][..])]);
+}
