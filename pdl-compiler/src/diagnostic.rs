@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use pdl_vm::Place;
 use pdlvm_ir::{Location, Module, ParseError, VerifyError};
 
-use crate::Source;
+use crate::{Source, usage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Severity {
@@ -68,13 +68,17 @@ impl Diagnostic {
     pub fn from_parse_error(source: &Source, error: &ParseError) -> Self {
         let span = error.span();
         let mut diagnostic = Self::error(error.message()).at(source, span.start..span.end.max(span.start + 1), "");
-        diagnostic.0.help.extend(error.help().map(str::to_owned));
+        let help = error.help().or_else(|| usage::of_op_at(source.text(), span.start, error.message()));
+        diagnostic.0.help.extend(help.map(str::to_owned));
         diagnostic
     }
 
     /// Invalid IR in `module`, which was parsed from `source`.
     pub fn from_verify_error(source: &Source, module: &Module, error: &VerifyError) -> Self {
-        let diagnostic = Self::error(error.message()).at_op(source, module, module.location(error.op()), "");
+        let location = module.location(error.op());
+        let help = module.source_offset(location).and_then(|at| usage::of_op_at(source.text(), at, error.message()));
+        let diagnostic = Self::error(error.message()).at_op(source, module, location, "");
+        let diagnostic = help.into_iter().fold(diagnostic, Self::with_help);
         match error.related().filter(|&related| related != error.op()) {
             Some(related) => {
                 let label = format!("the `{}` in question", module.op_name_text(related));

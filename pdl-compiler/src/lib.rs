@@ -27,6 +27,7 @@ mod lower;
 pub mod pattern;
 mod read;
 mod source;
+mod usage;
 
 pub use build_script::Build;
 pub use compiler::{CompileError, Compiler, compile};

@@ -55,6 +55,11 @@ fn bench_counts_the_work_of_each_pattern() {
 }
 
 #[test]
+fn a_newcomers_mistakes_lead_to_their_fix() {
+    replay("mistakes");
+}
+
+#[test]
 fn check_is_silent_on_the_shipped_patterns() {
     let mut sets = entries(&project("patterns"));
     sets.retain(|path| path.extension().is_some_and(|extension| extension == "mlir"));

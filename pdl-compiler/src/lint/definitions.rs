@@ -101,9 +101,13 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
         let Some(name) = self.spec.name.as_deref() else { return };
         let dialects = self.known.dialects;
         if let Some((dialect, _)) = name.split_once('.').filter(|(dialect, _)| dialects.is_complete(dialect)) {
-            let help = match nearest(name, dialects.op_names(dialect)) {
-                Some((distance, near)) if distance <= 2 => format!("did you mean `{near}`?"),
-                Some((_, near)) => format!("the nearest name that it has is `{near}`"),
+            let names = dialects.op_names(dialect);
+            let least = nearest(name, names.iter().copied()).map(|near| near.0);
+            let ties = names.iter().filter_map(|&known| nearest(name, [known])).filter(|near| Some(near.0) == least);
+            let ties = ties.take(3).map(|near| format!("`{}`", near.1)).collect::<Vec<_>>().join(" or ");
+            let help = match least {
+                Some(0..=2) => format!("did you mean {ties}?"),
+                Some(_) => format!("the nearest name that it has is {ties}"),
                 None => "check the op's name".to_owned(),
             };
             self.warn(Lint::UnknownOp, &format!(", an op that the `{dialect}` dialect does not have"), help);
