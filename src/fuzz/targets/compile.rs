@@ -34,7 +34,10 @@ fn spoiled_patterns(data: &[u8]) -> String {
             0 if lines.len() > 2 => _ = lines.remove(at),
             1 => lines.insert(at, lines[at].replacen("%v", "%again", 1)),
             2 => lines.swap(at, at + 1),
-            _ => lines[at] = lines[at].replace(&format!("%v{}", dice.below(10)), &format!("%v{}", dice.below(10))),
+            _ => {
+                let [from, to] = [(); 2].map(|()| format!("%v{}", dice.below(10)));
+                lines[at] = lines[at].replace(&from, &to);
+            }
         }
     }
     lines.join("\n")
