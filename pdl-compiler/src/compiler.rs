@@ -7,10 +7,17 @@ use crate::pattern::Pattern;
 use crate::{Diagnostic, Source, lower, read};
 
 /// Some patterns are wrong.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[error("{}", .diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"))]
 pub struct CompileError {
     diagnostics: Vec<Diagnostic>,
+}
+
+/// `unwrap` and a `main` that returns an error show this, so it is the message too.
+impl std::fmt::Debug for CompileError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
 }
 
 impl CompileError {

@@ -25,6 +25,7 @@ mod host_check;
 #[cfg(feature = "ir")]
 mod ir_host;
 mod key_map;
+mod ledger;
 mod machine;
 mod matcher;
 mod natives;

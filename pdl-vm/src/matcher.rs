@@ -2,8 +2,8 @@
 
 use crate::bytecode::PatternIndex;
 use crate::key_map::KeyMap;
+use crate::ledger::Ledger;
 use crate::machine::{Machine, Profile};
-use crate::rewriter::Ledger;
 use crate::worklist::Sight;
 use crate::{ApplyError, Entity, Host, LinkError, Listener, Natives, PatternLabel, Program, RewriteError, Rewriter};
 

@@ -1,7 +1,7 @@
 //! Stops patterns that never settle before they take all time or memory, and remembers which they are.
 
+use crate::ledger::Ledger;
 use crate::matcher::Patterns;
-use crate::rewriter::Ledger;
 use crate::{ApplyError, Host, Limit, PatternId};
 
 const REMEMBERED: usize = 256;

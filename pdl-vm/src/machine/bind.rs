@@ -7,16 +7,21 @@ use super::{Machine, Slot};
 use crate::bytecode::*;
 use crate::{Host, Kind, RewriteError};
 
+enum Side {
+    Operands,
+    Results,
+}
+
 /// Which positions a group stands for, among `count` operands or results.
 fn group_positions(
     count: usize,
     segments: Option<impl Iterator<Item = Range<usize>>>,
     group: Number,
-    unsegmented: impl FnOnce() -> Option<Range<usize>>,
+    unsegmented: impl FnOnce(usize) -> Option<Range<usize>>,
 ) -> Option<Range<usize>> {
     let positions = match segments {
         Some(mut segments) => segments.nth(group.index()),
-        None => unsegmented(),
+        None => unsegmented(count),
     };
     positions.filter(|positions| positions.start <= positions.end && positions.end <= count)
 }
@@ -102,11 +107,17 @@ impl<H: Host> Machine<'_, H> {
                 (to, self.registers.op(op).map(|op| self.values(0..host.operand_count(op), |at| host.operand(op, at))))
             }
             Instr::BindOperandGroup { op, group, after, to } => {
-                (to, self.operands(host, op, group, rest(group, after)))
+                (to, self.group(host, op, Side::Operands, group, rest(group, after)))
             }
-            Instr::BindResultGroup { op, group, after, to } => (to, self.results(host, op, group, rest(group, after))),
-            Instr::BindOperandTail { op, group, after, to } => (to, self.operands(host, op, group, one(after))),
-            Instr::BindResultTail { op, group, after, to } => (to, self.results(host, op, group, one(after))),
+            Instr::BindResultGroup { op, group, after, to } => {
+                (to, self.group(host, op, Side::Results, group, rest(group, after)))
+            }
+            Instr::BindOperandTail { op, group, after, to } => {
+                (to, self.group(host, op, Side::Operands, group, one(after)))
+            }
+            Instr::BindResultTail { op, group, after, to } => {
+                (to, self.group(host, op, Side::Results, group, one(after)))
+            }
             Instr::BindElement { range, position, to } => {
                 let range = self.source(host, range);
                 (to, Some(self.registers.frame.pools.element(range, position.index())))
@@ -149,30 +160,25 @@ impl<H: Host> Machine<'_, H> {
         Slot::Values(self.registers.frame.pools.values.add(positions.filter_map(value)))
     }
 
-    fn operands(
+    fn group(
         &mut self,
         host: &H,
         op: OpIn,
+        side: Side,
         group: Number,
         unsegmented: impl FnOnce(usize) -> Option<Range<usize>>,
     ) -> Option<Slot<H>> {
         let op = self.registers.op(op)?;
-        let count = host.operand_count(op);
-        let positions = group_positions(count, host.operand_segments(op), group, || unsegmented(count))?;
-        Some(self.values(positions, |position| host.operand(op, position)))
-    }
-
-    fn results(
-        &mut self,
-        host: &H,
-        op: OpIn,
-        group: Number,
-        unsegmented: impl FnOnce(usize) -> Option<Range<usize>>,
-    ) -> Option<Slot<H>> {
-        let op = self.registers.op(op)?;
-        let count = host.result_count(op);
-        let positions = group_positions(count, host.result_segments(op), group, || unsegmented(count))?;
-        Some(self.values(positions, |position| host.result(op, position)))
+        Some(match side {
+            Side::Operands => {
+                let positions = group_positions(host.operand_count(op), host.operand_segments(op), group, unsegmented)?;
+                self.values(positions, |position| host.operand(op, position))
+            }
+            Side::Results => {
+                let positions = group_positions(host.result_count(op), host.result_segments(op), group, unsegmented)?;
+                self.values(positions, |position| host.result(op, position))
+            }
+        })
     }
 
     /// The items as one range, or `None` if one is null.
