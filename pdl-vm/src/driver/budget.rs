@@ -11,6 +11,9 @@ pub(super) struct Budget {
     max_rewrites: u64,
     max_growth: i64,
     max_work: u64,
+    /// The least that the IR's growth has been, and the work done by then. Patterns that keep reaching a new low must
+    /// end, so their work does not count.
+    low: (i64, u64),
     /// The latest patterns to fire, as a ring.
     recent: [Option<PatternId>; REMEMBERED],
 }
@@ -25,7 +28,7 @@ impl Budget {
         let factor = max_rewrites.div_ceil(usual).max(1);
         let max_growth = i64::try_from((8_000_000 + 100 * ops).saturating_mul(factor)).unwrap_or(i64::MAX);
         let max_work = (200_000_000 + 1_000 * ops).saturating_mul(factor);
-        Self { rewrites: 0, max_rewrites, max_growth, max_work, recent: [None; REMEMBERED] }
+        Self { rewrites: 0, max_rewrites, max_growth, max_work, low: (0, 0), recent: [None; REMEMBERED] }
     }
 
     /// Counts one rewrite.
@@ -38,9 +41,12 @@ impl Budget {
     ) -> Result<(), ApplyError<H::Location>> {
         self.recent[self.rewrites as usize % REMEMBERED] = Some(pattern);
         self.rewrites += 1;
+        if ledger.growth < self.low.0 {
+            self.low = (ledger.growth, ledger.work);
+        }
         let limit = if self.rewrites > self.max_rewrites {
             Limit::Rewrites(self.max_rewrites)
-        } else if ledger.growth > self.max_growth || ledger.work > self.max_work {
+        } else if ledger.growth > self.max_growth || ledger.work - self.low.1 > self.max_work {
             Limit::Work(self.rewrites)
         } else {
             return Ok(());
