@@ -1,18 +1,15 @@
 //! Checks that a module's links and use lists agree with each other, whether or not the IR is valid.
 
+use std::collections::HashMap;
+
 use pdlvm_ir::{Module, Value};
 
 /// Every op that uses a value must be under the module's root.
 pub(super) fn check_links(module: &Module) {
     let mut values: Vec<Value> = Vec::new();
-    let mut operands = 0;
+    let mut operands = HashMap::new();
     for op in module.walk(module.root()) {
-        for (position, value) in module.operands(op).enumerate() {
-            assert!(module.contains_value(value), "{op:?} uses an erased value");
-            let listed = module.uses(value).filter(|found| (found.user, found.operand) == (op, position)).count();
-            assert_eq!(listed, 1, "operand {position} of {op:?} in its use list");
-            operands += 1;
-        }
+        operands.extend(module.operands(op).enumerate().map(|(position, value)| ((op, position), value)));
         for (position, value) in module.results(op).enumerate() {
             assert_eq!((module.defining_op(value), module.value_position(value)), (Some(op), position));
             values.push(value);
@@ -35,6 +32,10 @@ pub(super) fn check_links(module: &Module) {
             }
         }
     }
-    let uses: usize = values.iter().map(|&value| module.uses(value).count()).sum();
-    assert_eq!(uses, operands, "a use list holds a use that no op has");
+    for value in values {
+        for found in module.uses(value) {
+            assert_eq!(operands.remove(&(found.user, found.operand)), Some(value), "the operand that a use stands for");
+        }
+    }
+    assert!(operands.is_empty(), "no use list has these operands: {operands:?}");
 }

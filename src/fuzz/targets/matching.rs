@@ -11,6 +11,8 @@ use super::links::check_links;
 use crate::fuzz::Generator;
 use crate::fuzz::patterns::{Language, natives, random_patterns};
 
+const MAX_OPERANDS: usize = 64;
+
 /// Random patterns, and inputs made for them.
 pub struct Case {
     /// The patterns' text.
@@ -81,7 +83,10 @@ impl Case {
                 _ => Walk::new().run(&mut matcher, &mut module, root),
             };
             check_links(&module);
-            self.compare_at_each_op(&mut matcher, &mut module, &mut Tally::default());
+            // A few rewrites can multiply an op's operands, and the direct matcher is slow among so many users.
+            if module.walk(root).all(|op| module.operand_count(op) <= MAX_OPERANDS) {
+                self.compare_at_each_op(&mut matcher, &mut module, &mut Tally::default());
+            }
         }
     }
 
