@@ -164,6 +164,11 @@ pub trait WalkIr: ReadIr {
         std::iter::empty()
     }
 
+    /// Says that the ops some way after `op`, or if not `forwards` before it, will soon be read, and if `with_values`
+    /// their operands and results too. A host whose ops lie in order in memory can prefetch them.
+    #[inline(always)]
+    fn read_ahead(&self, _op: Self::Op, _forwards: bool, _with_values: bool) {}
+
     /// The block's arguments.
     fn arguments(&self, _block: Self::Block) -> impl Iterator<Item = Self::Value> {
         std::iter::empty()

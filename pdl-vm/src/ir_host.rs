@@ -99,6 +99,7 @@ impl WalkIr for Module {
         fn parent_block(op: Op) -> Option<Block>;
         fn block_op(block: Block) -> Option<Op>;
         fn is_removable(op: Op) -> bool;
+        fn read_ahead(op: Op, forwards: bool, with_values: bool) -> ();
     }
 
     #[inline(always)]

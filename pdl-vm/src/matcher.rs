@@ -222,9 +222,13 @@ impl<'p, H: Host> Matcher<'p, H> {
     ///
     /// # Errors
     /// If a constraint gives an error, or the search passes its limit.
-    #[inline]
+    #[inline(always)]
     pub fn best_pattern(&mut self, host: &mut H, op: H::Op) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         self.check_host(host)?;
+        if let [only] = &mut self.patterns.programs[..] {
+            only.machine.search(host, &mut self.patterns.natives, op).map_err(|cause| match_error(host, op, cause))?;
+            return Ok(only.machine.best.as_ref().map(|best| only.id(best.pattern)));
+        }
         self.patterns.search(host, op)?;
         Ok(self.patterns.leader().map(|leader| leader.0.1))
     }
@@ -319,9 +323,10 @@ impl<'p, H: Host> Patterns<'p, H> {
 
     /// How far the patterns look, if that is known.
     pub(crate) fn sight(&self) -> Option<Sight<H>> {
-        let mut sight = Sight { depth: 0, names: KeyMap::default() };
+        let mut sight = Sight { matches_others: false, depth: 0, names: KeyMap::default() };
         for Linked { machine, .. } in &self.programs {
             sight.depth = sight.depth.max(machine.sight?);
+            sight.matches_others |= machine.matches_other_names();
             for name in machine.op_names() {
                 sight.names.replace(name, H::op_name_index(name), true);
             }

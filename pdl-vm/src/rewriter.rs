@@ -179,7 +179,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         self.ledger.work += size as u64;
         self.ledger.created.push(op);
         self.notify(|listener, host| listener.op_created(host, op));
-        self.ledger.worklist.revisit(self.host, op);
+        self.ledger.worklist.revisit_unless_inert(self.host, op);
     }
 
     /// Changes `op` in place through the host's own functions. `change` may not erase anything.

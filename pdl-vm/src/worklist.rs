@@ -4,8 +4,6 @@
 //! see. Visiting such an op again would change nothing, so it is passed over when it pops. It keeps its place in the
 //! stack, since a change may unsettle it before then. The order of rewrites is thus the same as without this.
 
-use std::hint::black_box;
-
 use crate::WalkIr;
 use crate::key_map::KeyMap;
 
@@ -28,6 +26,8 @@ impl Marks {
 pub(crate) struct Sight<H: WalkIr> {
     /// The most steps from the root to an op whose operands are read.
     pub(crate) depth: u8,
+    /// Whether a pattern can match at an op whose name is not among `names`.
+    pub(crate) matches_others: bool,
     /// The names that an op must have for its operands to be read.
     pub(crate) names: KeyMap<H::OpName, bool>,
 }
@@ -51,8 +51,8 @@ pub(crate) struct Worklist<H: WalkIr> {
     trusted: u8,
     /// Whether this iteration has seen a change whose reach is unknown.
     is_spoiled: bool,
-    /// The stack below this is as it was filled, and [`Self::warm`] has not been there.
-    cold: usize,
+    /// Whether the ops pop in the order of the text.
+    in_order: bool,
     /// The ops with regions that this iteration has visited. Erasing one spoils the iteration.
     holders: Vec<H::Op>,
 }
@@ -69,7 +69,7 @@ impl<H: WalkIr> Default for Worklist<H> {
             sight: None,
             trusted: 0,
             is_spoiled: true,
-            cold: 0,
+            in_order: false,
             holders: Vec::new(),
         }
     }
@@ -86,7 +86,7 @@ impl<H: WalkIr> Worklist<H> {
             self.marks.take(op, H::op_index(op));
         }
         self.marks.release_hashed();
-        self.cold = 0;
+
         self.scope = scope;
         self.scope_is_nested = scope.is_some_and(|scope| host.parent_block(scope).is_some());
         self.covered = None;
@@ -140,22 +140,7 @@ impl<H: WalkIr> Worklist<H> {
         if in_order {
             self.stack.reverse();
         }
-        self.cold = self.stack.len();
-    }
-
-    /// Reads the next ops to pop, and so brings them into the cache. Here the reads overlap; during visits each would
-    /// wait for the one before.
-    #[inline(never)]
-    fn warm(&mut self, host: &H) {
-        const OPS: usize = 256;
-        let start = self.cold.saturating_sub(OPS);
-        // All that was pushed since the filling has popped, so a waiting mark is that of the op here.
-        for &op in &self.stack[start..self.cold] {
-            if self.marks.get(op, H::op_index(op)).0 & (WAITING | self.trusted) == WAITING {
-                black_box((host.operand(op, 0), host.result(op, 0).map(|result| host.value_type(result))));
-            }
-        }
-        self.cold = start;
+        self.in_order = in_order;
     }
 
     /// Whether [`Self::revisit`] would change nothing.
@@ -193,14 +178,12 @@ impl<H: WalkIr> Worklist<H> {
     #[inline(always)]
     pub(crate) fn pop(&mut self, host: &H) -> Option<H::Op> {
         loop {
-            if self.stack.len() == self.cold {
-                self.warm(host);
-            }
             let op = self.stack.pop()?;
             let marks = self.marks.slot(op, H::op_index(op));
             if marks.0 & WAITING == 0 || std::mem::replace(marks, Marks(SETTLED)).0 & self.trusted != 0 {
                 continue;
             }
+            host.read_ahead(op, self.in_order, true);
             // Whether it is dead depends on all that is in it.
             if host.region_count(op) > 0 {
                 (*marks, self.covered) = (Marks(0), None);
@@ -228,12 +211,29 @@ impl<H: WalkIr> Worklist<H> {
         (self.trusted, self.is_spoiled, self.covered) = (0, true, None);
     }
 
+    /// Like [`Self::revisit`], but it spares an op at which no visit can do anything: no pattern knows its name, and it
+    /// cannot be dead. Says whether a pattern knows the name.
+    #[inline(always)]
+    pub(crate) fn revisit_unless_inert(&mut self, host: &H, op: H::Op) -> bool {
+        let name = host.op_name(op);
+        let is_known = self
+            .sight
+            .as_ref()
+            .is_none_or(|sight| sight.matches_others || sight.names.get(name, H::op_name_index(name)));
+        let is_covered = self.covered.is_some() && host.parent_block(op) == self.covered;
+        if !is_covered {
+            self.revisit_with_ancestors(host, op);
+        } else if is_known || self.is_spoiled || host.region_count(op) > 0 || host.is_removable(op) {
+            self.push_keeping(op, 0);
+        }
+        is_known
+    }
+
     /// Revisits an op whose operands change, and unsettles every op from which a pattern can see them.
     #[inline(always)]
     pub(crate) fn revisit_changed(&mut self, host: &H, op: H::Op) {
-        let is_seen = self.sight.as_ref().is_some_and(|sight| sight.sees_through(host, op, sight.depth));
-        self.revisit(host, op);
-        if let Some(sight) = self.sight.as_ref().filter(|_| is_seen && !self.is_spoiled)
+        let is_seen = self.revisit_unless_inert(host, op);
+        if let Some(sight) = self.sight.as_ref().filter(|sight| is_seen && sight.depth > 0 && !self.is_spoiled)
             && sight.unsettle_users(host, op, sight.depth, &mut self.marks, MOST_UNSETTLED).is_none()
         {
             self.unsettle_all();

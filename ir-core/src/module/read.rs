@@ -1,5 +1,7 @@
 //! Questions about the IR's structure.
 
+use prefetch_index::prefetch_index as prefetch;
+
 use super::{Module, RareId, RareParts};
 use crate::{Attr, Block, Dict, Location, Name, Op, OpName, Region, Type, Value};
 
@@ -25,6 +27,20 @@ impl Module {
     /// A bound on the `index` of every op, value and block, in that order: the sizes for side tables.
     pub(crate) fn index_bounds(&self) -> (usize, usize, usize) {
         (self.ops.bound(), self.values.bound(), self.blocks.bound())
+    }
+
+    /// Prefetches the op that is stored some way after or before `op`, and if `with_values` the operands and results
+    /// that are stored as far off. Ops that were parsed in order are stored in order.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn read_ahead(&self, op: Op, forwards: bool, with_values: bool) {
+        const OPS: isize = 48;
+        let (data, distance) = (&self.ops[op], if forwards { OPS } else { -OPS });
+        prefetch(self.ops.records(), op.index().wrapping_add_signed(distance));
+        if with_values {
+            prefetch(self.values.records(), data.first_result.index().wrapping_add_signed(distance));
+            prefetch(self.uses.nodes(), data.first_operand.index().wrapping_add_signed(2 * distance));
+        }
     }
 
     /// The op's name.

@@ -32,6 +32,12 @@ impl<R: Record> Slots<R> {
         self.records.len().max(1)
     }
 
+    /// Every record, in use or not.
+    #[inline(always)]
+    pub(super) fn records(&self) -> &[R] {
+        &self.records
+    }
+
     pub(super) fn reserve(&mut self, count: usize) {
         // It is only a guess, so being refused is no error.
         let _ = self.records.try_reserve(count.min(SLOTS));

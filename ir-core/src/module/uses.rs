@@ -24,7 +24,7 @@ impl UseId {
     pub(super) const END: UseId = UseId(0);
 
     #[inline]
-    fn index(self) -> usize {
+    pub(super) fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -59,6 +59,11 @@ impl UsePool {
     #[inline]
     pub(super) fn value(&self, first: UseId, position: usize) -> Value {
         self.nodes[first.index() + position].value
+    }
+
+    #[inline(always)]
+    pub(super) fn nodes(&self) -> &[UseNode] {
+        &self.nodes
     }
 
     pub(super) fn reserve(&mut self, count: usize) {

@@ -73,6 +73,7 @@ pub(super) fn fill<H: Host>(host: &H, root: H::Op, order: Order, worklist: &mut 
             }
         };
         while let Some(op) = next {
+            host.read_ahead(op, true, false);
             next = host.next_op(op);
             if host.region_count(op) == 0 {
                 push(op, &mut around);

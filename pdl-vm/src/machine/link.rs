@@ -84,7 +84,7 @@ pub(super) struct Links<H: Host> {
     pub(super) natives: Vec<NativeId>,
     names: KeyMap<H::OpName, NameEntry>,
     starts: KeyMap<H::OpName, Option<Start>>,
-    start_of_others: Target,
+    pub(super) start_of_others: Target,
     further_shapes: hashbrown::HashMap<ShapeRow, Key>,
     type_keys: KeyMap<H::Type, Key>,
     attr_keys: KeyMap<H::Attr, Key>,

@@ -93,6 +93,11 @@ impl<H: Host> Machine<'_, H> {
         std::mem::take(&mut self.looked_far)
     }
 
+    /// Whether anything can match at an op whose name the program does not test for.
+    pub(crate) fn matches_other_names(&self) -> bool {
+        self.links.start_of_others.index() != self.end
+    }
+
     /// The op names that the program tests for.
     pub(crate) fn op_names(&self) -> impl Iterator<Item = H::OpName> {
         self.links.op_names.iter().flatten().copied()
