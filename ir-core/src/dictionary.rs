@@ -10,17 +10,26 @@ use crate::{Attr, Context, Dict, Name};
 struct Span {
     start: u32,
     end: u32,
+    /// The only entry, if there is one. Most dictionaries are such, and this spares looking further.
+    only: Option<(Name, Attr)>,
 }
 
 pub(crate) struct Dictionaries {
     spans: Vec<Span>,
     entries: Vec<(Name, Attr)>,
     index: HandleIndex<Dict>,
+    /// By attribute: the dictionary last asked for that holds nothing else.
+    latest_of_one: Vec<Option<(Name, Dict)>>,
 }
 
 impl Default for Dictionaries {
     fn default() -> Self {
-        Self { spans: vec![Span { start: 0, end: 0 }], entries: Vec::new(), index: HandleIndex::default() }
+        Self {
+            spans: vec![Span { start: 0, end: 0, only: None }],
+            latest_of_one: Vec::new(),
+            entries: Vec::new(),
+            index: HandleIndex::default(),
+        }
     }
 }
 
@@ -34,9 +43,22 @@ impl Dictionaries {
     /// Interns entries that are already sorted and distinct.
     #[inline]
     pub(crate) fn intern_sorted(&mut self, entries: &[(Name, Attr)]) -> Dict {
-        if entries.is_empty() {
-            return Dict::EMPTY;
+        match *entries {
+            [] => Dict::EMPTY,
+            [(name, attr)] => match self.latest_of_one.get(attr.index()) {
+                Some(&Some((known, dict))) if known == name => dict,
+                _ => {
+                    let dict = self.intern_by_hash(entries);
+                    self.latest_of_one.resize(self.latest_of_one.len().max(attr.index() + 1), None);
+                    self.latest_of_one[attr.index()] = Some((name, dict));
+                    dict
+                }
+            },
+            _ => self.intern_by_hash(entries),
         }
+    }
+
+    fn intern_by_hash(&mut self, entries: &[(Name, Attr)]) -> Dict {
         let hash = self.index.hash(entries);
         self.index.find(hash, |dict| self.entries(dict) == entries).unwrap_or_else(|| self.add(hash, entries))
     }
@@ -46,7 +68,7 @@ impl Dictionaries {
         let start = self.entries.len() as u32;
         self.entries.extend_from_slice(entries);
         let end = u32::try_from(self.entries.len()).expect("the context's table of dictionaries is full");
-        self.spans.push(Span { start, end });
+        self.spans.push(Span { start, end, only: if let [only] = *entries { Some(only) } else { None } });
         self.index.insert(hash, dict);
         dict
     }
@@ -69,9 +91,12 @@ impl Context {
     }
 
     /// The entry called `name`.
-    #[inline]
+    #[inline(always)]
     pub fn dict_get(&self, dict: Dict, name: Name) -> Option<Attr> {
-        self.dict_entries(dict).iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+        match self.dicts.spans[dict.index()].only {
+            Some(only) => (only.0 == name).then_some(only.1),
+            None => self.dict_entries(dict).iter().find(|entry| entry.0 == name).map(|entry| entry.1),
+        }
     }
 
     /// `dict` with the entry called `name` added or changed.

@@ -313,7 +313,7 @@ impl<'p, H: Host> Patterns<'p, H> {
         linked.machine.tables.label(PatternIndex(id.0 - linked.first))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn search(&mut self, host: &mut H, op: H::Op) -> Result<(), ApplyError<H::Location>> {
         for linked in &mut self.programs {
             linked.machine.search(host, &mut self.natives, op).map_err(|cause| match_error(host, op, cause))?;

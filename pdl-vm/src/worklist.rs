@@ -183,7 +183,9 @@ impl<H: WalkIr> Worklist<H> {
             if marks.0 & WAITING == 0 || std::mem::replace(marks, Marks(SETTLED)).0 & self.trusted != 0 {
                 continue;
             }
-            host.read_ahead(op, self.in_order, true);
+            if self.trusted == 0 {
+                host.read_ahead(op, self.in_order, true);
+            }
             // Whether it is dead depends on all that is in it.
             if host.region_count(op) > 0 {
                 (*marks, self.covered) = (Marks(0), None);

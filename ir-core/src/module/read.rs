@@ -34,10 +34,11 @@ impl Module {
     #[doc(hidden)]
     #[inline(always)]
     pub fn read_ahead(&self, op: Op, forwards: bool, with_values: bool) {
-        const OPS: isize = 48;
-        let (data, distance) = (&self.ops[op], if forwards { OPS } else { -OPS });
+        // A pass that reads no values moves faster, and so must look further.
+        let distance = if with_values { 48 } else { 160 } * if forwards { 1 } else { -1 };
         prefetch(self.ops.records(), op.index().wrapping_add_signed(distance));
         if with_values {
+            let data = &self.ops[op];
             prefetch(self.values.records(), data.first_result.index().wrapping_add_signed(distance));
             prefetch(self.uses.nodes(), data.first_operand.index().wrapping_add_signed(2 * distance));
         }

@@ -28,6 +28,12 @@ impl<H: Host> Registers<H> {
         .unwrap_or(Slot::Null)
     }
 
+    /// [`Self::read`], out of line.
+    #[inline(never)]
+    pub(super) fn read_any(&mut self, links: &Links<H>, host: &H, item: Item) -> Slot<H> {
+        self.read(links, host, item)
+    }
+
     #[inline(never)]
     fn read_results(&mut self, host: &H, op: OpIn, types: bool) -> Option<Slot<H>> {
         let op = self.op(op)?;

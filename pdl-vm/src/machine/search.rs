@@ -21,7 +21,10 @@ impl<H: Host> Machine<'_, H> {
             self.registers.frame.pools.truncate([0; 3]);
         }
         self.registers.ops[0] = Some(op);
-        self.run(host, natives, start).map(drop)
+        match self.profile {
+            None => self.interpret::<false>(host, natives, start).map(drop),
+            Some(_) => self.run(host, natives, start).map(drop),
+        }
     }
 
     /// Looks for the best match at `op` after one of this rank, whose rewrite failed and was undone.
@@ -41,7 +44,7 @@ impl<H: Host> Machine<'_, H> {
     }
 
     /// Runs from `pc` to a `finish` or an instruction that edits, and returns that one's position.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn run(&mut self, host: &mut H, natives: &mut Natives<'_, H>, pc: usize) -> Result<usize, RewriteError> {
         match self.profile {
             None => self.interpret::<false>(host, natives, pc),
@@ -49,7 +52,7 @@ impl<H: Host> Machine<'_, H> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn interpret<const PROFILE: bool>(
         &mut self,
         host: &mut H,
@@ -167,8 +170,12 @@ impl<H: Host> Machine<'_, H> {
         self.is_used = true;
         self.looked_far |= !natives.is_pure(native);
         self.registers.frame.slots.clear();
-        for item in self.tables.items(row.arguments) {
-            match self.registers.read(&self.links, host, item) {
+        for word in self.tables.list(row.arguments) {
+            let argument = match Item::register_of(Kind::Attr, word) {
+                Some(attr) => self.registers.get(Kind::Attr, attr.index()),
+                None => self.registers.read_any(&self.links, host, Item::unpack(u32::from_le_bytes(*word))),
+            };
+            match argument {
                 Slot::Null => {
                     self.registers.frame.slots.clear();
                     self.registers.take_results(self.tables.items(row.results));
