@@ -72,6 +72,7 @@ fn read_enum(parser: &mut Parser<'_>, cases: &Enum, name: &str) -> Parsed<Attr> 
 
 fn read_dense_array(parser: &mut Parser<'_>, element: &Constraint) -> Parsed<Attr> {
     let Some(element) = element.build(parser.context_mut()) else { return parser.attr() };
+    let start = parser.position();
     let values = parser.list(b"[]", |parser| {
         let (start, item) = (parser.position(), parser.attr_of_type(Some(element))?);
         match parser.context().attr_kind(item) {
@@ -79,6 +80,7 @@ fn read_dense_array(parser: &mut Parser<'_>, element: &Constraint) -> Parsed<Att
             _ => Err(parser.error_from(start, "expected a number of the array's type")),
         }
     })?;
+    parser.check_array_element(start, element)?;
     Ok(parser.context_mut().intern_attr(AttrKind::DenseArray { element, values: values.into() }))
 }
 

@@ -18,14 +18,20 @@ struct Literal {
 }
 
 impl Parser<'_> {
+    /// Refuses the array that begins at `start`, if no array can hold such elements.
+    pub(crate) fn check_array_element(&self, start: usize, element: Type) -> Parsed<()> {
+        if !self.context().scalar_width(element).is_some_and(|width| width == 1 || width % 8 == 0) {
+            return Err(self.error_from(start, "an array's elements must be `i1`, or numbers of whole bytes"));
+        }
+        Ok(())
+    }
+
     /// `array<i32: 1, 2>`
     pub(super) fn dense_array(&mut self) -> Parsed<AttrKind> {
         self.expect_keyword("array")?;
         self.expect(b'<')?;
         let (start, element, mut values) = (self.position(), self.ty()?, Vec::new());
-        if !self.context().scalar_width(element).is_some_and(|width| width == 1 || width % 8 == 0) {
-            return Err(self.error_from(start, "an array's elements must be `i1`, or numbers of whole bytes"));
-        }
+        self.check_array_element(start, element)?;
         if self.eat(b':') {
             self.separated(|parser| parser.scalar(element).map(|bits| values.push(bits)))?;
         }
