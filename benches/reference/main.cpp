@@ -95,20 +95,23 @@ static bool print(ModuleOp module, raw_ostream &out) {
   return true;
 }
 
-/// Times every phase `runs` times against one compiled pattern set; prints the last result.
+/// Times every phase `runs` times against one compiled pattern set; prints the first result.
 static int bench(StringRef path, const FrozenRewritePatternSet &patterns,
                  MLIRContext &context) {
-  std::string text;
+  std::string first;
   for (int run = 0; run < runs; ++run) {
     auto input = timed("parse_ms", [&] { return parse(path, context); });
     stats["matched_ops"] =
         timed("match_ms", [&] { return countMatchedOps(*input, patterns); });
     timed("apply_ms", [&] { return apply(*input, patterns); });
-    text.clear();
+    std::string text;
     llvm::raw_string_ostream out(text);
     timed("print_ms", [&] { return print(*input, out); });
+    // Later runs rename resources, because the context still holds those of the first.
+    if (run == 0)
+      first = std::move(text);
   }
-  llvm::outs() << text;
+  llvm::outs() << first;
   llvm::outs().flush();
   return 0;
 }

@@ -43,7 +43,10 @@ pub(super) fn read_limited(reader: impl Read, expected: u64) -> io::Result<Vec<u
     const LIMIT: u64 = MAX_TEXT_BYTES as u64;
     let mut bytes = Vec::new();
     if expected <= LIMIT {
-        bytes.try_reserve_exact(expected as usize)?;
+        // The kernel gives a huge page only if all of it is allocated, and one is cheaper than the small pages under it.
+        const HUGE_PAGE: usize = 2 << 20;
+        let expected = expected as usize;
+        bytes.try_reserve_exact(if expected > HUGE_PAGE { expected + HUGE_PAGE } else { expected })?;
         if reader.take(LIMIT + 1).read_to_end(&mut bytes)? <= MAX_TEXT_BYTES {
             return Ok(bytes);
         }

@@ -137,10 +137,17 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn read_list(&mut self, list: ListId, edits: bool) -> Result<(), Fault> {
         self.visit_words(self.tables.try_list(list).ok_or("a list is out of range")?.len())?;
         self.listed = Listed::default();
-        for item in self.tables.items(list) {
+        for word in self.tables.list(list) {
+            // Most items are op registers, which need no jump by the item's sort.
+            if Item::register_of(Kind::Op, word).is_some_and(|op| op.0 < self.state.written[Kind::Op as usize]) {
+                self.listed.0[Kind::Op as usize] += 1;
+                continue;
+            }
+            let item = Item::unpack(u32::from_le_bytes(*word));
             self.read(item, edits)?;
             self.listed.0[item.kind() as usize] += 1;
         }
