@@ -16,6 +16,7 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+pub mod fuzz;
 #[cfg(doctest)]
 mod manual;
 pub mod natives;
@@ -28,5 +29,3 @@ pub use pdl_vm as vm;
 pub use pdlvm_compiler as compiler;
 pub use pdlvm_ir as ir;
 pub use rewriting::{Error, Patterns, parse};
-
-pub mod fuzz;

@@ -20,9 +20,8 @@ mod types;
 use pdl_vm::Natives;
 use pdlvm_ir::Module;
 
-pub use reference::{Description, descriptions};
 #[doc(hidden)]
-pub use reference::{markdown_tables, pdll_declarations};
+pub use reference::{Description, descriptions, markdown_tables, pdll_declarations};
 
 /// All standard natives. A host may keep some with [`Natives::retain`], and add or replace others.
 pub fn standard() -> Natives<'static, Module> {

@@ -86,7 +86,7 @@ impl fmt::Debug for HostFault {
 }
 
 /// Exercises a host's [`ReadIr`](crate::ReadIr), [`WalkIr`](crate::WalkIr) and [`EditIr`](crate::EditIr). Call it in
-/// the host's tests.
+/// the host's tests. It does not exercise [`CastIr`](crate::CastIr).
 ///
 /// `root` is the top-level op of a small sample of IR, **which the check destroys**. Only what the sample has is
 /// tested, so give it a value with several uses and, where the IR has them, nested regions, branches, an unreachable

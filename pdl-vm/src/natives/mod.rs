@@ -6,8 +6,7 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use crate::machine::Pools;
-use crate::machine::Slot;
+use crate::machine::{Pools, Slot};
 use crate::{Host, ReadIr, RewriteError, Rewriter};
 use closures::{ConstraintFn, RewriteFn};
 
@@ -236,6 +235,7 @@ impl<'n, H: Host> Natives<'n, H> {
 
     /// Lets patterns also call the native `name` as `alias`, unless that is taken. An alias is not listed, and stays or
     /// goes with its native.
+    #[doc(hidden)]
     pub fn alias(&mut self, alias: &str, name: &str) -> &mut Self {
         if let Some(id) = self.find(name) {
             self.by_name.entry(alias.into()).or_insert(id);
