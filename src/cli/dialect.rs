@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use pdl_vm::counted;
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{ImportError, ImportedOp};
 
@@ -100,10 +101,9 @@ impl Import {
     fn report(&self, import: &pdlvm_ir::Import) -> Diagnostic {
         let partial: Vec<&ImportedOp> = import.ops().iter().filter(|op| !op.gaps().is_empty()).collect();
         let (all, formats) = (import.ops().len(), import.ops().iter().filter(|op| op.has_format()).count());
-        let noun = if all == 1 { "op" } else { "ops" };
-        let full = all - partial.len();
+        let (ops, full) = (counted(all, "op"), all - partial.len());
         let mut report =
-            Diagnostic::note(format!("imported {all} {noun}: {full} understood in full, {formats} with a custom form"));
+            Diagnostic::note(format!("imported {ops}: {full} understood in full, {formats} with a custom form"));
         if import.built_in_count() > 0 {
             report = report.with_note(format!("left out {} that pdlvm has built in", import.built_in_count()));
         }

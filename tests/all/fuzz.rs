@@ -1,13 +1,7 @@
 //! `pdlvm fuzz` finds faults from the patterns alone, and each finding repeats.
 
+use crate::cli::renaming;
 use crate::sandbox::{Sandbox, project};
-
-fn rename(name: &str, from: &str, to: &str) -> String {
-    format!(
-        "pdl.pattern @{name} : benefit(1) {{\n%root = operation \"{from}\"\n\
-         rewrite %root {{\n%new = operation \"{to}\"\nerase %root\n}}\n}}\n"
-    )
-}
 
 const ERASES_IN_USE: &str = r#"pdl.pattern @too_eager : benefit(1) {
   %t = type
@@ -44,9 +38,9 @@ fn finding(sandbox: &Sandbox, command: &str, code: i32, words: &[&str]) -> Strin
 #[test]
 fn patterns_that_undo_each_other_are_found() {
     let sandbox = Sandbox::new();
-    sandbox.write("p.mlir", rename("ping", "demo.ping", "demo.pong") + &rename("pong", "demo.pong", "demo.ping"));
-    let input = finding(&sandbox, "pdlvm fuzz p.mlir --runs 4", 3, &["converge", "@ping", "@pong"]);
-    assert_eq!(input.matches("demo.").count(), 1, "{input}");
+    sandbox.write("p.mlir", renaming("ping", "pong", 1) + &renaming("pong", "ping", 1));
+    let input = finding(&sandbox, "pdlvm fuzz p.mlir --runs 4", 3, &["converge", "@ping_to_pong", "@pong_to_ping"]);
+    assert_eq!(input.matches("\"t.").count(), 1, "{input}");
 }
 
 #[test]
@@ -70,17 +64,17 @@ fn invalid_ir_is_found_and_blamed() {
 #[test]
 fn a_pattern_that_never_fires_gets_a_note() {
     let sandbox = Sandbox::new();
-    sandbox.write("p.mlir", rename("first", "demo.a", "demo.b") + &rename("hidden", "demo.a", "demo.c"));
+    sandbox.write("p.mlir", renaming("a", "b", 1) + &renaming("a", "c", 1));
     let ran = sandbox.run("pdlvm fuzz p.mlir --runs 20 --time 1000");
     assert_eq!((ran.code, &*ran.stdout), (Some(0), "20 inputs, 1 of 2 patterns fired, 0 findings\n"));
-    assert!(ran.stderr.starts_with("note: pattern @hidden never fired"), "{}", ran.stderr);
+    assert!(ran.stderr.starts_with("note: pattern @a_to_c never fired"), "{}", ran.stderr);
     assert!(!sandbox.path("fuzz-findings").exists());
 }
 
 #[test]
 fn time_alone_ends_a_run() {
     let sandbox = Sandbox::new();
-    sandbox.write("p.mlir", rename("only", "demo.a", "demo.b"));
+    sandbox.write("p.mlir", renaming("a", "b", 1));
     assert!(sandbox.output("pdlvm fuzz p.mlir --time 0.01").ends_with("1 of 1 pattern fired, 0 findings\n"));
     sandbox.refusal("pdlvm fuzz p.mlir --time 0", 2, &["seconds"]);
 }

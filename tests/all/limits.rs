@@ -112,17 +112,17 @@ fn nested_searches_through_users_are_bounded() {
 
 #[test]
 #[ignore = "it takes minutes without optimisation"]
-fn an_op_that_doubles_is_stopped_whatever_the_limit_on_rewrites() {
+fn an_op_that_doubles_its_results_is_stopped_whatever_the_limit_on_rewrites() {
     let doubles = r#"pdl.pattern @doubles : benefit(1) {
-      %all = operands
-      %root = operation "t.use"(%all : !pdl.range<value>)
+      %all = types
+      %root = operation "t.make" -> (%all : !pdl.range<type>)
       rewrite %root {
-        %new = operation "t.use"(%all, %all : !pdl.range<value>, !pdl.range<value>)
+        %new = operation "t.make" -> (%all, %all : !pdl.range<type>, !pdl.range<type>)
         erase %root
       }
     }"#;
     let sandbox = Sandbox::new();
-    sandbox.write("p.mlir", doubles).write("in.mlir", "%x = \"t.make\"() : () -> i1\n\"t.use\"(%x) : (i1) -> ()");
+    sandbox.write("p.mlir", doubles).write("in.mlir", "%x = \"t.make\"() : () -> i1");
     for limit in ["", "--max-rewrites 1000"] {
         sandbox.refusal(&capped(&format!("pdlvm apply p.mlir in.mlir {limit}")), 3, &["converge", "@doubles"]);
     }

@@ -19,7 +19,13 @@ fn no_example_escapes_the_tests() {
                 Some("console") => {
                     assert!(block.is(&["console"]) || block.is(&["console", "mlir"]), "{place}: unknown tag")
                 }
-                Some("rust") => assert!(doctests.contains(&page.name), "{place}: list the page in src/manual.rs"),
+                Some("rust") => {
+                    assert!(doctests.contains(&page.name), "{place}: list the page in src/manual.rs");
+                    // The tests of hosts/tiny hold these equal to its source.
+                    let is_quoted = page.name == "docs/embedding.md" && block.is(&["rust", "ignore"]);
+                    let is_compiled = block.is(&["rust"]) || block.is(&["rust", "no_run"]);
+                    assert!(is_compiled || is_quoted, "{place}: nothing compiles this block");
+                }
                 Some(_) => {}
             }
         }

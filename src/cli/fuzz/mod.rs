@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
+use pdl_vm::counted;
 use pdlvm_compiler::{Diagnostic, Source};
 
 use super::apply::DriverOptions;
@@ -60,10 +61,6 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above zero")
 }
 
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 impl Fuzz {
     pub(super) fn run(mut self, session: &Session) -> Outcome {
         self.driver.check()?;
@@ -96,7 +93,7 @@ impl Fuzz {
             note_unfired(session, &patterns, &trials.fired);
         }
         let fired = trials.fired.iter().filter(|&&fired| fired).count();
-        let [runs, count, findings] = [(runs, "input"), (count as u64, "pattern"), (found.len() as u64, "finding")]
+        let [runs, count, findings] = [(runs as usize, "input"), (count, "pattern"), (found.len(), "finding")]
             .map(|(count, noun)| counted(count, noun));
         output::write(None, |out| writeln!(out, "{runs}, {fired} of {count} fired, {findings}"))?;
         if found.is_empty() { Ok(()) } else { Err(Failure::new(Exit::Failed, [])) }
