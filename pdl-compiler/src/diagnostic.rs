@@ -50,16 +50,19 @@ impl Diagnostic {
     }
 
     /// An error with no place yet.
+    #[doc(hidden)]
     pub fn error(message: impl fmt::Display) -> Self {
         Self::new(Severity::Error, message)
     }
 
     /// A warning with no place yet.
+    #[doc(hidden)]
     pub fn warning(message: impl fmt::Display) -> Self {
         Self::new(Severity::Warning, message)
     }
 
     /// A note with no place yet.
+    #[doc(hidden)]
     pub fn note(message: impl fmt::Display) -> Self {
         Self::new(Severity::Note, message)
     }
@@ -69,7 +72,8 @@ impl Diagnostic {
         let span = error.span();
         let mut diagnostic = Self::error(error.message()).at(source, span.start..span.end.max(span.start + 1), "");
         let help = error.help().or_else(|| usage::of_op_at(source.text(), span.start, error.message()));
-        diagnostic.0.help.extend(help.map(str::to_owned));
+        let guess = usage::guess(source.text(), span.start, error.message());
+        diagnostic.0.help.extend(guess.into_iter().chain(help.map(str::to_owned)));
         diagnostic
     }
 
@@ -78,6 +82,7 @@ impl Diagnostic {
         let location = module.location(error.op());
         let help = module.source_offset(location).and_then(|at| usage::of_op_at(source.text(), at, error.message()));
         let diagnostic = Self::error(error.message()).at_op(source, module, location, "");
+        let help = usage::of_invalid(error.message()).or(help);
         let diagnostic = help.into_iter().fold(diagnostic, Self::with_help);
         match error.related().filter(|&related| related != error.op()) {
             Some(related) => {
@@ -89,6 +94,7 @@ impl Diagnostic {
     }
 
     /// Points at `span`. An empty span stands for the rest of its line. The first place given is the main one.
+    #[doc(hidden)]
     pub fn at(mut self, source: &Source, span: Range<usize>, label: &str) -> Self {
         let text = source.text();
         let start = text.floor_char_boundary(span.start);
@@ -104,6 +110,7 @@ impl Diagnostic {
     }
 
     /// Points at a line and column, and quotes the line if the file can be read.
+    #[doc(hidden)]
     pub fn at_place(mut self, place: &Place, label: &str) -> Self {
         let is_quotable =
             std::fs::metadata(&place.file).is_ok_and(|file| file.is_file() && file.len() < MAX_QUOTED_FILE);
@@ -119,6 +126,7 @@ impl Diagnostic {
     }
 
     /// Points at the op in `source` that `location` was read for, if there is one.
+    #[doc(hidden)]
     pub fn at_op(self, source: &Source, module: &Module, location: Location, label: &str) -> Self {
         match module.source_offset(location) {
             Some(offset) => self.at(source, offset..offset, label),
@@ -127,12 +135,14 @@ impl Diagnostic {
     }
 
     /// Adds a further fact.
+    #[doc(hidden)]
     pub fn with_note(mut self, note: impl fmt::Display) -> Self {
         self.0.notes.push(note.to_string());
         self
     }
 
     /// Adds what might fix it.
+    #[doc(hidden)]
     pub fn with_help(mut self, help: impl fmt::Display) -> Self {
         self.0.help.push(help.to_string());
         self

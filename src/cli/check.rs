@@ -65,12 +65,11 @@ impl Check {
                 session.report(&Diagnostic::note(note).with_help("give `check` the PDL that they were made from"));
             }
         }
-        if self.deny_warnings && !findings.is_empty() {
-            return Err(Diagnostic::error(format!(
-                "{}, denied by `--deny-warnings`",
-                counted(findings.len(), "warning")
-            ))
-            .into());
+        let warnings = findings.len() + session.warning_count();
+        if self.deny_warnings && warnings > 0 {
+            return Err(
+                Diagnostic::error(format!("{}, denied by `--deny-warnings`", counted(warnings, "warning"))).into()
+            );
         }
         Ok(())
     }

@@ -36,6 +36,16 @@ impl Compile {
         if self.output.is_none() && io::stdout().is_terminal() {
             return Err(Failure::usage("bytecode is not for a terminal", "name a file, as in `-o patterns.pdlbc`"));
         }
+        self.options.protect(&self.patterns, self.output.as_deref())?;
+        if let ([_, .., last], None) = (&self.patterns[..], &self.output)
+            && last.extension().is_some_and(|extension| extension == "pdlbc")
+        {
+            let name = last.display();
+            return Err(Failure::usage(
+                format!("`{name}` is among the patterns to compile"),
+                format!("to write it, put `-o {name}`"),
+            ));
+        }
         let mut compiler = Compiler::with_dialects(session.dialects().clone()).strip(self.strip);
         let bytecode = session.timings.time(Step::Compile, || -> Outcome<_> {
             let paths = self.patterns.iter().chain(&self.options.with);

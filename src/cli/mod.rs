@@ -33,7 +33,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use pdl_vm::Natives;
-use pdlvm_compiler::Source;
+use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::Module;
 
 use failure::Outcome;
@@ -193,6 +193,10 @@ impl CommandLine {
                 session.load_dialect(definition)?;
             }
             for path in shared_values(&matches, "dialect") {
+                if path.extension().is_none() && !reading::is_standard_stream(path) && !path.exists() {
+                    let error = Diagnostic::error(format!("there is no file `{}`", path.display()));
+                    return Err(error.with_help("`--dialect` takes a file that `pdlvm dialect import` wrote").into());
+                }
                 session.load_dialect(&reading::read_text(&session, path)?)?;
             }
             arguments.command.run(&session)?;

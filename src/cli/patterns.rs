@@ -13,7 +13,7 @@ use pdlvm_ir::Module;
 
 use super::failure::{Exit, Failure, Outcome};
 use super::pdll::PdllOptions;
-use super::reading::{decode, name_of, read_bytes};
+use super::reading::{decode, is_standard_stream, name_of, read_bytes};
 use super::session::Session;
 use super::timings::Step;
 use crate::shipped;
@@ -46,12 +46,29 @@ impl PatternOptions {
         if path.extension().is_some_and(|extension| extension == "pdll") {
             return self.pdll.translate(session, path).map(PatternFile::Text);
         }
+        if let Some(name) = shipped::names().find(|&name| path == name && !path.exists()) {
+            let error = Diagnostic::error(format!("there is no file `{name}`"));
+            return Err(error.with_help(format!("the set that ships with pdlvm is `std:{name}`")).into());
+        }
         let bytes = read_bytes(session, path)?;
         // The name and half of the magic number count too, so that a damaged file is reported as damaged bytecode.
         if bytes.starts_with(&MAGIC[..4]) || path.extension().is_some_and(|extension| extension == "pdlbc") {
             return Ok(PatternFile::Bytecode(bytes));
         }
         decode(&name_of(path), bytes).map(PatternFile::Text)
+    }
+
+    /// Refuses an `output` that would replace one of the sets at `paths` or of `--with`.
+    pub(crate) fn protect(&self, paths: &[PathBuf], output: Option<&Path>) -> Outcome {
+        let file = |path: &Path| (!is_standard_stream(path) && path.is_file()).then(|| path.canonicalize().ok())?;
+        let Some(target) = output.and_then(file) else { return Ok(()) };
+        match paths.iter().chain(&self.with).find(|path| file(path).as_ref() == Some(&target)) {
+            Some(path) => Err(Failure::usage(
+                format!("the result would overwrite the patterns in `{}`", path.display()),
+                "name another file after `-o`",
+            )),
+            None => Ok(()),
+        }
     }
 
     /// The set at `first`, if any, then those of `--with`.
@@ -85,7 +102,7 @@ impl PatternOptions {
             PatternFile::Bytecode(bytes) => {
                 let set = PatternSet::load(&name_of(path), bytes, None)?;
                 session.timings.add(Step::Load, start.elapsed());
-                Ok((set, None))
+                Ok((PatternSet { stored_at: Some(path.to_owned()), ..set }, None))
             }
             PatternFile::Text(source) => {
                 let mut compiler = Compiler::with_dialects(session.dialects().clone());
@@ -117,7 +134,7 @@ pub(crate) fn add_source(session: &Session, compiler: &mut Compiler, source: &So
     let before = compiler.pattern_count();
     compiler.add_source(source)?;
     if source.text().trim_start().is_empty() {
-        session.report(&Diagnostic::warning(format!("`{}` is empty, so it holds no patterns", source.name())));
+        session.warn(&Diagnostic::warning(format!("`{}` is empty, so it holds no patterns", source.name())));
     } else if compiler.pattern_count() == before
         && let Ok(module) = Module::parse(session.context(), source.name(), source.text())
         && let Some(op) = module.walk(module.root()).find(|&op| {
@@ -128,7 +145,7 @@ pub(crate) fn add_source(session: &Session, compiler: &mut Compiler, source: &So
         let warning = Diagnostic::warning(format!("`{}` holds no patterns, only other ops", source.name()))
             .at_op(source, &module, module.location(op), "")
             .with_help("are the arguments swapped? PATTERNS goes before INPUT");
-        session.report(&warning);
+        session.warn(&warning);
     }
     Ok(())
 }
@@ -147,6 +164,8 @@ pub(crate) struct Model {
 pub(crate) struct PatternSet {
     pub(crate) program: Program<'static>,
     pub(crate) source: Option<Source>,
+    /// The file that it was loaded from, if that was bytecode.
+    stored_at: Option<PathBuf>,
 }
 
 impl PatternSet {
@@ -161,7 +180,15 @@ impl PatternSet {
             Diagnostic::error(format!("cannot load `{name}`: {error}"))
                 .with_help("make it again from its source, with `pdlvm compile`")
         })?;
-        Ok(Self { program, source })
+        Ok(Self { program, source, stored_at: None })
+    }
+
+    /// The bytecode's file, if it has patterns from `source` and that has been saved since.
+    fn older_than(&self, source: &str) -> Option<&Path> {
+        let saved = |path: &Path| path.metadata().ok().filter(|file| file.is_file())?.modified().ok();
+        let stored = self.stored_at.as_deref()?;
+        let is_from_source = |label: PatternLabel| label.place.is_some_and(|place| place.file == source);
+        (saved(stored)? < saved(source.as_ref())? && self.program.patterns().any(is_from_source)).then_some(stored)
     }
 }
 
@@ -212,7 +239,15 @@ impl Patterns {
         let source = self.sets.iter().flat_map(|set| &set.source).find(|source| source.name() == place.file);
         match source.and_then(|source| Some((source, source.offset(place.line, place.column)?))) {
             Some((source, offset)) => diagnostic.at(source, offset..offset, label),
-            None => diagnostic.at_place(place, label),
+            None => {
+                // The line is quoted as it is today, and may no longer have the fault.
+                let help =
+                    self.sets.iter().find_map(|set| set.older_than(&place.file)).map(|stored| {
+                        format!("`{}` is newer than `{}`; compile it again", place.file, stored.display())
+                    });
+                let help = help.filter(|help| !diagnostic.help().contains(help));
+                help.into_iter().fold(diagnostic.at_place(place, label), Diagnostic::with_help)
+            }
         }
     }
 

@@ -63,7 +63,7 @@ impl PdllOptions {
                 .into());
         }
         if !words.is_empty() {
-            session.report(&Diagnostic::warning(format!("while reading `{name}`")).with_note(words));
+            session.warn(&Diagnostic::warning(format!("while reading `{name}`")).with_note(words));
         }
         decode(&format!("{name} (as PDL)"), written.stdout)
     }

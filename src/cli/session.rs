@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use pdl_vm::Natives;
 use pdlvm_compiler::{Diagnostic, Source};
@@ -22,6 +22,7 @@ pub(crate) struct Session {
     natives: Vec<AddNatives>,
     has_read_stdin: AtomicBool,
     has_reported: AtomicBool,
+    warnings: AtomicUsize,
 }
 
 impl Session {
@@ -35,6 +36,7 @@ impl Session {
             natives,
             has_read_stdin: AtomicBool::new(false),
             has_reported: AtomicBool::new(false),
+            warnings: AtomicUsize::new(0),
         }
     }
 
@@ -75,6 +77,16 @@ impl Session {
             return Err(Failure::usage("standard input is named twice", "only one file can be `-`"));
         }
         Ok(())
+    }
+
+    /// Shows a warning about a file, and counts it for `check --deny-warnings`.
+    pub(crate) fn warn(&self, warning: &Diagnostic) {
+        self.warnings.fetch_add(1, Ordering::Relaxed);
+        self.report(warning);
+    }
+
+    pub(crate) fn warning_count(&self) -> usize {
+        self.warnings.load(Ordering::Relaxed)
     }
 
     /// Shows a message on standard error, now.

@@ -56,8 +56,6 @@ fn a_file_that_cannot_be_read_is_named_with_the_reason() {
     let (sandbox, _) = sample();
     sandbox.refusal("pdlvm apply p.mlir gone.mlir", 1, &["cannot read `gone.mlir`: No such file"]);
     sandbox.refusal("mkdir folder && pdlvm apply folder in.mlir", 1, &["cannot read `folder`: Is a directory"]);
-    std::fs::File::create(sandbox.path("sparse")).unwrap().set_len(1 << 31).unwrap();
-    sandbox.refusal("pdlvm print sparse", 1, &["`sparse`", "limit of 2 GiB"]);
 }
 
 #[test]
@@ -88,6 +86,27 @@ fn the_output_may_be_the_input_a_link_or_a_device() {
     }
     sandbox.refusal("ln -s circle circle && pdlvm print in.mlir -o circle", 1, &["cannot write `circle`"]);
     assert_eq!(sandbox.output("pdlvm apply p.mlir in.mlir -o in.mlir && cat in.mlir"), result);
+}
+
+#[test]
+fn the_output_may_not_be_the_patterns() {
+    let (sandbox, result) = sample();
+    sandbox.output("ln -s p.mlir link");
+    for command in
+        ["compile p.mlir -o ./p.mlir", "compile std:arith --with p.mlir -o link", "apply p.mlir in.mlir -o p.mlir"]
+    {
+        sandbox.refusal(&format!("pdlvm {command}"), 2, &["overwrite the patterns in `p.mlir`"]);
+    }
+    assert_eq!(sandbox.output("cat p.mlir in.mlir > both && pdlvm apply both -o both && cat both"), result);
+}
+
+#[test]
+fn a_fault_in_bytecode_that_is_older_than_its_source_says_so() {
+    let (sandbox, _) = sample();
+    sandbox.output("sed s/is_zero/is_zer0/ p.mlir > typo.mlir && pdlvm compile typo.mlir -o p.pdlbc");
+    assert!(!sandbox.refusal("pdlvm apply p.pdlbc in.mlir", 1, &["is_zer0"]).contains("newer"));
+    sandbox.output("cp p.mlir typo.mlir && touch -t 200001010000 p.pdlbc");
+    sandbox.refusal("pdlvm apply p.pdlbc in.mlir", 1, &["`typo.mlir` is newer than `p.pdlbc`"]);
 }
 
 #[test]

@@ -8,9 +8,7 @@ use super::Lint;
 use super::known::Known;
 use crate::Diagnostic;
 use crate::pattern::*;
-
-/// Edit distance takes quadratic time, and no one mistypes a name this long.
-const MAX_NAME: usize = 200;
+use crate::usage::{nearest, nearest_ops};
 
 pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMut(Lint, Diagnostic)) {
     let created = pattern.actions.iter().filter_map(|action| match action {
@@ -65,12 +63,6 @@ fn most_results(pattern: &Pattern, op: Var, known: &Known<'_>) -> Option<usize> 
     }
 }
 
-/// The candidate nearest to `name`, and how many edits away it is.
-fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<(usize, &'c str)> {
-    let name = Some(name).filter(|name| name.len() < MAX_NAME)?.to_lowercase();
-    candidates.into_iter().map(|known| (strsim::damerau_levenshtein(&known.to_lowercase(), &name), known)).min()
-}
-
 /// One `pdl.operation`, matched or created.
 struct Use<'a, R> {
     pattern: &'a Pattern,
@@ -101,13 +93,9 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
         let Some(name) = self.spec.name.as_deref() else { return };
         let dialects = self.known.dialects;
         if let Some((dialect, _)) = name.split_once('.').filter(|(dialect, _)| dialects.is_complete(dialect)) {
-            let names = dialects.op_names(dialect);
-            let least = nearest(name, names.iter().copied()).map(|near| near.0);
-            let ties = names.iter().filter_map(|&known| nearest(name, [known])).filter(|near| Some(near.0) == least);
-            let ties = ties.take(3).map(|near| format!("`{}`", near.1)).collect::<Vec<_>>().join(" or ");
-            let help = match least {
-                Some(0..=2) => format!("did you mean {ties}?"),
-                Some(_) => format!("the nearest name that it has is {ties}"),
+            let help = match nearest_ops(dialects, name) {
+                Some((0..=2, ties)) => format!("did you mean {ties}?"),
+                Some((_, ties)) => format!("the nearest name that it has is {ties}"),
                 None => "check the op's name".to_owned(),
             };
             self.warn(Lint::UnknownOp, &format!(", an op that the `{dialect}` dialect does not have"), help);

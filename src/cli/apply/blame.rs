@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use pdl_vm::{Listener, Matcher, PatternId};
 use pdlvm_compiler::Diagnostic;
-use pdlvm_ir::{Location, Module, Op, OpTraits, VerifyError};
+use pdlvm_ir::{Location, Module, Op, OpTraits, Value, VerifyError};
 
 use crate::cli::input::Input;
 use crate::cli::patterns::Patterns;
@@ -24,6 +24,10 @@ pub(crate) struct Blame {
     current: Option<Rewrite>,
     created: HashMap<Op, Rewrite>,
     changed: HashMap<Op, Rewrite>,
+    /// The ops that got another operand of the same type, which seldom matters unless it is out of their sight.
+    rewired: HashMap<Op, Rewrite>,
+    /// Whether an op is being replaced with values of its own types.
+    is_rewiring: bool,
     /// An op can also become invalid untouched, when an op is added to it or erased from it or from behind it.
     disturbed: HashMap<Op, Rewrite>,
     /// By `@name`.
@@ -47,11 +51,18 @@ impl Listener<Module> for Blame {
     }
 
     fn op_modified(&mut self, _: &Module, op: Op) {
-        self.changed.extend(self.current.map(|rewrite| (op, rewrite)));
+        let touches = if self.is_rewiring { &mut self.rewired } else { &mut self.changed };
+        touches.extend(self.current.map(|rewrite| (op, rewrite)));
+    }
+
+    fn op_replaced(&mut self, module: &Module, op: Op, values: &[Value]) {
+        self.is_rewiring =
+            module.results(op).zip(values).all(|(old, &new)| module.value_type(old) == module.value_type(new));
     }
 
     fn op_erased(&mut self, module: &Module, op: Op) {
-        for touches in [&mut self.created, &mut self.changed, &mut self.disturbed] {
+        self.is_rewiring = false;
+        for touches in [&mut self.created, &mut self.changed, &mut self.rewired, &mut self.disturbed] {
             touches.remove(&op);
         }
         let Some(rewrite) = self.current else { return };
@@ -80,7 +91,10 @@ impl Blame {
         };
         let mut words = error.message().split([' ', '`', ',']);
         let erased_symbol = words.find_map(|word| self.erased_symbols.get(word).copied());
-        erased_symbol.or_else(|| latest(&[&self.created, &self.changed, &self.disturbed]))
+        let is_about_sight = ["dominate", "isolated from above"].iter().any(|words| error.message().contains(words));
+        erased_symbol
+            .or_else(|| latest(&[&self.created, &self.changed, &self.disturbed]).filter(|_| !is_about_sight))
+            .or_else(|| latest(&[&self.created, &self.changed, &self.rewired, &self.disturbed]))
     }
 
     /// The pattern behind `error`.
@@ -115,6 +129,9 @@ impl Blame {
         }
         if error.message().contains("dominate") {
             return diagnostic.with_help("new ops go right before the root, so every use of them must come after it");
+        }
+        if self.created.contains_key(&error.op()) {
+            return diagnostic.with_help("`pdlvm check PATTERNS` compares each new op with its definition");
         }
         diagnostic
     }

@@ -73,10 +73,14 @@ impl Apply {
                     return Err(Failure::usage("there is no INPUT to rewrite", help));
                 }
                 [] => (None, &self.patterns),
-                [input] => (Some(&*self.patterns), input),
+                [input] => {
+                    let first = std::slice::from_ref(&self.patterns);
+                    self.pattern_options.protect(first, self.pipeline.output.as_deref())?;
+                    (Some(&*self.patterns), input)
+                }
                 _ => {
-                    let help =
-                        "name a folder for the results with `--out-dir DIR`, or add patterns with `--with PATTERNS`";
+                    let help = "put `-o` before the result's file, or `--with` before more patterns; \
+                                for several results, name a folder with `--out-dir DIR`";
                     return Err(Failure::usage("several inputs cannot go to one output", help));
                 }
             };

@@ -21,7 +21,7 @@ pub(super) fn own_patterns(session: &Session, input: &Input, others: &Patterns) 
     if has_ir != has_patterns && (has_patterns || others.sets.is_empty()) {
         let missing = if has_ir { "no patterns" } else { "no IR to rewrite" };
         let help = "name both files, as in `pdlvm apply PATTERNS INPUT`";
-        session.report(&Diagnostic::warning(format!("`{name}` holds {missing}")).with_help(help));
+        session.warn(&Diagnostic::warning(format!("`{name}` holds {missing}")).with_help(help));
     }
     let own = Arc::new(PatternSet::finish(session, &compiler, input.source.clone())?);
     Ok(Patterns { sets: [own].into_iter().chain(others.sets.iter().cloned()).collect() })
