@@ -33,16 +33,21 @@ pub enum AttrKind {
     Splat { ty: Type, element: Attr },
     /// `dense<[1, 2]> : vector<2xi8>`: numbers that are no [`Self::Splat`]. Each scalar takes whole bytes, least
     /// significant first. Complex numbers that are all equal are stored once. See [`Context::dense_values`].
+    #[non_exhaustive]
     Dense { ty: Type, data: Box<[u8]> },
     /// `dense<["a", "b"]> : tensor<2x!t.string>`. Strings that are all equal are stored once.
+    #[non_exhaustive]
     DenseStrings { ty: Type, values: Box<[Box<[u8]>]> },
     /// `dense_resource<key> : tensor<2xi8>`
     DenseResource { ty: Type, key: Name },
     /// `sparse<[[0, 1]], [5]> : tensor<2x2xi8>`, whose two parts are dense elements.
+    #[non_exhaustive]
     Sparse { ty: Type, indices: Attr, values: Attr },
     /// `affine_map<(d0) -> (d0 + 1)>`. `text` is what stands in the brackets, simplified and with canonical names.
+    #[non_exhaustive]
     AffineMap { dimensions: u32, results: u32, is_identity: bool, text: Box<str> },
     /// `affine_set<(d0) : (d0 >= 0)>`, with `text` as for a map.
+    #[non_exhaustive]
     AffineSet { text: Box<str> },
     /// `strided<[?, 1], offset: 4>`, where `None` is `?`.
     Strided { strides: Box<[Option<i64>]>, offset: Option<i64> },
@@ -51,7 +56,8 @@ pub enum AttrKind {
     /// `loc("a.c":1:2)`
     Location(LocationKind),
     /// Another dialect's attribute, whose type is `none` unless one is written. In `#arith.fastmath<fast>` the data is
-    /// `fastmath<fast>`.
+    /// `fastmath<fast>`. An attribute of over 1 KiB inside the data is stored as a reference, which
+    /// [`Context::attr_text`] writes out.
     Opaque { dialect: Name, data: Box<str>, ty: Type },
 }
 

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::dialect::OpTable;
 use crate::dictionary::Dictionaries;
 use crate::interner::Interner;
+use crate::text::parts::Parts;
 use crate::{Attr, AttrKind, Dialects, Name, OpName, Type, TypeKind};
 
 /// Interns names, types, attributes and dictionaries, and knows the ops' definitions.
@@ -17,6 +18,7 @@ pub struct Context {
     pub(crate) types: Interner<Type, TypeKind>,
     pub(crate) attrs: Interner<Attr, AttrKind>,
     pub(crate) dicts: Dictionaries,
+    pub(crate) parts: Parts,
     pub(crate) op_table: OpTable,
 }
 
@@ -42,11 +44,13 @@ impl Context {
             types: Interner::default(),
             attrs: Interner::default(),
             dicts: Dictionaries::default(),
+            parts: Parts::default(),
             op_table: OpTable::new(dialects),
         }
     }
 
     /// A number that no other context in this process has.
+    #[doc(hidden)]
     pub fn id(&self) -> u64 {
         self.id
     }
@@ -77,12 +81,6 @@ impl Context {
             self.register_op_name(name);
             name
         })
-    }
-
-    /// The op name spelled `text`, if anything has used it.
-    #[inline]
-    pub fn find_op_name(&self, text: &str) -> Option<OpName> {
-        self.op_names.find(text)
     }
 
     /// How an op name is spelled.

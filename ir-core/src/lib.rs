@@ -2,6 +2,20 @@
 //!
 //! A [`Context`] interns names, types and attributes, so their equality is one integer compare. A [`Module`] owns a
 //! context and the tables of ops, values, blocks and regions.
+//!
+//! ```
+//! use pdlvm_ir::{Context, Module, PrintOptions};
+//!
+//! let text = "func.func @f(%x: i8) -> i8 { %0 = arith.andi %x, %x : i8  return %0 : i8 }";
+//! let mut module = Module::parse(Context::new(), "f.mlir", text)?;
+//! let and = module.walk(module.root()).find(|&op| module.op_name_text(op) == "arith.andi").unwrap();
+//! module.replace_uses(module.result(and, 0).unwrap(), module.operand(and, 0).unwrap());
+//! module.erase_op(and)?;
+//! module.verify()?;
+//! assert!(module.to_text(&PrintOptions::default()).contains("return %arg0 : i8"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
 #![forbid(unsafe_code)]
 
 mod attributes;

@@ -1,4 +1,6 @@
 //! What the parser refuses, so that no text can exhaust the stack, the memory or the user's patience.
+//!
+//! A later version may raise any of these.
 
 /// The length of a text, in bytes.
 pub const MAX_TEXT_BYTES: usize = (1 << 31) - 1;
@@ -12,6 +14,10 @@ pub const MAX_ALIAS_BYTES: usize = 16 << 20;
 
 /// How many bytes all uses of aliases may expand to, beyond 64 times the length of the text.
 pub const MAX_EXPANSION_BYTES: usize = 256 << 20;
+
+/// How many bytes of the long attributes inside other dialects' types and attributes are written out where there can be
+/// no aliases, as by [`Context::attr_text`](crate::Context::attr_text). It holds once an alias has stood for one.
+pub const MAX_UNALIASED_BYTES: usize = 64 << 10;
 
 /// The width of an integer type, in bits. It is MLIR's own limit.
 pub const MAX_INTEGER_WIDTH: u32 = (1 << 24) - 1;

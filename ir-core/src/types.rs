@@ -105,7 +105,8 @@ pub enum TypeKind {
     Tensor { shape: Option<Box<[Dim]>>, element: Type, encoding: Option<Attr> },
     /// `memref<?x4xf32, #layout, 1>`, or with no shape `memref<*xf32>`. An identity layout and memory space 0 are `None`.
     MemRef { shape: Option<Box<[Dim]>>, element: Type, layout: Option<Attr>, memory_space: Option<Attr> },
-    /// Another dialect's type. In `!llvm.ptr<1>` and `!llvm<ptr<1>>` alike, the data is `ptr<1>`.
+    /// Another dialect's type. In `!llvm.ptr<1>` and `!llvm<ptr<1>>` alike, the data is `ptr<1>`. It may hold references,
+    /// as that of [`AttrKind::Opaque`](crate::AttrKind::Opaque) does.
     Opaque { dialect: Name, data: Box<str> },
 }
 

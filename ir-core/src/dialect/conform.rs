@@ -111,10 +111,14 @@ impl OpInfo {
     /// Whether the op is valid by its definition, and holds nothing that a custom form would lose.
     pub(crate) fn fits_exactly(&self, module: &Module, op: Op) -> bool {
         let mut signature = Signature::default();
+        self.signature(module, op, &mut signature).is_ok() && self.fits_exactly_with(module, op, &signature)
+    }
+
+    #[inline]
+    pub(super) fn fits_exactly_with(&self, module: &Module, op: Op, signature: &Signature) -> bool {
         self.check_structure(module, op).is_ok()
             && self.check_properties(module.context(), module.properties(op)) == Ok(Fit::Exact)
-            && self.signature(module, op, &mut signature).is_ok()
-            && self.check_types(module, op, &signature) == Ok(Fit::Exact)
+            && self.check_types(module, op, signature) == Ok(Fit::Exact)
             && module.context().dict_entries(module.attributes(op)).iter().all(|entry| self.position(entry.0).is_none())
     }
 

@@ -38,7 +38,7 @@ impl Enum {
 
     fn has_value(&self, value: u64) -> bool {
         match self.separator {
-            Some(_) => value & !self.cases.iter().fold(0, |all, case| all | case.1) == 0,
+            Some(_) => self.cases.iter().filter(|case| case.1 & !value == 0).fold(0, |all, case| all | case.1) == value,
             None => self.name_of(value).is_some(),
         }
     }
@@ -69,6 +69,13 @@ impl Enum {
             if left & bits == *bits {
                 left &= !bits;
                 names.push(&**name);
+            }
+        }
+        // What is left belongs to cases that overlap those above.
+        for (name, bits) in &self.cases {
+            if left & bits != 0 && value & bits == *bits {
+                left &= !bits;
+                names.push(name);
             }
         }
         names

@@ -10,6 +10,7 @@ impl Module {
     ///
     /// # Errors
     /// If an operand or attribute that the types follow from is missing or unfit.
+    #[doc(hidden)]
     #[inline]
     pub fn infer_result_types(
         &mut self,

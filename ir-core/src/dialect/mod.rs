@@ -23,7 +23,7 @@ mod template;
 mod type_rules;
 mod view;
 
-pub(crate) use conform::{Fit, counted, sizes_in};
+pub(crate) use conform::{counted, sizes_in};
 pub(crate) use definition::{Facts, OpDef};
 pub use file::DialectError;
 pub(crate) use format::Stencils;
@@ -31,6 +31,7 @@ pub(crate) use format::Stencils;
 pub use import::{Import, ImportError, ImportedOp};
 pub(crate) use memo::{Likeness, Memo};
 pub use registry::Dialects;
+pub(crate) use registry::dialect_of;
 pub(crate) use table::{OpInfo, OpTable};
 pub use template::OpTemplate;
 pub(crate) use type_rules::{compatible_shapes, dimensions, element_count, element_type};

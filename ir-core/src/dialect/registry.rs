@@ -26,7 +26,7 @@ fn built_in(dialect: &str) -> Option<&'static DialectFile> {
 }
 
 /// The part of an op's name before the first dot.
-pub(super) fn dialect_of(op_name: &str) -> &str {
+pub(crate) fn dialect_of(op_name: &str) -> &str {
     &op_name[..op_name.bytes().position(|byte| byte == b'.').unwrap_or(op_name.len())]
 }
 
@@ -107,7 +107,7 @@ impl Dialects {
     }
 
     /// The enum that is stored as `#dialect.mnemonic`.
-    pub(super) fn stored_enum(&self, dialect: &str, mnemonic: &str) -> Option<&Enum> {
+    pub(crate) fn stored_enum(&self, dialect: &str, mnemonic: &str) -> Option<&Enum> {
         self.files(dialect).find_map(|file| file.declared.stored_enum(dialect, mnemonic))
     }
 

@@ -205,9 +205,7 @@ pub(crate) fn compatible_shapes(a: &TypeKind, b: &TypeKind) -> bool {
     let is_shaped =
         |kind| matches!(kind, &TypeKind::Vector { .. } | &TypeKind::Tensor { .. } | &TypeKind::MemRef { .. });
     match (dimensions(a), dimensions(b)) {
-        (Some(a), Some(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b || *a == Dim::Dynamic || *b == Dim::Dynamic)
-        }
+        (Some(a), Some(b)) => Dim::compatible_shape(a, b),
         _ => is_shaped(a) == is_shaped(b),
     }
 }
@@ -215,8 +213,10 @@ pub(crate) fn compatible_shapes(a: &TypeKind, b: &TypeKind) -> bool {
 /// In `ptr<vector<2xi8>, Private>`, that is `vector<2xi8>`.
 fn first_parameter(data: &str) -> Option<&str> {
     let (parameters, mut depth) = (data.split_once('<')?.1, 0);
+    let mut previous = 0;
     let end = parameters.bytes().position(|byte| {
-        depth += i64::from(b"<([{".contains(&byte)) - i64::from(b">)]}".contains(&byte));
+        let is_arrow = [std::mem::replace(&mut previous, byte), byte] == *b"->";
+        depth += i64::from(b"<([{".contains(&byte)) - i64::from(b">)]}".contains(&byte) && !is_arrow);
         depth < 0 || depth == 0 && byte == b','
     })?;
     Some(parameters[..end].trim())
@@ -234,8 +234,10 @@ fn make(context: &mut Context, relation: Relation, ty: Type) -> Option<Type> {
             let text = first_parameter(data)?.to_owned();
             return context.parse_type(&text).ok();
         }
-        (Relation::Complex, _) => TypeKind::Complex(ty),
-        (Relation::Tensor, TypeKind::MemRef { shape, element, .. }) => {
+        (Relation::Complex, TypeKind::Integer { .. } | TypeKind::Float(_)) => TypeKind::Complex(ty),
+        (Relation::Tensor, TypeKind::MemRef { shape, element, .. })
+            if !matches!(context.type_kind(*element), TypeKind::MemRef { .. }) =>
+        {
             TypeKind::Tensor { shape: shape.clone(), element: *element, encoding: None }
         }
         (Relation::Booleans, kind @ (TypeKind::Vector { .. } | TypeKind::Tensor { .. })) => {

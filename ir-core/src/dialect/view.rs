@@ -52,11 +52,6 @@ impl<'a> OpDefinition<'a> {
         (self.0.regions.singles, self.0.regions.most())
     }
 
-    /// The fewest successors that the op can have, and the most if there is a limit.
-    pub fn successor_bounds(self) -> (usize, Option<usize>) {
-        (self.0.successors.singles, self.0.successors.most())
-    }
-
     /// Whether the property `operandSegmentSizes` gives the size of each group of operands.
     pub fn has_operand_segments(self) -> bool {
         self.0.facts.contains(Facts::OPERAND_SEGMENTS)

@@ -10,6 +10,7 @@ mod forms;
 mod hooks;
 mod lexer;
 mod parse;
+pub(crate) mod parts;
 mod print;
 
 pub use error::ParseError;

@@ -6,7 +6,7 @@
 use super::dominators::{self, Visit};
 use super::symbols::Symbols;
 use super::{Checked, Fault, Rule, VerifyError};
-use crate::dialect::{Facts, Likeness, Memo};
+use crate::dialect::{Facts, Likeness, Memo, dialect_of};
 use crate::{Block, Module, Op, OpTraits, Region, Value};
 
 /// Counts the isolated ops that were entered. Values are visible only within the scope that they were defined in.
@@ -278,7 +278,7 @@ impl Verifier<'_> {
             return Ok(rule);
         }
         let text = context.op_name_text(name);
-        let dialect = text.split('.').next().unwrap_or(text);
+        let dialect = dialect_of(text);
         if context.op_info(name).is_none() && dialect != text && context.dialects().is_complete(dialect) {
             return Err(
                 format!("is not an op of the `{dialect}` dialect; if your MLIR has it, import that dialect").into()

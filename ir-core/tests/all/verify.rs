@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
+use fastrand::Rng;
 use pdlvm_ir::{Context, Module};
-
-use crate::dialects::dice;
 
 fn parse(text: &str) -> Module {
     Module::parse(Context::new(), "test", text).unwrap_or_else(|error| panic!("{error}\n{text}"))
@@ -29,12 +28,12 @@ fn a_dominance_fault_points_to_the_use_and_the_definition() {
 /// One block dominates another if no way from the entry gets there without it.
 #[test]
 fn dominance_in_random_graphs_equals_its_definition() {
-    let mut roll = dice(3);
+    let mut random = Rng::with_seed(3);
     for _ in 0..1500 {
-        let count = 2 + roll(9);
+        let count = 2 + random.usize(..9);
         let edges: Vec<Vec<usize>> =
-            (0..count).map(|_| (0..1 + roll(2)).map(|_| 1 + roll(count - 1)).collect()).collect();
-        let (definer, user) = (roll(count), roll(count));
+            (0..count).map(|_| (0..1 + random.usize(..2)).map(|_| 1 + random.usize(..count - 1)).collect()).collect();
+        let (definer, user) = (random.usize(..count), random.usize(..count));
         let (mut reached, mut pending) = (vec![false; count], vec![0]);
         while let Some(block) = pending.pop() {
             if block != definer && !std::mem::replace(&mut reached[block], true) {

@@ -46,7 +46,7 @@ impl<'a> Iterator for Lines<'a> {
 impl<'a> Lines<'a> {
     fn take_line(&mut self) -> &'a [u8] {
         let rest = &self.text.as_bytes()[self.range.clone()];
-        let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+        let length = memchr::memchr2(b'\n', b'\r', rest).map_or(rest.len(), |end| end + 1);
         self.range.start += length;
         &rest[..length]
     }
@@ -78,12 +78,13 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn is_indented(&self) -> bool {
-        self.text.as_bytes()[self.start].is_ascii_whitespace()
+        self.text[self.start..].starts_with(char::is_whitespace)
     }
 
     /// Whether this is an `op` line right below `previous`, and so shares its body.
     pub(super) fn follows_op_line(&self, previous: &Self) -> bool {
-        self.clone().eat_word("op") && self.text[previous.end..self.start].matches('\n').count() == 1
+        let count = |end| self.text[previous.end..self.start].matches(end).count();
+        self.clone().eat_word("op") && count('\n').max(count('\r')) == 1
     }
 
     pub(crate) fn at_end(&self) -> bool {
@@ -111,8 +112,14 @@ impl<'a> Line<'a> {
 
     /// An error about what comes next.
     pub(crate) fn error(&self, message: impl Into<String>) -> DialectError {
-        let length = self.word_length().max(self.rest().chars().next().map_or(0, char::len_utf8));
-        DialectError::new(self.at..self.at + length, message)
+        let next = self.rest().chars().next();
+        let span = self.at..self.at + self.word_length().max(next.map_or(0, char::len_utf8));
+        match next.filter(|next| next.is_whitespace()) {
+            Some(blank) => {
+                DialectError::new(span, format!("U+{:04X} looks like a space, but is none", u32::from(blank)))
+            }
+            None => DialectError::new(span, message),
+        }
     }
 
     pub(crate) fn error_at_last(&self, message: impl Into<String>) -> DialectError {

@@ -4,6 +4,7 @@ use super::declarations::Declarations;
 use super::{DialectError, Line};
 use crate::dialect::constraint::{Constraint, Container};
 use crate::dialect::sort::Sort;
+use crate::text::Lexer;
 
 const MAX_DEPTH: usize = 16;
 const MAX_SIZE: usize = 1024;
@@ -93,13 +94,8 @@ fn bracketed<'a>(line: &mut Line<'a>) -> Result<&'a str, DialectError> {
     if !line.rest().starts_with('<') {
         return Ok("");
     }
-    let mut depth = 0;
-    let close = line.rest().bytes().position(|byte| {
-        depth += i64::from(byte == b'<') - i64::from(byte == b'>');
-        depth == 0
-    });
-    let close = close.ok_or_else(|| line.error("this `<` is not closed on its line"))?;
-    Ok(line.advance(close + 1))
+    let end = Lexer::new(line.rest()).body_end(0).map_err(|_| line.error("this `<` is not closed on its line"))?;
+    Ok(line.advance(end))
 }
 
 fn plain_sort(word: &str) -> Option<Sort> {

@@ -4,6 +4,7 @@ use crate::dialect::constraint::{Constraint, mnemonic};
 use crate::dialect::definition::AttrDef;
 use crate::dialect::enums::{Enum, Storage};
 use crate::dialect::sort::Sort;
+use crate::text::parts::MARK;
 use crate::text::{Parsed, Parser, is_keyword};
 use crate::{Attr, AttrKind, Context, TypeKind};
 
@@ -51,6 +52,9 @@ fn read_enum(parser: &mut Parser<'_>, cases: &Enum, name: &str) -> Parsed<Attr> 
     let separator = cases.separator.as_deref().filter(|_| matches!(cases.storage, Storage::Dialect { .. }));
     if is_angled {
         parser.expect(b'<')?;
+        if separator.is_some() && parser.eat(b'>') {
+            return Ok(cases.attr(parser.context_mut(), 0));
+        }
     }
     let mut value = 0;
     loop {
@@ -115,6 +119,7 @@ pub(super) fn spelling<'c>(context: &'c Context, sort: &'c Sort, value: Attr, qu
             if *context.type_kind(*ty) == TypeKind::None =>
         {
             match &data[mnemonic(data).len()..] {
+                body if body.contains(MARK) => Spelling::Full,
                 body if body.starts_with('<') && body.ends_with('>') => Spelling::Text(body.into()),
                 body if matches!(sort, Sort::Enum(_)) && !body.trim().is_empty() => Spelling::Text(body.trim().into()),
                 _ => Spelling::Full,

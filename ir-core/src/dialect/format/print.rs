@@ -5,7 +5,7 @@ use super::lossless::{self, Subject, Verdict};
 use super::{DYNAMIC, Part, Spacing, Step, Typed};
 use crate::dialect::definition::Facts;
 use crate::dialect::type_rules::Signature;
-use crate::dialect::{Fit, Likeness, Memo, OpInfo, sizes_in};
+use crate::dialect::{Likeness, Memo, OpInfo, sizes_in};
 use crate::text::{Printed, Printer, RegionStyle, Unprintable};
 use crate::{Dict, Module, Op, Region, Signedness, TypeKind};
 
@@ -62,7 +62,8 @@ impl OpInfo {
         let (module, format) = (printer.module(), self.def.format().ok_or(Unprintable)?);
         let mut subject = Subject { module, op, info: self, format, signature: Signature::default() };
         self.signature(module, op, &mut subject.signature).map_err(|_| Unprintable)?;
-        let (verdict, start) = (judge(&subject), printer.out.len());
+        let fits = self.fits_exactly_with(module, op, &subject.signature);
+        let (verdict, start) = (if fits { lossless::judge(&subject) } else { Verdict::Lossy }, printer.out.len());
         if verdict == Verdict::Lossy {
             return Err(Unprintable);
         }
@@ -94,16 +95,6 @@ fn write_operand(printer: &mut Printer<'_>, op: Op, operand: usize) {
     printer.values(printer.module().operand(op, operand));
     let end = printer.out.len();
     printer.stencils.gaps.push(Gap { start, end, operand });
-}
-
-fn judge(subject: &Subject<'_>) -> Verdict {
-    let Subject { module, op, info, .. } = *subject;
-    let is_inherent = |entry: &(_, _)| info.position(entry.0).is_some();
-    let fits = info.check_structure(module, op).is_ok()
-        && info.check_properties(module.context(), module.properties(op)) == Ok(Fit::Exact)
-        && info.check_types(module, op, &subject.signature) == Ok(Fit::Exact)
-        && !module.context().dict_entries(module.attributes(op)).iter().any(is_inherent);
-    if fits { lossless::judge(subject) } else { Verdict::Lossy }
 }
 
 struct Scribe<'s, 'a> {

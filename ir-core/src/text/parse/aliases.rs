@@ -1,7 +1,8 @@
 //! What starts with `#` or `!`: aliases, and other dialects' attributes and types.
 //!
 //! An alias remembers how deep and how long it is when expanded, and each use is charged for that. So nothing that is
-//! built through aliases can be deeper or much larger than what could be written out.
+//! built through aliases can be deeper or much larger than what could be written out. A shared part counts as
+//! its reference.
 
 use std::borrow::Cow;
 
@@ -10,12 +11,13 @@ use hashbrown::HashMap;
 use super::Parser;
 use crate::limits::{MAX_ALIAS_BYTES, MAX_EXPANSION_BYTES};
 use crate::text::lexer::continues_keyword;
+use crate::text::parts::{LONGEST_UNSHARED, MARK, ends_attr};
 use crate::text::print::is_pretty_data;
-use crate::text::{ParseError, Parsed, hooks, is_keyword};
+use crate::text::{ParseError, Parsed, is_keyword};
 use crate::{Attr, AttrKind, Name, Type, TypeKind};
 
 #[derive(Clone, Copy)]
-pub(super) enum Meaning {
+pub(in crate::text) enum Meaning {
     Attr(Attr),
     Type(Type),
 }
@@ -35,6 +37,10 @@ pub(super) struct Aliases<'a> {
     types: HashMap<&'a str, Type>,
     /// Likewise for attributes, before any type is added.
     attrs: HashMap<&'a str, Attr>,
+    /// What each long alias stands for inside another dialect's type or attribute.
+    shortened: HashMap<&'a str, String>,
+    /// The bytes that were read to fill that table.
+    shortening: usize,
     pub(super) distinct: HashMap<u64, Attr>,
     /// The deepest level reached since the current definition began.
     pub(super) deepest: usize,
@@ -95,11 +101,18 @@ impl<'a> Parser<'a> {
             return fail(format!("the alias `{name}` is not defined"));
         };
         self.reach(self.depth + alias.depth).or_else(|error| fail(error.message().to_owned()).map(|_: Meaning| ()))?;
-        self.aliases.expanded += alias.bytes;
-        if self.aliases.expanded > MAX_EXPANSION_BYTES.saturating_add(self.text().len().saturating_mul(64)) {
-            return fail(format!("the aliases up to here expand past the limit of {} MiB", MAX_EXPANSION_BYTES >> 20));
+        self.charge(alias.bytes, name, start).map(|()| alias.meaning)
+    }
+
+    /// Counts `bytes` for the use of the alias `name` at `start`.
+    fn charge(&mut self, bytes: usize, name: &str, start: usize) -> Parsed {
+        self.aliases.expanded += bytes;
+        let limit = MAX_EXPANSION_BYTES.saturating_add(self.text().len().saturating_mul(64));
+        if self.aliases.expanded + self.aliases.shortening > limit {
+            let message = format!("the aliases up to here expand past the limit of {} MiB", limit >> 20);
+            return Err(ParseError::new(start..start + name.len(), message));
         }
-        Ok(alias.meaning)
+        Ok(())
     }
 
     pub(super) fn dialect_type(&mut self) -> Parsed<Type> {
@@ -135,7 +148,10 @@ impl<'a> Parser<'a> {
         }
         let before = self.aliases.expanded;
         let (dialect, data) = self.dialect_and_data(&spelling)?;
-        let canonical = hooks::canonical_attr_data(self.context(), self.context().name_text(dialect), &data)
+        let canonical = self
+            .context()
+            .dialects()
+            .canonical_attr_data(self.context().name_text(dialect), &data)
             .map_err(|message| self.error_from(spelling.start, message))?;
         let ty = self.nested(|parser| parser.optional_attr_type(given))?;
         let attr =
@@ -164,11 +180,16 @@ impl<'a> Parser<'a> {
         }
         let (start, end) = (self.position(), self.body_end(self.position())?);
         self.seek(end);
-        self.expand_aliases(start, end)
+        self.expand_aliases(start, end, Self::write_out)
     }
 
     fn dialect_and_data(&mut self, spelling: &Spelling<'a>) -> Parsed<(Name, String)> {
-        let body = self.expand_aliases(spelling.start + spelling.name.len(), spelling.start + spelling.whole.len())?;
+        if spelling.whole.contains(MARK) {
+            let message = "this holds U+FFFF, which marks a part that was too long to write out";
+            return Err(self.error_from(spelling.start, message));
+        }
+        let (start, end) = (spelling.start + spelling.name.len(), spelling.start + spelling.whole.len());
+        let body = self.expand_aliases(start, end, Self::write_shared)?;
         let (dialect, mut data) = match spelling.name[1..].split_once('.') {
             Some((dialect, name)) => (dialect, format!("{name}{body}")),
             None => (&spelling.name[1..], body[1..body.len() - 1].to_owned()),
@@ -180,11 +201,55 @@ impl<'a> Parser<'a> {
         if data.contains('\r') {
             data = data.replace("\r\n", "\n");
         }
-        Ok((self.context_mut().name(dialect), data))
+        Ok((self.context_mut().name(dialect), self.context_mut().share_parts(data)))
     }
 
-    /// The text from `start` to `end`, with each defined alias in it written out.
-    fn expand_aliases(&mut self, start: usize, end: usize) -> Parsed<Cow<'a, str>> {
+    /// Appends the whole text of the alias `name`, which is used at `start`.
+    fn write_out(&mut self, name: &'a str, start: usize, out: &mut String) -> Parsed {
+        let text = match self.use_alias(name, start)? {
+            Meaning::Attr(attr) => self.context().attr_text(attr),
+            Meaning::Type(ty) => self.context().type_text(ty),
+        };
+        out.push_str(&text);
+        self.charge(text.len(), name, start)
+    }
+
+    /// The same, with references for the parts that are shared.
+    fn write_shared(&mut self, name: &'a str, start: usize, out: &mut String) -> Parsed {
+        let before = self.aliases.expanded;
+        let meaning = self.use_alias(name, start)?;
+        if !ends_attr(&self.text()[start + name.len()..]) {
+            let text = self.context().stored_text(meaning);
+            self.context_mut().parts.are_aliased |= text.contains(MARK);
+            out.push_str(&text);
+            return Ok(());
+        }
+        let written = out.len();
+        if let Some(text) = self.aliases.shortened.get(name) {
+            out.push_str(text);
+        } else {
+            let text = self.context().stored_text(meaning);
+            if text.len() <= LONGEST_UNSHARED && !text.contains(MARK) {
+                out.push_str(&text);
+                return Ok(());
+            }
+            self.aliases.shortening += text.len();
+            let text = self.context_mut().share_parts(text);
+            self.context_mut().parts.are_aliased |= text.contains(MARK);
+            out.push_str(&text);
+            self.aliases.shortened.insert(name, text);
+        }
+        self.aliases.expanded = before;
+        self.charge(out.len() - written, name, start)
+    }
+
+    /// The text from `start` to `end`, with what `write` makes of each defined alias in it.
+    fn expand_aliases(
+        &mut self,
+        start: usize,
+        end: usize,
+        write: fn(&mut Self, &'a str, usize, &mut String) -> Parsed,
+    ) -> Parsed<Cow<'a, str>> {
         let (text, mut expanded, mut copied, mut offset) = (self.text(), String::new(), start, start);
         while let Some(skipped) = memchr::memchr3(b'#', b'!', b'"', &text.as_bytes()[offset..end]) {
             let at = offset + skipped;
@@ -194,10 +259,7 @@ impl<'a> Parser<'a> {
                 continue;
             }
             expanded.push_str(&text[copied..at]);
-            expanded.push_str(&match self.use_alias(name, at)? {
-                Meaning::Attr(attr) => self.context().attr_text(attr),
-                Meaning::Type(ty) => self.context().type_text(ty),
-            });
+            write(self, name, at, &mut expanded)?;
             copied = offset;
         }
         Ok(if copied == start { text[start..end].into() } else { (expanded + &text[copied..end]).into() })

@@ -17,6 +17,7 @@ mod values;
 
 use std::ops::{Deref, DerefMut};
 
+pub(super) use aliases::Meaning;
 pub(crate) use ops::OpState;
 pub(crate) use values::{Argument, Operand};
 

@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::repeats::Repeats;
 use super::{Operand, Parser};
+use crate::dialect::counted;
 use crate::limits::MAX_PARTS;
 use crate::text::forms::{self, Form};
 use crate::text::{ParseError, Parsed, hooks};
@@ -313,15 +314,14 @@ impl Parser<'_> {
     fn settle(&mut self, state: &mut OpState) -> Parsed<(Dict, Dict)> {
         let properties = self.intern_dict(&mut state.properties, state.start)?;
         let attributes = self.intern_dict(&mut state.attributes, state.start)?;
-        hooks::finish_op(self.context_mut(), state.name, properties, attributes)
-            .map_err(|message| self.error_from(state.start, message))
+        Ok(self.context_mut().settle_attrs(state.name, properties, attributes))
     }
 
     #[cold]
     fn wrong_result_count(&self, state: &OpState, first: Operand, named: usize) -> ParseError {
         let (name, count) = (self.context().op_name_text(state.name), state.result_types.len());
-        let plural = if count == 1 { "" } else { "s" };
-        let message = format!("this `{name}` has {count} result{plural}, but the names before it stand for {named}");
+        let message =
+            format!("this `{name}` has {}, but the names before it stand for {named}", counted(count, "result"));
         ParseError::new(first.position()..self.sigil_name_end(first.position()), message)
     }
 }

@@ -1,10 +1,12 @@
-//! What stands around the top-level op: aliases for maps and sets before it, and locations and resources after it.
+//! What stands around the top-level op: aliases for maps, sets and shared parts before it, and locations and
+//! resources after it.
 
 use std::io;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Printer, Sink};
+use super::parts::PartStyle;
+use super::{Printer, Sink, Writer};
 use crate::resources::Section;
 use crate::{Attr, AttrKind, Location, LocationKind, LocationPart, Module, Position};
 
@@ -55,10 +57,12 @@ impl LocationAliases {
 }
 
 impl Printer<'_> {
-    /// Gives each affine map and set in the module an alias, and writes their definitions.
-    pub(super) fn define_affine_aliases(&mut self) {
+    /// Gives each affine map, affine set and shared part in the ops an alias, and writes their definitions.
+    pub(super) fn define_leading_aliases(&mut self) {
         let (module, context) = (self.module, self.context);
-        if !context
+        if context.parts.are_aliased {
+            self.parts = PartStyle::Aliases { numbers: HashMap::new(), undefined: Vec::new() };
+        } else if !context
             .attrs
             .items()
             .iter()
@@ -66,13 +70,19 @@ impl Printer<'_> {
         {
             return;
         }
-        // Writing each distinct type and attribute once, to nowhere, finds the maps in them.
+        // Writing each distinct type and attribute once, to nowhere, finds what is in them.
         self.discovered = Some(Default::default());
         let (mut types, mut dicts) = (HashSet::new(), HashSet::new());
-        let is_bulky = |attr| matches!(context.attr_kind(attr), AttrKind::Dense { .. });
+        let visit = |writer: &mut Writer<'_>, attr| match *context.attr_kind(attr) {
+            AttrKind::Dense { ty, .. } => writer.ty(ty),
+            _ => writer.attr(attr),
+        };
         for op in module.walk(module.root()) {
             for dict in [module.properties(op), module.attributes(op)].into_iter().filter(|&dict| dicts.insert(dict)) {
-                self.entries(context.dict_entries(dict).iter().copied().filter(|entry| !is_bulky(entry.1)));
+                context.dict_entries(dict).iter().for_each(|entry| visit(&mut self.writer, entry.1));
+            }
+            if let Some(attr) = module.raw_properties(op) {
+                visit(&mut self.writer, attr);
             }
             let blocks = module.regions(op).iter().flat_map(|&region| module.blocks(region));
             let values = module.results(op).chain(blocks.flat_map(|&block| module.arguments(block)).copied());
@@ -85,6 +95,8 @@ impl Printer<'_> {
             self.writer.attr(attr);
             self.enclosed(" = ", "\n", |writer| writer.affine(attr));
         }
+        let end = self.out.len();
+        self.define_parts(end);
     }
 
     /// The distinct places that `location` stands for.
@@ -144,10 +156,12 @@ impl Printer<'_> {
     pub(super) fn define_location_aliases(&mut self, sink: &mut Sink<'_>) -> io::Result<()> {
         let aliases = self.location_aliases.take().unwrap_or_default();
         for (parts, number) in aliases.definitions.iter().zip(0..) {
+            let start = self.out.len();
             self.alias("#loc", number);
             self.put(" = loc(");
             self.location_body(parts, Some(&aliases));
             self.put(")\n");
+            self.define_parts(start);
             self.flush_if_full(sink)?;
         }
         Ok(())

@@ -19,6 +19,9 @@ enum Elide {
 
 impl Context {
     /// The attribute's canonical text, with no aliases. [`Self::parse_attr`] gives the same attribute back.
+    ///
+    /// Only if the text is past [`MAX_UNALIASED_BYTES`](crate::limits::MAX_UNALIASED_BYTES) are parts of it left out, and
+    /// it is then refused.
     pub fn attr_text(&self, attr: Attr) -> String {
         let mut writer = Writer::new(self);
         writer.attr(attr);

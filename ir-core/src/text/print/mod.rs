@@ -8,6 +8,7 @@ mod attributes;
 mod cache;
 mod names;
 mod ops;
+mod parts;
 mod regions;
 mod types;
 mod writer;
@@ -25,7 +26,6 @@ use crate::{Attr, Dict, Module, Name, Op, Type};
 
 /// How to print a module. The default is custom forms where they are known, and no locations.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PrintOptions {
     generic: bool,
     locations: bool,
@@ -215,7 +215,7 @@ impl<'a> Printer<'a> {
     }
 
     fn file(&mut self, sink: &mut Sink<'_>) -> io::Result<()> {
-        self.define_affine_aliases();
+        self.define_leading_aliases();
         self.location_aliases = Some(Default::default());
         self.tree(self.module.root(), sink)?;
         self.put("\n");
@@ -249,7 +249,8 @@ impl Module {
 
     /// One op with its regions, with no aliases and no last newline. The IR need not be valid.
     ///
-    /// Values are named as in the text of the function that holds the op, which takes a pass over that function.
+    /// What [`Context::attr_text`](crate::Context::attr_text) would leave out is left out here too. Values are named as
+    /// in the text of the function that holds the op, which takes a pass over that function.
     pub fn op_text(&self, op: Op, options: &PrintOptions) -> String {
         let mut printer = Printer::new(self, options);
         printer.name_surroundings(op);

@@ -12,7 +12,8 @@ pub(in crate::text) fn is_pretty_data(data: &str) -> bool {
 }
 
 impl Context {
-    /// The type's canonical text, with no aliases. [`Self::parse_type`] gives the same type back.
+    /// The type's canonical text, with no aliases. [`Self::parse_type`] gives the same type back, within the limit
+    /// that [`Self::attr_text`] has.
     pub fn type_text(&self, ty: Type) -> String {
         let mut writer = Writer::new(self);
         writer.ty(ty);
@@ -20,7 +21,7 @@ impl Context {
     }
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     pub(crate) fn ty(&mut self, ty: Type) {
         match self.context.type_kind(ty) {
             TypeKind::Integer { width, signedness } => {
@@ -92,10 +93,12 @@ impl Writer<'_> {
         matches!(self.context.type_kind(ty), TypeKind::Function { .. })
     }
 
-    pub(super) fn dialect_symbol(&mut self, sigil: &str, dialect: Name, data: &str) {
+    pub(super) fn dialect_symbol(&mut self, sigil: &str, dialect: Name, data: &'a str) {
         let (before, after) = if is_pretty_data(data) { (".", "") } else { ("<", ">") };
-        for part in [sigil, self.context.name_text(dialect), before, data, after] {
+        for part in [sigil, self.context.name_text(dialect), before] {
             self.put(part);
         }
+        self.data(data);
+        self.put(after);
     }
 }

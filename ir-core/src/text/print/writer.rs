@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 
+use super::parts::PartStyle;
 use crate::limits::MAX_NESTING;
 use crate::text::is_keyword;
 use crate::{Attr, Bits, Context};
@@ -29,12 +30,20 @@ pub(crate) struct Writer<'a> {
     pub(super) aliases: HashMap<Attr, u32>,
     /// While this is set, each affine map and set that is written gets an alias, and is listed by its kind.
     pub(super) discovered: Option<[Vec<Attr>; 2]>,
+    pub(super) parts: PartStyle,
     depth: usize,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn new(context: &'a Context) -> Self {
-        Self { context, out: Vec::new(), aliases: HashMap::new(), discovered: None, depth: 0 }
+        Self {
+            context,
+            out: Vec::new(),
+            aliases: HashMap::new(),
+            discovered: None,
+            parts: PartStyle::written_out(context),
+            depth: 0,
+        }
     }
 
     pub(super) fn into_string(self) -> String {

@@ -1,8 +1,9 @@
 //! Loading `.dialect` files, good and bad.
 
+use fastrand::Rng;
 use pdlvm_ir::{Context, Dialects, Module, OpTraits, PrintOptions};
 
-use super::{TOY, TOY_IR, context_of, dice};
+use super::{TOY, TOY_IR, context_of};
 
 #[test]
 fn each_fault_is_named_with_its_place() {
@@ -24,6 +25,7 @@ fn each_fault_is_named_with_its_place() {
         (op("attribute a: string = 1"), "1", "must be a string"),
         (op("attribute a: any = [1"), "[1", "in this default"),
         (op("traits pure"), "pure", "is not a trait"),
+        ("pdlvm-dialect 1\nenum e\n\u{a0} stored i1".into(), "\u{a0}", "U+00A0 looks like a space"),
         (op("effects é"), "é", "expected `none`"),
         (op("region a: variadic; region b"), "region", "only the last"),
         (op("result a: any; type a = b"), "b", "no operand, result or attribute `b`"),
@@ -60,8 +62,10 @@ fn a_later_file_replaces_a_loaded_op_but_no_built_in_one() {
 
 #[test]
 fn a_file_reads_the_same_as_other_editors_save_it() {
-    let saved = format!("\u{feff}{}", TOY.trim_end().replace("\n  ", "\n\t").replace('\n', "\r\n"));
-    assert_eq!(Module::parse(context_of(&saved), "", TOY_IR).unwrap().to_text(&PrintOptions::default()), TOY_IR);
+    for end in ["\r\n", "\r"] {
+        let saved = format!("\u{feff}{}", TOY.trim_end().replace("\n  ", "\n\t").replace('\n', end));
+        assert_eq!(Module::parse(context_of(&saved), "", TOY_IR).unwrap().to_text(&PrintOptions::default()), TOY_IR);
+    }
 }
 
 #[test]
@@ -85,15 +89,15 @@ fn a_damaged_file_never_panics() {
     let generic = PrintOptions::default().generic(true);
     let all_generic = super::toy(TOY_IR).to_text(&generic);
     let words: Vec<&str> = TOY.split_inclusive([' ', '\n', '(', ')', '$']).collect();
-    let (mut roll, mut loaded) = (dice(1), 0);
+    let (mut random, mut loaded) = (Rng::with_seed(1), 0);
     for _ in 0..500 {
         let mut damaged = words.clone();
-        let (at, other) = (roll(words.len()), roll(words.len()));
-        match roll(4) {
+        let (at, other) = (random.usize(..words.len()), random.usize(..words.len()));
+        match random.usize(..4) {
             0 => damaged[at] = "",
             1 => damaged.insert(at, words[other]),
             2 => damaged.swap(at, other),
-            _ => drop(damaged.drain(at..(at + roll(12)).min(words.len()))),
+            _ => drop(damaged.drain(at..(at + random.usize(..12)).min(words.len()))),
         }
         let (damaged, mut dialects) = (damaged.concat(), Dialects::default());
         if let Err(error) = dialects.load(&damaged) {

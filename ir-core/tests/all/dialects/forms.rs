@@ -21,6 +21,8 @@ fn every_part_of_a_format_is_read_and_printed() {
         "<{operandSegmentSizes = array<i32: 1, 1, 1, 1>, static_indices = array<i64: -9223372036854775808, 3>}>",
         "<{resultSegmentSizes = array<i32: 2, 1>}>",
         "[^bb1, ^bb1, ^bb2] <{weak}>",
+        ": ((f32) -> i1, f32) -> i1",
+        ": (memref<2xi8>, f32, index) -> (tensor<2xi8>, complex<f32>)",
     ] {
         assert!(generic.contains(expected), "{expected}\n{generic}");
     }
@@ -90,4 +92,59 @@ fn a_mistake_in_a_custom_form_is_named() {
         let error = Module::parse(context_of(TOY), "", &format!("{VALUES}\n{text}")).err().unwrap();
         assert!(error.message().contains(words), "`{error}` lacks `{words}`");
     }
+}
+
+#[test]
+fn flags_keep_their_value_whatever_the_cases() {
+    let dialect = "pdlvm-dialect 1
+enum own
+  stored #t.own<...>
+  flags \",\"
+  cases low=3 high=6
+enum number
+  stored i32
+  flags \"|\"
+  cases pair=3 top=4
+op t.a
+  attribute own: own
+  attribute number: number
+  format $own $number attr-dict";
+    for (own, number, expected) in [
+        ("low, high", 7, "t.a<high,low> \"pair|top\""),
+        ("", 4, "t.a<> top"),
+        ("low", 5, "\"t.a\"() <{number = 5 : i32, own = #t.own<low>}> : () -> ()"),
+    ] {
+        let read = |text: &str| {
+            let module = Module::parse(context_of(dialect), "", text).unwrap();
+            module.op_text(first(&module, "t.a"), &PrintOptions::default()).replace("t.a <", "t.a<")
+        };
+        assert_eq!(read(&format!("\"t.a\"() <{{own = #t.own<{own}>, number = {number} : i32}}> : () -> ()")), expected);
+        assert_eq!(read(expected), expected);
+    }
+}
+
+/// The type of the result of `t.a %x : TYPE`, where that is `function` of the operand's.
+fn derived(constraint: &str, function: &str, ty: &str) -> Result<String, String> {
+    let dialect = format!(
+        "pdlvm-dialect 1\nop t.a\n operand in: {constraint}\n result out: any\n type out = {function}(in)\n \
+         format $in attr-dict `:` type($in)"
+    );
+    let text = format!("%x = \"t.x\"() : () -> {ty}\nt.a %x : {ty}");
+    let module = Module::parse(context_of(&dialect), "", &text).map_err(|error| error.to_string())?;
+    module.verify().unwrap();
+    Ok(module.context().type_text(module.value_type(module.result(first(&module, "t.a"), 0).unwrap())))
+}
+
+#[test]
+fn a_rule_makes_no_type_that_cannot_be_written() {
+    assert_eq!(derived("any", "complex", "f32").unwrap(), "complex<f32>");
+    assert!(derived("any", "complex", "index").unwrap_err().contains("the complex type of operand `in`"));
+    assert_eq!(derived("any", "tensor", "memref<2xf32>").unwrap(), "tensor<2xf32>");
+    assert!(derived("any", "tensor", "memref<memref<f32>>").unwrap_err().contains("the tensor type of operand `in`"));
+}
+
+#[test]
+fn an_arrow_closes_no_parameters() {
+    let ty = "!t.ptr<(i8) -> i1, 2>";
+    assert_eq!(derived(ty, "parameter", ty).unwrap(), "(i8) -> i1");
 }

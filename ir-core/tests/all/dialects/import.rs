@@ -1,8 +1,7 @@
 //! Importing from records that were written for this test. The installed MLIR's are in the tests that need MLIR.
 
+use fastrand::Rng;
 use pdlvm_ir::{Dialects, Import, ImportError};
-
-use super::dice;
 
 const RECORDS: &str = include_str!("records.json");
 
@@ -24,14 +23,14 @@ fn other_text_is_refused() {
 #[test]
 fn damaged_records_still_give_a_file_that_loads() {
     let pieces: Vec<&str> = RECORDS.split('"').collect();
-    let mut roll = dice(2);
+    let mut random = Rng::with_seed(2);
     for _ in 0..500 {
         // Every other piece is the inside of a string. Swapping those links records at random, also in circles.
         let mut damaged = pieces.clone();
         for _ in 0..3 {
-            let other = pieces[roll(pieces.len() / 2) * 2 + 1];
-            damaged[roll(pieces.len() / 2) * 2 + 1] =
-                if roll(4) == 0 { ["", "a b", "a\\nop x.y", "é"][roll(4)] } else { other };
+            let other = pieces[random.usize(..pieces.len() / 2) * 2 + 1];
+            damaged[random.usize(..pieces.len() / 2) * 2 + 1] =
+                if random.usize(..4) == 0 { ["", "a b", "a\\nop x.y", "é"][random.usize(..4)] } else { other };
         }
         if let Ok(import) = Import::from_tblgen_json(&damaged.join("\"")) {
             Dialects::default().load(import.text()).unwrap_or_else(|error| panic!("{error}\n{}", import.text()));

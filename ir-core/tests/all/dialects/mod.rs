@@ -8,6 +8,7 @@ mod rewriting;
 
 use pdlvm_ir::{Context, Dialects, Module, Op};
 
+/// Stands for the files of version 1 that users have: add to it, but change nothing in it.
 const TOY: &str = include_str!("toy.dialect");
 const TOY_IR: &str = include_str!("toy.mlir");
 
@@ -23,12 +24,4 @@ fn toy(text: &str) -> Module {
 
 fn first(module: &Module, name: &str) -> Op {
     module.walk(module.root()).find(|&op| module.op_name_text(op) == name).unwrap()
-}
-
-/// A seeded source of numbers below a bound.
-pub(crate) fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
-    move |bound| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % bound
-    }
 }

@@ -26,5 +26,19 @@ module {
   ^bb2:
     return
   }
+  func.func @rest(%arg0: (f32) -> i1, %arg1: f32, %arg2: memref<2xi8>, %arg3: index, %arg4: vector<2xi1>) {
+    %1 = toy.call %arg0(%arg1) : (f32) -> i1
+    %2:2 = toy.release %arg2, %arg1 (%arg3, 2) : memref<2xi8>
+    %3 = toy.pick %1 : !toy.token
+    %4 = toy.pick %arg4 : vector<2xi1>, si4
+    toy.sorts 5.000000e-01, #toy.layout<rows>, @a::@b
+     {anything = 1 : i8, dialect = #toy.other, flag = true, flat = @a, list = [["a"]], table = {a}, type = i8, values = dense<1> : vector<2xi8>}
+    %5 = toy.fork %1 to ^bb1 {
+      "t.end"() : () -> ()
+    }, {
+    } : (i1) -> i8
+  ^bb1:
+    return
+  }
   %0 = toy.thread x
 }

@@ -72,7 +72,7 @@ fn aliases(count: usize, body: &str) -> String {
 fn aliases_cannot_get_around_the_limits() {
     assert!(try_parse(&aliases(100, "[@]")).is_ok());
     assert_past_limit(&aliases(MAX_NESTING, "[@]"));
-    for doubling in ["[@, @]", "#t.a<@, @>", "loc(callsite(@ at @))"] {
+    for doubling in ["[@, @]", "#t<a(@, @)>", "#t.a<@ @ x>", "loc(callsite(@ at @))"] {
         assert_past_limit(&aliases(40, doubling));
     }
     assert_past_limit(&(aliases(18, "[@, @]") + &"\"t.a\"() {a = #a18} : () -> ()\n".repeat(100)));

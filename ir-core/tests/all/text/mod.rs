@@ -4,6 +4,7 @@ mod constants;
 mod files;
 mod forms;
 mod limits;
+mod parts;
 mod refusals;
 mod round_trips;
 
