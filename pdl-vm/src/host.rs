@@ -250,6 +250,13 @@ pub trait EditIr: WalkIr {
         false
     }
 
+    /// Creates an op with one result right before `op`, which has one result and no regions, gives it that result's
+    /// uses, and erases `op`.
+    #[doc(hidden)]
+    fn substitute_op(&mut self, op: Self::Op, new: &NewOp<'_, Self>) -> Result<Self::Op, HostError> {
+        substitute_in_steps(self, op, new)
+    }
+
     /// Ends the uses by an op that is about to be erased along with the op that holds it. Without this the greedy
     /// driver may revisit ops in another order than MLIR's.
     fn drop_operands(&mut self, _op: Self::Op) {}
@@ -259,4 +266,19 @@ pub trait EditIr: WalkIr {
     fn erase_blocks(&mut self, _blocks: &[Self::Block]) -> bool {
         false
     }
+}
+
+/// What [`EditIr::substitute_op`] stands for.
+#[inline(never)]
+pub(crate) fn substitute_in_steps<H: EditIr + ?Sized>(
+    host: &mut H,
+    op: H::Op,
+    new: &NewOp<'_, H>,
+) -> Result<H::Op, HostError> {
+    let heir = host.create_op(new)?;
+    let (Some(from), Some(to), 1) = (host.result(op, 0), host.result(heir, 0), host.result_count(heir)) else {
+        return Err(HostError::new("the host did not give the new op the one result that was asked for"));
+    };
+    host.replace_uses(from, to);
+    host.erase_op(op).map(|()| heir)
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pdlvm_ir::{Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, OpTraits, Type, Value};
 
+use crate::host::substitute_in_steps;
 use crate::{EditIr, HostError, InsertPoint, NewOp, ReadIr, WalkIr};
 
 /// Implements trait methods by the module's own of the same name.
@@ -121,6 +122,16 @@ impl WalkIr for Module {
     }
 }
 
+/// All but the result types.
+#[inline(always)]
+fn parts_of<'a>(module: &mut Module, new: &NewOp<'a, Module>) -> Result<pdlvm_ir::NewOp<'a>, HostError> {
+    let mut parts = pdlvm_ir::NewOp::new(new.template.name());
+    (parts.properties, parts.attributes) =
+        module.context_mut().fill_template(new.template, new.attrs).map_err(HostError::new)?;
+    (parts.operands, parts.location) = (new.operands, *new.location);
+    Ok(parts)
+}
+
 #[cold]
 fn append_new(module: &mut Module, parts: &pdlvm_ir::NewOp<'_>, block: Block) -> Op {
     let op = Module::create_op(module, parts);
@@ -148,10 +159,7 @@ impl EditIr for Module {
 
     #[inline(always)]
     fn create_op(&mut self, new: &NewOp<'_, Self>) -> Result<Op, HostError> {
-        let mut parts = pdlvm_ir::NewOp::new(new.template.name());
-        (parts.properties, parts.attributes) =
-            self.context_mut().fill_template(new.template, new.attrs).map_err(HostError::new)?;
-        (parts.operands, parts.location) = (new.operands, *new.location);
+        let mut parts = parts_of(self, new)?;
         let mut inferred = Vec::new();
         parts.result_types = match new.result_types {
             Some(types) => types,
@@ -170,6 +178,13 @@ impl EditIr for Module {
                 .ok_or_else(|| HostError::new("nothing can go before the top-level op")),
             InsertPoint::End(block) => Ok(append_new(self, &parts, block)),
         }
+    }
+
+    #[inline(always)]
+    fn substitute_op(&mut self, op: Op, new: &NewOp<'_, Self>) -> Result<Op, HostError> {
+        let mut parts = parts_of(self, new)?;
+        parts.result_types = new.result_types.unwrap_or_default();
+        self.rebuild_op(op, &parts).map_or_else(|| substitute_in_steps(self, op, new), Ok)
     }
 
     #[inline(always)]

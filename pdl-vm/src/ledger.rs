@@ -1,8 +1,10 @@
 //! What edits keep track of, and the edits themselves where no listener or conversion needs to hear of them.
 
+use hashbrown::HashSet;
+
 use crate::driver::Conversion;
 use crate::worklist::Worklist;
-use crate::{Host, NewOp, RewriteError};
+use crate::{Handle, Host, HostError, NewOp, RewriteError};
 
 /// What edits keep track of. It outlives a run, so that its buffers do.
 pub(crate) struct Ledger<H: Host> {
@@ -19,6 +21,8 @@ pub(crate) struct Ledger<H: Host> {
     pub(crate) growth: i64,
     /// The size of all ops created, plus the number of uses moved.
     pub(crate) work: u64,
+    /// The operands of the op that is being substituted.
+    lost_operands: Vec<H::Value>,
     /// Present under the convert driver.
     pub(crate) conversion: Option<Box<Conversion<H>>>,
 }
@@ -34,22 +38,25 @@ impl<H: Host> Default for Ledger<H> {
             erased_values: Vec::new(),
             growth: 0,
             work: 0,
+            lost_operands: Vec::new(),
             conversion: None,
         }
     }
 }
 
+const BASE_SIZE: usize = 4;
+
 /// An op's size, in units of about one operand.
 #[inline(always)]
 pub(crate) fn size<H: Host>(host: &H, op: H::Op) -> usize {
-    4 + host.operand_count(op) + host.result_count(op)
+    BASE_SIZE + host.operand_count(op) + host.result_count(op)
 }
 
-// The next three are functions of the host and the ledger, and not methods, because the compiler then knows that those
+// The next four are functions of the host and the ledger, and not methods, because the compiler then knows that those
 // are apart and need not read their tables' addresses again after each store.
 
 #[inline(never)]
-pub(crate) fn create_op<H: Host>(host: &mut H, new: &NewOp<'_, H>) -> Result<H::Op, crate::HostError> {
+pub(crate) fn create_op<H: Host>(host: &mut H, new: &NewOp<'_, H>) -> Result<H::Op, HostError> {
     host.create_op(new)
 }
 
@@ -72,44 +79,77 @@ pub(crate) fn erase_unheard<H: Host>(host: &mut H, ledger: &mut Ledger<H>, op: H
     Ok(host.erase_op(op)?)
 }
 
+/// Leaves the ledger as creating `new`, moving the uses of `op` to it and erasing `op` would.
+#[inline(never)]
+pub(crate) fn substitute_unheard<H: Host>(
+    host: &mut H,
+    ledger: &mut Ledger<H>,
+    op: H::Op,
+    new: &NewOp<'_, H>,
+) -> Result<(), HostError> {
+    let Ledger { worklist, lost_operands, work, .. } = ledger;
+    *work += (BASE_SIZE + 1 + new.operands.len()) as u64;
+    ledger.growth += new.operands.len() as i64 - host.operand_count(op) as i64;
+    let Some(result) = host.result(op, 0).filter(|_| worklist.revisits()) else {
+        worklist.remove(op);
+        return host.substitute_op(op, new).map(drop);
+    };
+    lost_operands.clear();
+    for value in host.operands(op) {
+        if value != result && host.defining_op(value).is_some_and(|producer| !worklist.is_due(host, producer)) {
+            lost_operands.push(value);
+        }
+    }
+    let place = worklist.hold_place(op);
+    for user in host.users(result).filter(|&user| user != op) {
+        *work += 1;
+        worklist.revisit_changed(host, user);
+    }
+    worklist.remove(op);
+    let heir = host.substitute_op(op, new)?;
+    worklist.take_place(host, place, heir);
+    if !lost_operands.is_empty() {
+        revisit_producers(host, worklist, None, lost_operands.iter().copied());
+    }
+    Ok(())
+}
+
 /// Takes an op that is about to be erased out of the ledger.
 #[inline(always)]
-pub(crate) fn strike_off<H: Host>(host: &H, ledger: &mut Ledger<H>, op: H::Op, revisit_producers: bool) {
-    let (operands, count, size) = (host.operands(op), host.operand_count(op), size(host, op));
+pub(crate) fn strike_off<H: Host>(host: &H, ledger: &mut Ledger<H>, op: H::Op, revisits_producers: bool) {
+    let (operands, size) = (host.operands(op), size(host, op));
     ledger.growth -= size as i64;
-    if revisit_producers && ledger.worklist.revisits() {
-        match count {
-            ..=MANY_OPERANDS => {
-                for value in operands {
-                    revisit_producer(host, &mut ledger.worklist, op, value);
-                }
-            }
-            _ => revisit_distinct_producers(host, &mut ledger.worklist, op),
-        }
+    if revisits_producers && ledger.worklist.revisits() {
+        revisit_producers(host, &mut ledger.worklist, Some(op), operands);
     }
     ledger.worklist.remove(op);
 }
 
-const MANY_OPERANDS: usize = 32;
-
-/// A producer that is left with one user or none once `erased` is gone may now match, or be dead.
+/// A producer that is left with one user or none, `erased` aside, may now match, or be dead.
 #[inline(always)]
-fn revisit_producer<H: Host>(host: &H, worklist: &mut Worklist<H>, erased: H::Op, value: H::Value) {
-    if let Some(producer) = host.defining_op(value)
-        && !worklist.is_due(host, producer)
-    {
-        let mut others = host.users(value).filter(|&user| user != erased);
-        if others.next().is_none_or(|other| others.all(|user| user == other)) {
-            worklist.revisit(host, producer);
+fn revisit_producers<H: Host>(
+    host: &H,
+    worklist: &mut Worklist<H>,
+    erased: Option<H::Op>,
+    operands: impl Iterator<Item = H::Value>,
+) {
+    // An op that repeats one value would otherwise go through that value's uses once for each of them.
+    const MANY_OPERANDS: usize = 32;
+    let mut seen = None;
+    for (position, value) in operands.enumerate() {
+        if let Some(producer) = host.defining_op(value)
+            && !worklist.is_due(host, producer)
+            && (position < MANY_OPERANDS || is_first_time(&mut seen, value))
+        {
+            let mut others = host.users(value).filter(|&user| Some(user) != erased);
+            if others.next().is_none_or(|other| others.all(|user| user == other)) {
+                worklist.revisit(host, producer);
+            }
         }
     }
 }
 
-/// An op that repeats one value would otherwise go through that value's uses once for each of them.
 #[cold]
-fn revisit_distinct_producers<H: Host>(host: &H, worklist: &mut Worklist<H>, erased: H::Op) {
-    let mut seen = hashbrown::HashSet::new();
-    for value in host.operands(erased).filter(|&value| seen.insert(value)) {
-        revisit_producer(host, worklist, erased, value);
-    }
+fn is_first_time<V: Handle>(seen: &mut Option<HashSet<V>>, value: V) -> bool {
+    seen.get_or_insert_default().insert(value)
 }

@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use crate::driver::nested_in_erase_order;
 use crate::error::counted;
-use crate::ledger::{Ledger, create_op, erase_unheard, move_uses_unheard, size, strike_off};
+use crate::ledger::{Ledger, create_op, erase_unheard, move_uses_unheard, size, strike_off, substitute_unheard};
 use crate::worklist::{Worklist, parent_op};
 use crate::{Host, InsertPoint, NewOp, PatternId, RewriteError};
 
@@ -216,22 +216,43 @@ impl<'a, H: Host> Rewriter<'a, H> {
     /// If the numbers of results and values differ, or a value is one of the results.
     #[inline(always)]
     pub fn replace(&mut self, op: H::Op, values: &[H::Value]) -> Result<(), RewriteError> {
-        match (self.host.result_count(op), values) {
-            (1, &[value]) => self.replace_single(op, value),
+        match (self.host.result_count(op), self.host.result(op, 0), values) {
+            (1, Some(result), &[value]) if result != value && !self.is_watched() => {
+                move_uses_unheard(self.host, self.ledger, result, value);
+                self.erase_unused(op)
+            }
             _ => self.replace_any(op, values),
         }
     }
 
-    /// [`Self::replace`], for an op that has one result.
+    /// Whether anything but the worklist must hear of each edit.
     #[inline(always)]
-    pub(crate) fn replace_single(&mut self, op: H::Op, value: H::Value) -> Result<(), RewriteError> {
-        match self.host.result(op, 0) {
-            Some(result) if result != value && self.listener.is_none() && self.ledger.conversion.is_none() => {
-                move_uses_unheard(self.host, self.ledger, result, value);
-                self.erase_unused(op)
-            }
-            _ => self.replace_any(op, &[value]),
-        }
+    fn is_watched(&self) -> bool {
+        self.listener.is_some() || self.ledger.conversion.is_some() || self.ledger.lists_erased
+    }
+
+    /// Whether [`Self::substitute`] does what creating an op with one result and replacing `op` with it would.
+    #[inline(always)]
+    pub(crate) fn can_substitute(&self, op: H::Op) -> bool {
+        self.at == Some(InsertPoint::Before(op))
+            && !self.is_watched()
+            && (self.host.result_count(op), self.host.region_count(op)) == (1, 0)
+            && self.ledger.worklist.needs_no_ancestors(self.host, op)
+    }
+
+    /// Puts a new op in the place of `op`, as the last edit of a rewrite.
+    #[inline(always)]
+    pub(crate) fn substitute(
+        &mut self,
+        op: H::Op,
+        template: &H::Template,
+        operands: &[H::Value],
+        attrs: &[H::Attr],
+        ty: H::Type,
+    ) -> Result<(), RewriteError> {
+        let (location, at) = (&self.location, InsertPoint::Before(op));
+        let new = NewOp { template, operands, attrs, result_types: Some(&[ty]), location, at };
+        Ok(substitute_unheard(self.host, self.ledger, op, &new)?)
     }
 
     #[inline(never)]
@@ -280,8 +301,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     #[inline(always)]
     pub(crate) fn erase_unused(&mut self, op: H::Op) -> Result<(), RewriteError> {
         self.ledger.committed = true;
-        let is_watched = self.listener.is_some() || self.ledger.conversion.is_some() || self.ledger.lists_erased;
-        if is_watched || self.host.region_count(op) > 0 {
+        if self.is_watched() || self.host.region_count(op) > 0 {
             return self.erase_with_care(op);
         }
         if self.at == Some(InsertPoint::Before(op)) {

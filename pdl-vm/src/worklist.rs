@@ -35,6 +35,8 @@ pub(crate) struct Sight<H: WalkIr> {
 /// Past this many users above one changed op, it is cheaper to visit everything again.
 const MOST_UNSETTLED: usize = 256;
 
+pub(crate) struct StackPlace(usize);
+
 pub(crate) struct Worklist<H: WalkIr> {
     /// Erased ops stay here, but are no longer waiting. A later op in the same slot lies above them and pops first.
     stack: Vec<H::Op>,
@@ -89,7 +91,6 @@ impl<H: WalkIr> Worklist<H> {
 
         self.scope = scope;
         self.scope_is_nested = scope.is_some_and(|scope| host.parent_block(scope).is_some());
-        self.covered = None;
         self.unsettle_all();
     }
 
@@ -143,18 +144,46 @@ impl<H: WalkIr> Worklist<H> {
         self.in_order = in_order;
     }
 
+    /// Whether the ops around `op` are known to be waiting.
+    #[inline(always)]
+    fn is_covered(&self, host: &H, op: H::Op) -> bool {
+        self.covered.is_some() && host.parent_block(op) == self.covered
+    }
+
+    /// Whether revisiting an op beside `op` would push no other.
+    #[inline(always)]
+    pub(crate) fn needs_no_ancestors(&self, host: &H, op: H::Op) -> bool {
+        self.is_covered(host, op) || !self.revisits()
+    }
+
     /// Whether [`Self::revisit`] would change nothing.
     #[inline(always)]
     pub(crate) fn is_due(&self, host: &H, op: H::Op) -> bool {
-        self.marks.get(op, H::op_index(op)).0 & !DISTURBED == WAITING
-            && self.covered.is_some()
-            && host.parent_block(op) == self.covered
+        self.marks.get(op, H::op_index(op)).0 & !DISTURBED == WAITING && self.is_covered(host, op)
+    }
+
+    /// Keeps the top of the stack for the op that will stand in for `op`, which must be removed before the next pop.
+    #[inline(always)]
+    pub(crate) fn hold_place(&mut self, op: H::Op) -> StackPlace {
+        self.stack.push(op);
+        StackPlace(self.stack.len() - 1)
+    }
+
+    /// Puts a new op where it would be had it been pushed at [`Self::hold_place`].
+    #[inline(always)]
+    pub(crate) fn take_place(&mut self, host: &H, place: StackPlace, op: H::Op) {
+        if !self.is_inert(host, op, self.knows_name(host, op)) {
+            self.stack[place.0] = op;
+            *self.marks.slot(op, H::op_index(op)) = Marks(WAITING);
+        } else if place.0 + 1 == self.stack.len() {
+            self.stack.pop();
+        }
     }
 
     /// Unsettles `op`, and pushes it and the ops around it, innermost first.
     #[inline(always)]
     pub(crate) fn revisit(&mut self, host: &H, op: H::Op) {
-        if self.covered.is_some() && host.parent_block(op) == self.covered {
+        if self.is_covered(host, op) {
             self.push_keeping(op, 0);
         } else {
             self.revisit_with_ancestors(host, op);
@@ -213,19 +242,24 @@ impl<H: WalkIr> Worklist<H> {
         (self.trusted, self.is_spoiled, self.covered) = (0, true, None);
     }
 
-    /// Like [`Self::revisit`], but it spares an op at which no visit can do anything: no pattern knows its name, and it
-    /// cannot be dead. Says whether a pattern knows the name.
+    #[inline(always)]
+    fn knows_name(&self, host: &H, op: H::Op) -> bool {
+        self.sight.as_ref().is_none_or(|sight| sight.matches_others || sight.knows_name(host, op))
+    }
+
+    /// Whether no visit can do anything at `op`: no pattern knows its name, and it cannot be dead.
+    #[inline(always)]
+    fn is_inert(&self, host: &H, op: H::Op, is_known: bool) -> bool {
+        !(is_known || self.is_spoiled || host.region_count(op) > 0 || host.is_removable(op))
+    }
+
+    /// Like [`Self::revisit`], but it spares an op that is inert. Says whether a pattern knows the op's name.
     #[inline(always)]
     pub(crate) fn revisit_unless_inert(&mut self, host: &H, op: H::Op) -> bool {
-        let name = host.op_name(op);
-        let is_known = self
-            .sight
-            .as_ref()
-            .is_none_or(|sight| sight.matches_others || sight.names.get(name, H::op_name_index(name)));
-        let is_covered = self.covered.is_some() && host.parent_block(op) == self.covered;
-        if !is_covered {
+        let is_known = self.knows_name(host, op);
+        if !self.is_covered(host, op) {
             self.revisit_with_ancestors(host, op);
-        } else if is_known || self.is_spoiled || host.region_count(op) > 0 || host.is_removable(op) {
+        } else if !self.is_inert(host, op, is_known) {
             self.push_keeping(op, 0);
         }
         is_known
@@ -245,9 +279,9 @@ impl<H: WalkIr> Worklist<H> {
 
 impl<H: WalkIr> Sight<H> {
     #[inline(always)]
-    fn sees_through(&self, host: &H, op: H::Op, depth: u8) -> bool {
+    fn knows_name(&self, host: &H, op: H::Op) -> bool {
         let name = host.op_name(op);
-        depth > 0 && self.names.get(name, H::op_name_index(name))
+        self.names.get(name, H::op_name_index(name))
     }
 
     /// Returns what is left of `budget`, or `None` if it ran out.
@@ -264,7 +298,7 @@ impl<H: WalkIr> Sight<H> {
             for user in host.users(host.result(op, position)?) {
                 budget = budget.checked_sub(1)?;
                 marks.slot(user, H::op_index(user)).disturb();
-                if self.sees_through(host, user, depth - 1) {
+                if depth > 1 && self.knows_name(host, user) {
                     budget = self.unsettle_users(host, user, depth - 1, marks, budget)?;
                 }
             }

@@ -82,6 +82,35 @@ impl Module {
         Some(op)
     }
 
+    /// Does what creating `new` right before `op`, giving it the uses of `op` and erasing that would, in the slots of `op`.
+    /// `None`, with nothing changed, unless both have one result and no regions or successors, and the slots can serve.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn rebuild_op(&mut self, op: Op, new: &NewOp<'_>) -> Option<Op> {
+        let old = self.ops[op];
+        let (&[ty], [], [], 1, RareId::NONE) =
+            (new.result_types, new.regions, new.successors, old.result_count, old.rare)
+        else {
+            return None;
+        };
+        let (heir, result, block) = (op.successor()?, old.first_result.successor()?, old.block?);
+        if !self.uses.has_room(new.operands.len()) {
+            return None;
+        }
+        self.unlink_uses(old.first_operand, old.operand_count);
+        let first_operand = self.link_operands(heir, new.operands);
+        let uses = self.values.linked_mut(old.first_result).first_use;
+        let first_use = self.uses.move_to_front(uses, result, UseId::END);
+        *self.values.linked_mut(old.first_result) = ValueData { id: Some(result), ty, first_use, op: Some(heir) };
+        let data = self.ops.linked_mut(op);
+        (data.id, data.name, data.location, data.first_result) = (Some(heir), new.name, new.location, result);
+        (data.first_operand, data.operand_count) = (first_operand, new.operands.len() as u32);
+        (data.properties, data.attributes) = (new.properties, new.attributes);
+        *self.link_after(block, old.previous) = Some(heir);
+        *self.link_before(block, old.next) = Some(heir);
+        Some(heir)
+    }
+
     /// Creates an op that points at its neighbours, which do not point back yet.
     #[inline(always)]
     fn create_linked(&mut self, new: &NewOp<'_>, block: Option<Block>, previous: Option<Op>, next: Option<Op>) -> Op {

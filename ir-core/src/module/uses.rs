@@ -75,6 +75,19 @@ impl UsePool {
         self.nodes.len().saturating_add(count) <= u32::MAX as usize
     }
 
+    /// Gives the uses from `id` on to `value`, whose list starts at `front`, and returns where it starts then.
+    #[inline(always)]
+    pub(super) fn move_to_front(&mut self, mut id: UseId, value: Value, mut front: UseId) -> UseId {
+        while id != UseId::END {
+            let node = &mut self.nodes[id.index()];
+            let rest = node.next;
+            *node = UseNode { value, user: node.user, previous: UseId::END, next: front };
+            self.nodes[front.index()].previous = id;
+            (front, id) = (id, rest);
+        }
+        front
+    }
+
     #[inline(always)]
     fn allocate(&mut self, count: usize) -> UseId {
         self.free.of_length(count).pop().unwrap_or_else(|| self.append(count))
@@ -172,16 +185,9 @@ impl Module {
         if from == to {
             return;
         }
-        let mut front = self.values[to].first_use;
-        let mut id = std::mem::replace(&mut self.values[from].first_use, UseId::END);
-        while id != UseId::END {
-            let node = &mut self.uses.nodes[id.index()];
-            let rest = node.next;
-            *node = UseNode { value: to, user: node.user, previous: UseId::END, next: front };
-            self.uses.nodes[front.index()].previous = id;
-            (front, id) = (id, rest);
-        }
-        self.values.linked_mut(to).first_use = front;
+        let front = self.values[to].first_use;
+        let moved = std::mem::replace(&mut self.values[from].first_use, UseId::END);
+        self.values.linked_mut(to).first_use = self.uses.move_to_front(moved, to, front);
     }
 
     #[inline]

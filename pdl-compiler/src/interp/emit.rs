@@ -232,7 +232,7 @@ impl FunctionEmitter<'_> {
                 self.emit(Instr::Jump { to: self.rewriters[self.matcher.records[number].rewriter].into() });
             }
             Operation::Finalize if self.pattern.is_none() => self.emit(Instr::Jump { to: self.end.into() }),
-            Operation::Finalize => self.emit(Instr::Finish {}),
+            Operation::Finalize => self.output.writer.end_rewrite(),
             Operation::Replace => {
                 let values = self.output.writer.list(&operands[1..]);
                 self.emit(Instr::Replace { op: op_in(operands[0]), values });

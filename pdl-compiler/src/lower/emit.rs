@@ -3,12 +3,13 @@
 //! A position is loaded at the first test that needs it, and a test is fused with its load where one instruction does
 //! both. A match jumps straight to the next alternative that could beat it.
 
+use hashbrown::HashSet;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
 
-use super::output::{Banks, Output, Side, attr_out, op_in, op_out};
+use super::output::{Banks, Output, Part, Side, attr_out, op_in, op_out};
 use super::positions::{Path, Position, Positions};
-use super::questions::{Lowered, Question};
+use super::questions::{Answer, Lowered, Question};
 use super::tree::{Branch, Node, Tree};
 use super::{Rank, rewrites};
 
@@ -61,11 +62,16 @@ struct Emitter<'a> {
     loaded: Vec<Position>,
     fallbacks: Vec<Fallback>,
     tasks: Vec<Task>,
+    /// The nodes whose one test was fused with an earlier one.
+    answered: HashSet<Node>,
     finish: Label,
 }
 
 /// A test of rank costs about as much as the first test of a branch, so it pays only before a branch of this many patterns.
 const WORTH_A_RANK_TEST: u32 = 4;
+
+/// How many tests ahead a fusion is sought, which keeps a huge pattern from taking quadratic time.
+const FUSION_REACH: usize = 64;
 
 /// Emits the search for all PDL patterns. It goes on at `next`, below which `next_best` is the best rank.
 pub(super) fn tree<'a>(
@@ -89,6 +95,7 @@ pub(super) fn tree<'a>(
         loaded: Vec::new(),
         fallbacks: Vec::new(),
         tasks: Vec::new(),
+        answered: HashSet::new(),
         finish,
     };
     let fail = emitter.fallback(next, next_best, None);
@@ -110,7 +117,7 @@ impl Emitter<'_> {
     }
 
     fn run(&mut self, task: Task) {
-        let (node, first, label, entry, scope, mut fail) = match task {
+        let (mut node, first, label, entry, scope, mut fail) = match task {
             Task::Branches { node, first, label, entry, scope, fail } => (node, first, label, entry, scope, fail),
             Task::Repeat { label, head } => {
                 self.output.writer.place_label(label);
@@ -123,6 +130,9 @@ impl Emitter<'_> {
         self.output.banks = scope.banks;
         for position in self.loaded.drain(scope.loaded..) {
             self.items[position.index()] = None;
+        }
+        while self.answered.remove(&node) {
+            node = self.tree.branches(node)[0].cases[0].1;
         }
         let branches = self.tree.branches(node);
         if let Some(sibling) = branches.get(first + 1) {
@@ -168,7 +178,7 @@ impl Emitter<'_> {
                 self.tasks.push(Task::Repeat { label, head });
                 (fail, loops) = (self.fallback(label, Some(branch.best), Some(fail)), loops + 1);
             }
-            question if branch.cases.len() == 1 => self.check(question, branch.cases[0].0.0, on_failure.into()),
+            question if branch.cases.len() == 1 => self.check(question, branch.cases[0], on_failure.into()),
             question => {
                 labels = branch.cases.iter().map(|_| self.output.writer.label()).collect();
                 let cases = branch.cases.iter().map(|case| case.0.0).zip(labels.iter().copied()).collect();
@@ -257,16 +267,30 @@ impl Emitter<'_> {
         }
     }
 
-    fn check(&mut self, question: Question, answer: u32, fail: Target) {
+    /// Takes the test of the type of the only result of the op at `op`, if all patterns from `node` on make it before any
+    /// branch or call, and it fits an instruction's short slots.
+    fn take_type_test(&mut self, op: Position, shape: ShapeId, node: Node) -> Option<TypeId> {
+        let is_result_type = |at: Position| match self.positions[at] {
+            Path::TypeOf(of) => self.positions[of] == Path::Part(op, Side::Results, Part::One(0), Kind::Value),
+            _ => false,
+        };
+        let mut tests = self.tree.straight_tests(node).take(FUSION_REACH);
+        let (node, _, Answer(ty)) =
+            tests.find(|test| matches!(test.1, Question::Constant(at) if is_result_type(at)))?;
+        let fits = ty.max(shape.0) <= u16::MAX.into() && self.output.writer.shape_row(shape).results == 1;
+        (fits && self.answered.insert(node)).then_some(TypeId(ty))
+    }
+
+    fn check(&mut self, question: Question, (Answer(answer), next): (Answer, Node), fail: Target) {
         let instr = match question {
             Question::Shape(at) => match self.unloaded_producer(at) {
-                Some((op, position)) => Instr::CheckProducer {
-                    op,
-                    position,
-                    shape: ShapeId(answer),
-                    fail,
-                    to: op_out(self.allocate(at, Kind::Op)),
-                },
+                Some((op, position)) => {
+                    let (shape, to) = (ShapeId(answer), op_out(self.allocate(at, Kind::Op)));
+                    match self.take_type_test(at, shape, next) {
+                        Some(ty) => Instr::CheckTypedProducer { op, position, shape, ty, fail, to },
+                        None => Instr::CheckProducer { op, position, shape, fail, to },
+                    }
+                }
                 None => Instr::CheckShape { op: self.load_op(at), shape: ShapeId(answer), fail },
             },
             Question::Name(at) => Instr::CheckName { op: self.load_op(at), name: OpNameId(answer), fail },

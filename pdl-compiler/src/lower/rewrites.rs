@@ -71,7 +71,7 @@ pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &Inputs, outp
     for action in &pattern.actions {
         rewrite.action(action);
     }
-    output.writer.emit(Instr::Finish {});
+    output.writer.end_rewrite();
 }
 
 impl Rewrite<'_> {

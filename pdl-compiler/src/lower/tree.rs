@@ -86,6 +86,16 @@ impl<'a> Tree<'a> {
         child
     }
 
+    /// The plain tests that every pattern at `node` makes next, each with its node.
+    pub(super) fn straight_tests(&self, mut node: Node) -> impl Iterator<Item = (Node, Question, Answer)> {
+        std::iter::from_fn(move || {
+            let [Branch { question, cases, .. }] = self.branches(node) else { return None };
+            let is_plain = !matches!(question, Question::Search(_) | Question::Constraint(..) | Question::Record(_));
+            let &[(answer, next)] = &cases[..] else { return None };
+            is_plain.then(|| (std::mem::replace(&mut node, next), *question, answer))
+        })
+    }
+
     pub(super) fn branches(&self, node: Node) -> &[Branch<'a>] {
         &self.nodes[node.0 as usize]
     }

@@ -6,7 +6,7 @@
 //! | --- | --- | --- |
 //! | `a` | 1..4 | |
 //! | `b` | 4..8 | or split into `i` (byte 4) and `r` (bytes 5..8) |
-//! | `c` | 8..12 | |
+//! | `c` | 8..12 | or split into `e` (bytes 8..10) and `f` (bytes 10..12) |
 //! | `d` | 12..16 | |
 
 use super::fields::*;
@@ -33,6 +33,12 @@ macro_rules! slot {
     };
     (c) => {
         Slot(2, 0, 32)
+    };
+    (e) => {
+        Slot(2, 0, 16)
+    };
+    (f) => {
+        Slot(2, 16, 16)
     };
     (d) => {
         Slot(3, 0, 32)
@@ -186,55 +192,59 @@ instructions! {
         20 "check_result_count" CheckResultCount { op: OpIn @ a, least: Number @ b, most: Number @ c, fail: Target @ d }
         /// An op of this shape defines an operand of `op`. Binds that op.
         21 "check_producer" CheckProducer { op: OpIn @ r, position: Number @ i, shape: ShapeId @ c, fail: Target @ d, to: OpOut @ a }
+        /// The same, if that operand also has this type.
+        22 "check_typed_producer" CheckTypedProducer { op: OpIn @ r, position: Number @ i, shape: ShapeId @ e, ty: TypeId @ f, fail: Target @ d, to: OpOut @ a }
         /// A result of `op` has this type.
-        22 "check_result_type" CheckResultType { op: OpIn @ a, position: Number @ b, ty: TypeId @ c, fail: Target @ d }
+        23 "check_result_type" CheckResultType { op: OpIn @ a, position: Number @ b, ty: TypeId @ c, fail: Target @ d }
         /// The attribute of `op` called `name` is this constant.
-        23 "check_attr" CheckAttr { op: OpIn @ a, name: AttrNameId @ b, value: AttrId @ c, fail: Target @ d }
+        24 "check_attr" CheckAttr { op: OpIn @ a, name: AttrNameId @ b, value: AttrId @ c, fail: Target @ d }
         /// `op` has an attribute called `name`. Binds it.
-        24 "check_has_attr" CheckHasAttr { op: OpIn @ b, name: AttrNameId @ c, fail: Target @ d, to: AttrOut @ a }
+        25 "check_has_attr" CheckHasAttr { op: OpIn @ b, name: AttrNameId @ c, fail: Target @ d, to: AttrOut @ a }
         /// An operand of `op` equals an operand of `other`.
-        25 "check_same_operand" CheckSameOperand { op: OpIn @ r, position: Number @ i, other: OpIn @ a, other_position: Number @ c, fail: Target @ d }
+        26 "check_same_operand" CheckSameOperand { op: OpIn @ r, position: Number @ i, other: OpIn @ a, other_position: Number @ c, fail: Target @ d }
         /// A native constraint holds. Binds its results, to null if it fails.
-        26 "check_native" CheckNative { call: CallId @ c, fail: Target @ d }
+        27 "check_native" CheckNative { call: CallId @ c, fail: Target @ d }
         /// A native constraint does not hold.
-        27 "check_native_fails" CheckNativeFails { call: CallId @ c, fail: Target @ d }
+        28 "check_native_fails" CheckNativeFails { call: CallId @ c, fail: Target @ d }
         /// A match of this rank would beat the one in hand.
-        28 "check_rank" CheckRank { rank: Number @ c, fail: Target @ d }
+        29 "check_rank" CheckRank { rank: Number @ c, fail: Target @ d }
     }
     "match" {
         /// Jumps by the name of `op`.
-        29 "switch_name" SwitchName { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
+        30 "switch_name" SwitchName { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
         /// Jumps by the shape of `op`.
-        30 "switch_shape" SwitchShape { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
+        31 "switch_shape" SwitchShape { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
         /// Jumps by the shape of the op that defines an operand of `op`. Binds that op.
-        31 "switch_producer" SwitchProducer { op: OpIn @ r, position: Number @ i, fail: Target @ d, to: OpOut @ a, cases: CasesId @ c }
+        32 "switch_producer" SwitchProducer { op: OpIn @ r, position: Number @ i, fail: Target @ d, to: OpOut @ a, cases: CasesId @ c }
         /// Jumps by the type of a result of `op`.
-        32 "switch_result_type" SwitchResultType { op: OpIn @ a, position: Number @ b, fail: Target @ d, cases: CasesId @ c }
+        33 "switch_result_type" SwitchResultType { op: OpIn @ a, position: Number @ b, fail: Target @ d, cases: CasesId @ c }
         /// Jumps by the attribute of `op` called `name`.
-        33 "switch_attr" SwitchAttr { op: OpIn @ a, name: AttrNameId @ b, fail: Target @ d, cases: CasesId @ c }
+        34 "switch_attr" SwitchAttr { op: OpIn @ a, name: AttrNameId @ b, fail: Target @ d, cases: CasesId @ c }
         /// Jumps by which constant a type or an attribute is.
-        34 "switch_constant" SwitchConstant { item: Source @ b, fail: Target @ d, cases: CasesId @ c }
+        35 "switch_constant" SwitchConstant { item: Source @ b, fail: Target @ d, cases: CasesId @ c }
         /// Jumps.
-        35 "jump" Jump { to: Target @ d }
+        36 "jump" Jump { to: Target @ d }
         /// Binds the first element of a range, inside `depth` other loops. With none left, jumps to `done`.
-        36 "for_each" ForEach { depth: Number @ a, range: Source @ c, done: Target @ d, to: Dest @ b }
+        37 "for_each" ForEach { depth: Number @ a, range: Source @ c, done: Target @ d, to: Dest @ b }
         /// Ends a loop's body, and goes on with the next element. This is the only jump backwards.
-        37 "repeat" Repeat { head: Head @ d }
+        38 "repeat" Repeat { head: Head @ d }
         /// Offers a match. Its rewrite is the code that follows, with `inputs` in its first registers. The search goes
         /// on at `taken` if this is now the best match, and else at `refused`.
-        38 "record" Record { pattern: PatternIndex @ a, inputs: ListId @ b, taken: Target @ c, refused: Target @ d }
+        39 "record" Record { pattern: PatternIndex @ a, inputs: ListId @ b, taken: Target @ c, refused: Target @ d }
         /// Ends the search, or a rewrite.
-        39 "finish" Finish {}
+        40 "finish" Finish {}
     }
     "rewrite" {
         /// Creates an op from the values, attributes and types in a list.
-        40 "create" Create { template: TemplateId @ b, parts: ListId @ c, to: OpOut @ a }
+        41 "create" Create { template: TemplateId @ b, parts: ListId @ c, to: OpOut @ a }
         /// Replaces `op` with the values in a list.
-        41 "replace" Replace { op: OpIn @ a, values: ListId @ c }
+        42 "replace" Replace { op: OpIn @ a, values: ListId @ c }
+        /// Creates an op as `create` does, replaces `op` with its results, and ends the rewrite.
+        43 "replace_with_new" ReplaceWithNew { op: OpIn @ a, template: TemplateId @ b, parts: ListId @ c }
         /// Erases `op`.
-        42 "erase" Erase { op: OpIn @ a }
+        44 "erase" Erase { op: OpIn @ a }
         /// Calls a native. Binds its results.
-        43 "call_native" CallNative { call: CallId @ c }
+        45 "call_native" CallNative { call: CallId @ c }
     }
 }
 
@@ -254,12 +264,20 @@ impl Instr {
                 | Instr::Repeat { .. }
                 | Instr::Record { .. }
                 | Instr::Finish {}
+                | Instr::ReplaceWithNew { .. }
         )
     }
 
     /// Whether it changes the IR, which only a rewrite may do.
     #[inline(always)]
     pub fn edits(self) -> bool {
-        matches!(self, Instr::Create { .. } | Instr::Replace { .. } | Instr::Erase { .. } | Instr::CallNative { .. })
+        matches!(
+            self,
+            Instr::Create { .. }
+                | Instr::Replace { .. }
+                | Instr::ReplaceWithNew { .. }
+                | Instr::Erase { .. }
+                | Instr::CallNative { .. }
+        )
     }
 }

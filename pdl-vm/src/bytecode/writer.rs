@@ -6,6 +6,7 @@ use super::container::{SECTIONS, Section, assemble};
 use super::fields::*;
 use super::tables::{ABSENT, CREATES, DENSE, SIGHT_SHIFT};
 use super::{CallRow, Instr, PatternRow, ShapeRow, Typing};
+use crate::Kind;
 
 /// A place in the code, which may be jumped to before it is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +34,8 @@ pub struct TooLarge;
 pub struct Writer {
     code: Vec<Instr>,
     labels: Vec<u32>,
+    /// Where the last label was placed.
+    last_label: usize,
     words: Vec<u32>,
     /// The words that hold labels.
     label_words: Vec<usize>,
@@ -41,7 +44,10 @@ pub struct Writer {
     /// The row of each string in each table of names or constants.
     named_rows: HashMap<(u8, StringId), u32>,
     shapes: HashMap<ShapeRow, ShapeId>,
+    shape_rows: Vec<ShapeRow>,
     templates: HashMap<(Vec<StringId>, Typing), TemplateId>,
+    /// By template.
+    typings: Vec<Typing>,
     overflowed: bool,
 }
 
@@ -57,12 +63,37 @@ impl Writer {
 
     /// Makes `label` stand for the next instruction.
     pub fn place_label(&mut self, label: Label) {
+        self.last_label = self.code.len();
         self.labels[label.0 as usize] = self.code.len() as u32;
     }
 
     /// Appends an instruction.
     pub fn emit(&mut self, instr: Instr) {
         self.code.push(instr);
+    }
+
+    /// Appends a `finish`. If the code ends by putting a new op in another's place, all three become one instruction.
+    pub fn end_rewrite(&mut self) {
+        if let [.., Instr::Create { template, parts, to }, Instr::Replace { op, values }] = self.code[self.last_label..]
+            && op.0 != to.0
+            && let [1, only] = self.words[values.index()..]
+            && self.is_all_results(Item::unpack(only), OpIn(to.0), template, parts)
+        {
+            self.words.truncate(values.index());
+            self.code.truncate(self.code.len() - 2);
+            return self.emit(Instr::ReplaceWithNew { op, template, parts });
+        }
+        self.emit(Instr::Finish {});
+    }
+
+    /// Whether `item` stands for all results of the op `new`, which is made from `template` and `parts`.
+    fn is_all_results(&self, item: Item, new: OpIn, template: TemplateId, parts: ListId) -> bool {
+        let parts = &self.words[parts.index() + 1..][..self.words[parts.index()] as usize];
+        let types = parts.iter().map(|&part| Item::unpack(part).kind()).filter(|kind| kind.element() == Kind::Type);
+        item == Item::Results(new)
+            || item == Item::Result(new, 0)
+                && self.typings[template.index()] == Typing::Listed
+                && types.eq([Kind::Type])
     }
 
     fn row(&mut self, section: Section, words: &[u32]) -> u32 {
@@ -129,8 +160,14 @@ impl Writer {
         self.shapes.get(&shape).copied().unwrap_or_else(|| {
             let id = ShapeId(self.row(Section::Shapes, &[shape.name.0, shape.operands, shape.results]));
             self.shapes.insert(shape, id);
+            self.shape_rows.push(shape);
             id
         })
+    }
+
+    /// What [`Self::shape`] was given.
+    pub fn shape_row(&self, shape: ShapeId) -> ShapeRow {
+        self.shape_rows[shape.index()]
     }
 
     /// A kind of op to create. `pattern` and `place` are kept from its first use.
@@ -152,6 +189,7 @@ impl Writer {
             let id =
                 TemplateId(self.row(Section::Templates, &[key.0[0].0, attr_names.0, typing as u32, pattern, place]));
             self.templates.insert(key, id);
+            self.typings.push(typing);
             id
         })
     }

@@ -89,7 +89,7 @@ pub(super) struct Links<H: Host> {
     type_keys: KeyMap<H::Type, Key>,
     attr_keys: KeyMap<H::Attr, Key>,
     pub(super) late_types: Vec<Option<H::Type>>,
-    late_attrs: Vec<Option<H::Attr>>,
+    pub(super) late_attrs: Vec<Option<H::Attr>>,
     /// For each template, its position in `templates` plus one, or zero before its first use.
     template_slots: Vec<u32>,
     pub(super) templates: Vec<Template<H>>,

@@ -75,20 +75,13 @@ impl<H: Host> Machine<'_, H> {
         loop {
             match Instr::decode(&code[pc]) {
                 Some(Instr::Create { template, parts, to }) => {
-                    let new = self.create(rewriter, template, parts)?;
-                    self.inputs.ops[to.index()] = Some(new);
-                    // Most rewrites end by putting their last new op in the place of one with a single result.
-                    if let Some(Instr::Replace { op, values }) = Instr::decode(&code[pc + 1])
-                        && let [only] = self.tables.list(values)
-                        && u32::from_le_bytes(*only) == Item::Results(OpIn(to.0)).pack()
-                        && is_last(pc + 1)
-                        && self.profile.is_none()
-                        && let Some(op) = self.inputs.op(op)
-                        && (rewriter.result_count(op), rewriter.result_count(new)) == (1, 1)
-                        && let Some(value) = rewriter.result(new, 0)
-                    {
-                        return rewriter.replace_single(op, value).map(|()| true);
+                    self.inputs.ops[to.index()] = Some(self.create(rewriter, template, parts)?);
+                }
+                Some(Instr::ReplaceWithNew { op, template, parts }) => {
+                    if let Some(profile) = &mut self.profile {
+                        profile.instructions[pc] += 1;
                     }
+                    return self.replace_with_new(rewriter, op, template, parts).map(|()| true);
                 }
                 Some(Instr::Replace { op, values }) => {
                     let op = self.inputs.op(op).ok_or_else(|| missing(Kind::Op, "`replace`"))?;
@@ -176,15 +169,16 @@ impl<H: Host> Machine<'_, H> {
                 Item::Operand(op, at) => {
                     inputs.op(op).and_then(|op| host.operand(op, at.into())).map(|v| parts.values.push(v))
                 }
+                Item::Result(op, at) => {
+                    inputs.op(op).and_then(|op| host.result(op, at.into())).map(|v| parts.values.push(v))
+                }
                 Item::Register(Kind::Attr, attr) => inputs.attrs[attr.index()].map(|attr| parts.attrs.push(attr)),
                 Item::LateType(ty) => self.links.late_types[ty.index()].map(|ty| parts.types.push(ty)),
+                Item::LateAttr(attr) => self.links.late_attrs[attr.index()].map(|attr| parts.attrs.push(attr)),
                 Item::ResultType(op, at) => inputs
                     .op(op)
                     .and_then(|op| host.result(op, at.into()))
                     .map(|v| parts.types.push(host.value_type(v))),
-                Item::Results(op) => inputs.op(op).map(|op| {
-                    (0..host.result_count(op)).filter_map(|at| host.result(op, at)).for_each(|v| parts.values.push(v));
-                }),
                 _ => None,
             };
             if taken.is_none()
@@ -218,17 +212,62 @@ impl<H: Host> Machine<'_, H> {
         Ok(true)
     }
 
+    /// Gathers the parts of a new op, and returns the slot of its template.
+    #[inline(always)]
+    fn prepare(&mut self, host: &mut H, id: TemplateId, parts: ListId) -> Result<usize, RewriteError> {
+        let slot = self.links.template_slot(&self.tables, host, id)?;
+        match self.gather(host, parts, Some(slot))? {
+            Some(kind) => Err(missing(kind, &self.creating(id))),
+            None => Ok(slot),
+        }
+    }
+
+    #[cold]
+    fn creating(&self, id: TemplateId) -> String {
+        format!("creating `{}`", self.tables.string(self.tables.template(id).name))
+    }
+
     #[inline(always)]
     fn create(&mut self, rewriter: &mut Rewriter<'_, H>, id: TemplateId, parts: ListId) -> Result<H::Op, RewriteError> {
-        let slot = self.links.template_slot(&self.tables, rewriter.host_mut(), id)?;
-        let purpose = |tables: &Tables<'_>| format!("creating `{}`", tables.string(tables.template(id).name));
-        if let Some(kind) = self.gather(rewriter.host_mut(), parts, Some(slot))? {
-            return Err(missing(kind, &purpose(&self.tables)));
-        }
+        let slot = self.prepare(rewriter.host_mut(), id, parts)?;
+        self.create_prepared(rewriter, id, slot)
+    }
+
+    #[inline(never)]
+    fn create_prepared(
+        &self,
+        rewriter: &mut Rewriter<'_, H>,
+        id: TemplateId,
+        slot: usize,
+    ) -> Result<H::Op, RewriteError> {
         let Template { template, infers } = &self.links.templates[slot];
         let Parts { values, attrs, types, .. } = &self.parts;
         let created = rewriter.create_from(template, values, attrs, (!infers).then_some(types));
-        created.map_err(|error| error.within(&purpose(&self.tables)))
+        created.map_err(|error| error.within(&self.creating(id)))
+    }
+
+    #[inline(always)]
+    fn replace_with_new(
+        &mut self,
+        rewriter: &mut Rewriter<'_, H>,
+        op: OpIn,
+        id: TemplateId,
+        parts: ListId,
+    ) -> Result<(), RewriteError> {
+        let slot = self.prepare(rewriter.host_mut(), id, parts)?;
+        let op = self.inputs.op(op).ok_or_else(|| missing(Kind::Op, "`replace`"))?;
+        let Template { template, infers } = &self.links.templates[slot];
+        let Parts { values, attrs, types, .. } = &self.parts;
+        if let (false, &[ty]) = (infers, &types[..])
+            && rewriter.can_substitute(op)
+        {
+            let substituted = rewriter.substitute(op, template, values, attrs, ty);
+            return substituted.map_err(|error| error.within(&self.creating(id)));
+        }
+        let new = self.create_prepared(rewriter, id, slot)?;
+        self.parts.values.clear();
+        self.parts.values.extend((0..rewriter.result_count(new)).filter_map(|at| rewriter.result(new, at)));
+        rewriter.replace(op, &self.parts.values)
     }
 
     #[inline(never)]

@@ -105,6 +105,13 @@ impl<H: Host> Machine<'_, H> {
                     self.registers.ops[to.index()] = found;
                     target
                 }
+                Some(Instr::CheckTypedProducer { op, position, shape, ty, fail, to }) => {
+                    let value = operand(op, position).filter(|&value| ir.value_type(value) == links.types[ty.index()]);
+                    let found = value.and_then(|value| ir.defining_op(value));
+                    let target = unless(found.is_some_and(|op| links.shapes[shape.index()].fits(ir, op)), fail);
+                    self.registers.ops[to.index()] = found;
+                    target
+                }
                 Some(Instr::CheckName { op, name, fail }) => unless(
                     registers.op(op).is_some_and(|op| links.op_names[name.index()] == Some(ir.op_name(op))),
                     fail,
@@ -140,9 +147,7 @@ impl<H: Host> Machine<'_, H> {
                         .index()
                 }
                 Some(Instr::Finish {}) | None => return Ok(pc),
-                Some(Instr::Create { .. } | Instr::Replace { .. } | Instr::Erase { .. } | Instr::CallNative { .. }) => {
-                    return Ok(pc);
-                }
+                Some(instr) if instr.edits() => return Ok(pc),
                 Some(_) => self.step(ir, pc)?,
             };
         }

@@ -224,7 +224,7 @@ impl Checker<'_, '_> {
                 return ensure(rewriting == self.state.rewriting, "a rewrite repeats a loop of the search");
             }
             Instr::Record { pattern, inputs, .. } => return self.enter_rewrite(pattern, inputs),
-            Instr::Create { template, .. } => {
+            Instr::Create { template, .. } | Instr::ReplaceWithNew { template, .. } => {
                 let names = self.tables.list(self.tables.template(template).attr_names).len();
                 self.listed.0[Kind::Attr as usize] as usize == names && !self.listed.has(Kind::Op)
             }
