@@ -10,7 +10,7 @@ use super::failure::{Failure, Outcome};
 use super::output;
 use super::patterns::{PatternFile, PatternOptions, add_source};
 use super::print::leave_to_the_system;
-use super::reading::name_of;
+use super::reading::{has_extension, name_of};
 use super::session::Session;
 use super::timings::Step;
 
@@ -38,7 +38,7 @@ impl Compile {
         }
         self.options.protect(&self.patterns, self.output.as_deref())?;
         if let ([_, .., last], None) = (&self.patterns[..], &self.output)
-            && last.extension().is_some_and(|extension| extension == "pdlbc")
+            && has_extension(last, "pdlbc")
         {
             let name = last.display();
             return Err(Failure::usage(

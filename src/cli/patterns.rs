@@ -13,7 +13,7 @@ use pdlvm_ir::Module;
 
 use super::failure::{Exit, Failure, Outcome};
 use super::pdll::PdllOptions;
-use super::reading::{decode, is_standard_stream, name_of, read_bytes};
+use super::reading::{decode, has_extension, is_standard_stream, name_of, read_bytes};
 use super::session::Session;
 use super::timings::Step;
 use crate::shipped;
@@ -43,7 +43,7 @@ impl PatternOptions {
         if let Some(name) = path.to_str().and_then(|path| path.strip_prefix("std:")) {
             return shipped_set(name).map(PatternFile::Text);
         }
-        if path.extension().is_some_and(|extension| extension == "pdll") {
+        if has_extension(path, "pdll") {
             return self.pdll.translate(session, path).map(PatternFile::Text);
         }
         if let Some(name) = shipped::names().find(|&name| path == name && !path.exists()) {
@@ -52,7 +52,7 @@ impl PatternOptions {
         }
         let bytes = read_bytes(session, path)?;
         // The name and half of the magic number count too, so that a damaged file is reported as damaged bytecode.
-        if bytes.starts_with(&MAGIC[..4]) || path.extension().is_some_and(|extension| extension == "pdlbc") {
+        if bytes.starts_with(&MAGIC[..4]) || has_extension(path, "pdlbc") {
             return Ok(PatternFile::Bytecode(bytes));
         }
         decode(&name_of(path), bytes).map(PatternFile::Text)
@@ -126,7 +126,8 @@ fn shipped_set(name: &str) -> Outcome<Source> {
 /// Whether the name alone shows that `path` is patterns, with no IR beside them.
 pub(crate) fn names_only_patterns(path: &Path) -> bool {
     path.to_str().is_some_and(|path| path.starts_with("std:"))
-        || path.extension().is_some_and(|extension| extension == "pdll" || extension == "pdlbc")
+        || has_extension(path, "pdll")
+        || has_extension(path, "pdlbc")
 }
 
 /// Adds the patterns of `source`, with a warning if it is blank or looks like an input instead.

@@ -11,7 +11,7 @@ use pdlvm_compiler::{Diagnostic, Source};
 
 use super::external::{External, path_argument};
 use super::failure::{Outcome, reason};
-use super::reading::{decode, name_of, read_bytes};
+use super::reading::{BYTE_ORDER_MARK, decode, name_of, read_bytes};
 use super::session::Session;
 
 const DECLARATIONS: &str = include_str!("../../patterns/natives.pdll");
@@ -32,7 +32,11 @@ impl PdllOptions {
     pub(crate) fn translate(&self, session: &Session, path: &Path) -> Outcome<Source> {
         let name = name_of(path);
         // A file that is missing or is no text gets the same message as any other.
-        decode(&name, read_bytes(session, path)?)?;
+        let bytes = read_bytes(session, path)?;
+        // The program cannot read a byte order mark, so it gets the text after one on its standard input.
+        let is_marked = bytes.starts_with(BYTE_ORDER_MARK);
+        let source = decode(&name, bytes)?;
+        let (file, stdin) = if is_marked { ("-".into(), source.text()) } else { (path_argument(path), "") };
         let standard = tempfile::tempdir()
             .and_then(|folder| std::fs::write(folder.path().join("natives.pdll"), DECLARATIONS).map(|()| folder))
             .map_err(|error| {
@@ -41,7 +45,7 @@ impl PdllOptions {
 
         let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folders = beside.into_iter().chain(self.include.iter().map(PathBuf::as_path)).chain([standard.path()]);
-        let mut arguments = vec![OsString::from("-x=mlir"), path_argument(path).into()];
+        let mut arguments = vec![OsString::from("-x=mlir"), file.into()];
         arguments.extend(folders.flat_map(|folder| ["-I".into(), path_argument(folder).into()]));
         let program = External {
             program: self.mlir_pdll.as_deref().unwrap_or(OsStr::new("mlir-pdll")),
@@ -49,7 +53,7 @@ impl PdllOptions {
                          `apt install mlir-22-tools`), or name it with `--mlir-pdll PROGRAM`",
         };
         let arguments: Vec<&OsStr> = arguments.iter().map(OsString::as_os_str).collect();
-        let written = program.run(&arguments, &[], &format!("to read `{name}`"))?;
+        let written = program.run(&arguments, stdin.as_bytes(), &format!("to read `{name}`"))?;
 
         let words = written.stderr.trim_end();
         if words.lines().any(is_error) {
@@ -65,7 +69,16 @@ impl PdllOptions {
         if !words.is_empty() {
             session.warn(&Diagnostic::warning(format!("while reading `{name}`")).with_note(words));
         }
-        decode(&format!("{name} (as PDL)"), written.stdout)
+        let pdl = decode(&format!("{name} (as PDL)"), written.stdout)?;
+        if !is_marked {
+            return Ok(pdl);
+        }
+        let mut context = session.context();
+        let quoted = context.string_attr(&name);
+        Ok(Source::new(
+            pdl.name(),
+            pdl.text().replace("loc(\"<stdin>\"", &format!("loc({}", context.attr_text(quoted))),
+        ))
     }
 }
 

@@ -12,11 +12,16 @@ use super::failure::{Outcome, reason};
 use super::session::Session;
 
 const MLIR_BYTECODE: &[u8] = b"ML\xefR";
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Whether `path` stands for standard input or output.
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// Whether the name ends in this extension, in any case.
+pub(crate) fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 /// What messages and locations call the file.
@@ -43,10 +48,7 @@ pub(super) fn read_limited(reader: impl Read, expected: u64) -> io::Result<Vec<u
     const LIMIT: u64 = MAX_TEXT_BYTES as u64;
     let mut bytes = Vec::new();
     if expected <= LIMIT {
-        // The kernel gives a huge page only if all of it is allocated, and one is cheaper than the small pages under it.
-        const HUGE_PAGE: usize = 2 << 20;
-        let expected = expected as usize;
-        bytes.try_reserve_exact(if expected > HUGE_PAGE { expected + HUGE_PAGE } else { expected })?;
+        bytes.try_reserve_exact(expected as usize)?;
         if reader.take(LIMIT + 1).read_to_end(&mut bytes)? <= MAX_TEXT_BYTES {
             return Ok(bytes);
         }

@@ -199,6 +199,15 @@ fn pdll_finds_the_natives_and_its_neighbours_with_no_flag() {
 }
 
 #[test]
+fn pdll_may_have_a_byte_order_mark_and_an_extension_in_capitals() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sub/gone.pdll", "Constraint Gone() -> Op => op<t.gone>;");
+    sandbox.write("sub/P.PDLL", "\u{feff}#include \"gone.pdll\"\r\nPattern => erase Gone();");
+    sandbox.write("in.mlir", "\"t.gone\"() : () -> ()");
+    assert_eq!(sandbox.output("pdlvm match sub/P.PDLL in.mlir"), "in.mlir:1:1: sub/P.PDLL:2 matches t.gone\n");
+}
+
+#[test]
 fn a_wildcard_that_mlir_pdll_emits_for_an_attribute_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("p.pdll", r##"Pattern => erase op<arith.addf> {fastmath = attr<"#arith.fastmath<contract>">};"##);
