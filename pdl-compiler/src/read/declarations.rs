@@ -77,7 +77,7 @@ impl Declarations<'_, '_> {
 
     fn rewrite(&mut self, op: Op) -> Result<Option<Var>, Diagnostic> {
         let module = self.reader.module;
-        let operands = self.operands(op)?;
+        let operands = self.operands(op, false)?;
         let [root, arguments] = self.reader.groups(op, &operands);
         let has_body = module.regions(op).iter().any(|&region| !module.blocks(region).is_empty());
         match self.reader.string_property(op, "name") {
@@ -106,9 +106,9 @@ impl Declarations<'_, '_> {
         }
     }
 
-    fn operands(&mut self, op: Op) -> Result<Vec<Var>, Diagnostic> {
+    fn operands(&mut self, op: Op, takes_results: bool) -> Result<Vec<Var>, Diagnostic> {
         let module = self.reader.module;
-        let takes_results = module.op_name_text(op).starts_with("pdl.result");
+
         let mut operands = Vec::with_capacity(module.operand_count(op));
         for operand in module.operands(op) {
             let var =
@@ -121,7 +121,7 @@ impl Declarations<'_, '_> {
 
     fn declare(&mut self, op: Op, rewriting: bool) -> Result<(), Diagnostic> {
         let name = self.reader.module.op_name_text(op);
-        let operands = self.operands(op)?;
+        let operands = self.operands(op, name.starts_with("pdl.result"))?;
         let first = operands.first().copied();
         let def = match (name, rewriting, first) {
             ("pdl.operation", ..) => Def::Op(self.operation(op, &operands, rewriting)?),
@@ -165,9 +165,17 @@ impl Declarations<'_, '_> {
                 return Err(self.error(op, format!("`{name}` is not a `pdl` op")).with_help(help));
             }
             _ => {
-                return Err(
-                    self.error(op, format!("`{name}` cannot be in a {}", if rewriting { "rewrite" } else { "match" }))
-                );
+                let error =
+                    self.error(op, format!("`{name}` cannot be in a {}", if rewriting { "rewrite" } else { "match" }));
+                return Err(match name {
+                    "pdl.apply_native_rewrite" => {
+                        error.with_help("in a match, call a native with `apply_native_constraint`")
+                    }
+                    "pdl.apply_native_constraint" => {
+                        error.with_help("in a rewrite, call a native with `apply_native_rewrite`")
+                    }
+                    _ => error,
+                });
             }
         };
         let Some(result) = self.reader.module.result(op, 0) else { return Err(self.error(op, "an op has no result")) };
