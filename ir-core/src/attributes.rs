@@ -63,9 +63,19 @@ pub enum AttrKind {
 
 impl Context {
     /// Interns an attribute.
-    #[inline]
+    #[inline(always)]
     pub fn intern_attr(&mut self, kind: AttrKind) -> Attr {
-        self.attrs.intern(kind)
+        match kind {
+            AttrKind::Integer { ty, ref bits } if let Some(word) = bits.to_u64() => self.intern_word(ty, word),
+            _ => self.attrs.intern(kind),
+        }
+    }
+
+    /// Folding makes little else, so these have a cheaper hash of their own.
+    #[inline(never)]
+    fn intern_word(&mut self, ty: Type, word: u64) -> Attr {
+        let is_it = |known: &AttrKind| matches!(known, AttrKind::Integer { ty: other, bits } if *other == ty && bits.to_u64() == Some(word));
+        self.attrs.intern_by((word, ty), is_it, || AttrKind::Integer { ty, bits: word.into() })
     }
 
     /// What an attribute is.

@@ -28,6 +28,12 @@ impl Default for Context {
     }
 }
 
+impl std::fmt::Debug for Context {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Context").field("id", &self.id).finish_non_exhaustive()
+    }
+}
+
 impl Context {
     /// A context that knows the built-in dialects.
     pub fn new() -> Self {

@@ -79,10 +79,22 @@ impl<H: Interned, T> Interner<H, T> {
     where
         T: Hash,
     {
+        self.add_hashed(self.index.hash(&item), item)
+    }
+
+    #[inline(never)]
+    fn add_hashed(&mut self, hash: u32, item: T) -> H {
         let handle = H::from_index(self.items.len());
-        self.index.insert(self.index.hash(&item), handle);
+        self.index.insert(hash, handle);
         self.items.push(item);
         handle
+    }
+
+    /// Interns what `make` would give, which `key` stands for and `is_it` tells. Such items must always be interned so.
+    #[inline(always)]
+    pub(crate) fn intern_by(&mut self, key: impl Hash, is_it: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> H {
+        let hash = self.index.hash(&key);
+        self.index.find(hash, |handle| is_it(self.get(handle))).unwrap_or_else(|| self.add_hashed(hash, make()))
     }
 
     #[inline]

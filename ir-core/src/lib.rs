@@ -46,7 +46,7 @@ pub use dialect::{
 #[cfg(feature = "import")]
 pub use dialect::{Import, ImportError, ImportedOp};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
-pub use location::{Location, LocationKind, LocationPart, Position};
+pub use location::{Location, LocationKind, Position};
 pub use module::{Module, NewOp, StillUsed, Use};
 pub use shapes::{filter_types_out, insert_types};
 pub use text::{ParseError, PrintOptions};

@@ -38,8 +38,7 @@ pub struct Position {
 
 /// One of the origins that a [`Location`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum LocationPart {
+pub(crate) enum LocationPart {
     /// A place in the module's source, where no `loc(...)` was written.
     Source(Position),
     /// A location attribute, as written in `loc(...)`.
@@ -137,6 +136,7 @@ impl Module {
     pub(crate) fn set_source(&mut self, name: &str, text: &[u8]) {
         self.locations.source_name = name.into();
         self.locations.line_starts.truncate(1);
+        self.locations.line_starts.reserve_exact(memchr::memchr_iter(b'\n', text).count());
         self.locations.line_starts.extend(memchr::memchr_iter(b'\n', text).map(|end| end as u32 + 1));
         // Most lines are one op, and hardly any op is shorter than this.
         const SHORTEST_OP: usize = 16;
@@ -175,7 +175,7 @@ impl Module {
     /// The first file, line and column in the `loc(...)` that was written for `location`, looking through names, call
     /// sites (the callee first) and fusions.
     pub fn written_position(&self, location: Location) -> Option<(&str, Position)> {
-        if self.locations.written.is_empty() {
+        if let Record::Source(_) = self.locations.record(location) {
             return None;
         }
         let (context, mut seen) = (self.context(), HashSet::new());
@@ -234,7 +234,7 @@ impl Module {
 
     /// The distinct origins that `location` stands for, in order. There are none if it is unknown, and several if
     /// rewrites fused it.
-    pub fn location_parts(&self, location: Location) -> Vec<LocationPart> {
+    pub(crate) fn location_parts(&self, location: Location) -> Vec<LocationPart> {
         let (mut parts, mut pending) = (Vec::new(), vec![location]);
         let (mut seen_parts, mut seen_fusions) = (HashSet::new(), HashSet::new());
         while let Some(location) = pending.pop() {

@@ -155,7 +155,8 @@ pub trait WalkIr: ReadIr {
     /// The op that holds the block.
     fn block_op(&self, block: Self::Block) -> Option<Self::Op>;
 
-    /// Whether the op, with all that is in it, may be erased once its results are unused.
+    /// Whether the op, with all that is in it, may be erased once its results are unused. This may not depend on which
+    /// values its operands are.
     fn is_removable(&self, op: Self::Op) -> bool;
 
     /// The blocks that the block may branch to. A host whose regions have several blocks must implement this, or all
@@ -164,8 +165,15 @@ pub trait WalkIr: ReadIr {
         std::iter::empty()
     }
 
+    /// Whether nothing in the op uses a value from outside it, and it is never removable, as with a function. The greedy
+    /// driver then finishes one such op before it starts the next, which is faster and gives the same IR.
+    fn is_standalone(&self, _op: Self::Op) -> bool {
+        false
+    }
+
     /// Says that the ops some way after `op`, or if not `forwards` before it, will soon be read, and if `with_values`
     /// their operands and results too. A host whose ops lie in order in memory can prefetch them.
+    #[doc(hidden)]
     #[inline(always)]
     fn read_ahead(&self, _op: Self::Op, _forwards: bool, _with_values: bool) {}
 

@@ -100,6 +100,7 @@ impl WalkIr for Module {
         fn parent_block(op: Op) -> Option<Block>;
         fn block_op(block: Block) -> Option<Op>;
         fn is_removable(op: Op) -> bool;
+        fn is_standalone(op: Op) -> bool;
         fn read_ahead(op: Op, forwards: bool, with_values: bool) -> ();
     }
 
@@ -134,9 +135,7 @@ fn parts_of<'a>(module: &mut Module, new: &NewOp<'a, Module>) -> Result<pdlvm_ir
 
 #[cold]
 fn append_new(module: &mut Module, parts: &pdlvm_ir::NewOp<'_>, block: Block) -> Op {
-    let op = Module::create_op(module, parts);
-    module.append_op(block, op);
-    op
+    module.create_op_at_end(parts, block)
 }
 
 impl EditIr for Module {

@@ -54,11 +54,6 @@ impl<K: Handle, V: Copy + Default> KeyMap<K, V> {
         &mut self.table[number]
     }
 
-    /// The values, among default ones.
-    pub(crate) fn values(&self) -> impl Iterator<Item = &V> {
-        self.table.iter().chain(self.hashed.values())
-    }
-
     /// Forgets the keys that have no number, which would otherwise pile up as the host makes new handles.
     pub(crate) fn release_hashed(&mut self) {
         if !self.hashed.is_empty() {

@@ -59,6 +59,21 @@ struct RustPattern<'p, H: Host> {
     body: RustBody<'p, H>,
 }
 
+impl<H: Host> RustPattern<'_, H> {
+    fn attempt(
+        &mut self,
+        rewriter: &mut Rewriter<'_, H>,
+        op: H::Op,
+        location: &H::Location,
+    ) -> Result<bool, RewriteError> {
+        if !self.enabled {
+            return Ok(false);
+        }
+        rewriter.begin(op, location.clone());
+        attempt(rewriter, self.id, op, |rewriter| (self.body)(rewriter, op))
+    }
+}
+
 /// A program, and the number of its first pattern.
 struct Linked<'p, H: Host> {
     first: u32,
@@ -71,7 +86,8 @@ impl<H: Host> Linked<'_, H> {
     }
 
     fn standing(&self) -> Option<Standing> {
-        self.machine.best.as_ref().map(|best| (std::cmp::Reverse(best.row.benefit), self.id(best.pattern)))
+        let best = self.machine.best.as_ref()?.pattern;
+        Some((std::cmp::Reverse(self.machine.tables.pattern(best).benefit), self.id(best)))
     }
 }
 
@@ -135,6 +151,7 @@ impl<'p, H: Host> Matcher<'p, H> {
         let first = patterns.count;
         patterns.count += machine.tables.pattern_count() as u32;
         patterns.programs.push(Linked { first, machine });
+        self.ledger.worklist.set_sight(patterns.sight());
         Ok(())
     }
 
@@ -164,6 +181,7 @@ impl<'p, H: Host> Matcher<'p, H> {
             order.insert(order.partition_point(|&other| rust[other].benefit >= benefit), rust.len());
         }
         rust.push(RustPattern { id, name: name.to_owned(), benefit, enabled: true, body: Box::new(body) });
+        self.ledger.worklist.set_sight(None);
         id
     }
 
@@ -184,10 +202,10 @@ impl<'p, H: Host> Matcher<'p, H> {
     pub fn set_enabled(&mut self, name: &str, enabled: bool) -> bool {
         let mut found = false;
         for Linked { machine, .. } in &mut self.patterns.programs {
-            let count = machine.tables.pattern_count();
-            for pattern in (0..count).filter(|&at| machine.tables.pattern_name(PatternIndex(at as u32)) == Some(name)) {
-                machine.disabled.resize(count, false);
-                machine.disabled[pattern] = !enabled;
+            let tables = machine.tables;
+            let all = (0..tables.pattern_count() as u32).map(PatternIndex);
+            for pattern in all.filter(|&pattern| tables.pattern_name(pattern) == Some(name)) {
+                machine.set_enabled(pattern, enabled);
                 found = true;
             }
         }
@@ -226,7 +244,8 @@ impl<'p, H: Host> Matcher<'p, H> {
     pub fn best_pattern(&mut self, host: &mut H, op: H::Op) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         self.check_host(host)?;
         if let [only] = &mut self.patterns.programs[..] {
-            only.machine.search(host, &mut self.patterns.natives, op).map_err(|cause| match_error(host, op, cause))?;
+            let searched = only.machine.search::<false>(host, &mut self.patterns.natives, op);
+            searched.map_err(|cause| match_error(host, op, cause))?;
             return Ok(only.machine.best.as_ref().map(|best| only.id(best.pattern)));
         }
         self.patterns.search(host, op)?;
@@ -239,9 +258,9 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// If a constraint gives an error, or the search passes its limit.
     pub fn match_at(&mut self, host: &mut H, op: H::Op) -> Result<Option<Match<'_, H>>, ApplyError<H::Location>> {
         self.check_host(host)?;
-        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.wants_variables = true);
+        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.set_wants_variables(true));
         let searched = self.patterns.search(host, op);
-        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.wants_variables = false);
+        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.set_wants_variables(false));
         searched?;
         let leader = self.patterns.leader();
         Ok(leader.map(|((_, pattern), program)| Match { pattern, machine: &self.patterns.programs[program].machine }))
@@ -285,7 +304,7 @@ impl<'p, H: Host> Matcher<'p, H> {
         listener: Option<&'a mut (dyn Listener<H> + '_)>,
     ) -> Result<(&'a mut Patterns<'p, H>, Rewriter<'a, H>), ApplyError<H::Location>> {
         self.check_host(host)?;
-        self.ledger.worklist.reset(host, revisits);
+        self.ledger.worklist.reset(host, revisits, false);
         self.ledger.conversion = None;
         self.ledger.erased_ops.clear();
         self.ledger.erased_values.clear();
@@ -316,16 +335,17 @@ impl<'p, H: Host> Patterns<'p, H> {
     #[inline(never)]
     fn search(&mut self, host: &mut H, op: H::Op) -> Result<(), ApplyError<H::Location>> {
         for linked in &mut self.programs {
-            linked.machine.search(host, &mut self.natives, op).map_err(|cause| match_error(host, op, cause))?;
+            linked.machine.search::<true>(host, &mut self.natives, op).map_err(|cause| match_error(host, op, cause))?;
         }
         Ok(())
     }
 
     /// How far the patterns look, if that is known.
-    pub(crate) fn sight(&self) -> Option<Sight<H>> {
-        let mut sight = Sight { matches_others: false, depth: 0, names: KeyMap::default() };
+    fn sight(&self) -> Option<Sight<H>> {
+        let mut sight = Sight { matches_others: false, is_whole: true, depth: 0, names: KeyMap::default() };
         for Linked { machine, .. } in &self.programs {
             sight.depth = sight.depth.max(machine.sight?);
+            sight.is_whole &= machine.calls_only_stateless_natives();
             sight.matches_others |= machine.matches_other_names();
             for name in machine.op_names() {
                 sight.names.replace(name, H::op_name_index(name), true);
@@ -343,6 +363,11 @@ impl<'p, H: Host> Patterns<'p, H> {
         }
     }
 
+    /// Whether a visit to `op` would find anything, if only an error.
+    pub(crate) fn finds_anything(&mut self, host: &mut H, op: H::Op) -> bool {
+        self.search(host, op).is_err() || self.leader().is_some()
+    }
+
     /// Applies the best pattern whose rewrite succeeds at `op`.
     #[inline(always)]
     pub(crate) fn apply(
@@ -350,72 +375,109 @@ impl<'p, H: Host> Patterns<'p, H> {
         rewriter: &mut Rewriter<'_, H>,
         op: H::Op,
     ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
-        if let ([only], []) = (&mut self.programs[..], &self.rust[..]) {
-            let searched = only.machine.search(rewriter.host_mut(), &mut self.natives, op);
-            searched.map_err(|cause| match_error(&**rewriter, op, cause))?;
-            if only.machine.best.is_none() {
-                if only.machine.take_looked_far() {
-                    rewriter.ledger.worklist.unsettle(op);
-                }
-                return Ok(None);
-            }
-        } else {
-            self.search(rewriter.host_mut(), op)?;
-            let looked_far = self.programs.iter_mut().map(|linked| linked.machine.take_looked_far()).max();
-            let name = rewriter.op_name(op);
-            let has_rust = !self.rust_orders[self.rust_by_root.get(name, H::op_name_index(name))].is_empty();
-            if !has_rust && looked_far != Some(true) && self.leader().is_none() {
-                return Ok(None);
-            }
+        let ([only], []) = (&mut self.programs[..], &self.rust[..]) else { return self.apply_among_many(rewriter, op) };
+        let searched = only.machine.search::<true>(rewriter.host_mut(), &mut self.natives, op);
+        searched.map_err(|cause| match_error(&**rewriter, op, cause))?;
+        if only.machine.best.is_some() {
+            return self.apply_only_program(rewriter, op);
         }
-        rewriter.ledger.worklist.unsettle(op);
-        self.apply_best(rewriter, op)
+        if only.machine.take_looked_far() {
+            rewriter.ledger.worklist.unsettle(op);
+        }
+        Ok(None)
     }
 
+    /// Applies the best match of the only program, or the next one whose rewrite succeeds.
     #[inline(never)]
-    fn apply_best(
+    fn apply_only_program(
         &mut self,
         rewriter: &mut Rewriter<'_, H>,
         op: H::Op,
     ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         let (name, location) = (rewriter.op_name(op), rewriter.location(op));
-        let mut order = &self.rust_orders[self.rust_by_root.get(name, H::op_name_index(name))][..];
+        while self.programs[0].machine.best.is_some() {
+            if let Some(id) = self.try_program(0, rewriter, (op, name, &location))? {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs the rewrite of a program's best match. If that does not apply, the program seeks its next best.
+    #[inline(always)]
+    fn try_program(
+        &mut self,
+        program: usize,
+        rewriter: &mut Rewriter<'_, H>,
+        (op, name, location): (H::Op, H::OpName, &H::Location),
+    ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
+        let (linked, natives) = (&mut self.programs[program], &mut self.natives);
+        let Some(pattern) = linked.machine.best.map(|best| best.pattern) else { return Ok(None) };
+        let (id, machine) = (linked.id(pattern), &mut linked.machine);
+        let outcome = attempt(
+            rewriter,
+            id,
+            op,
+            #[inline(always)]
+            |rewriter| machine.rewrite(rewriter, natives, (op, location)),
+        );
+        rewriter.ledger.worklist.unsettle_if_left(op);
+        match outcome {
+            Ok(true) => Ok(Some(id)),
+            Ok(false) => {
+                let searched = machine.search_again(rewriter.host_mut(), natives, op, pattern);
+                searched.map(|()| None).map_err(|cause| match_error(&**rewriter, op, cause))
+            }
+            Err(cause) => Err(self.rewrite_error(rewriter, id, (name, location), cause)),
+        }
+    }
+
+    #[cold]
+    fn rewrite_error(
+        &self,
+        host: &H,
+        pattern: PatternId,
+        (name, location): (H::OpName, &H::Location),
+        cause: RewriteError,
+    ) -> ApplyError<H::Location> {
+        let (pattern, op) = (Box::new(self.label(pattern)), host.spell_op_name(name));
+        ApplyError::Rewrite { pattern, op, location: location.clone(), cause }
+    }
+
+    #[inline(never)]
+    fn apply_among_many(
+        &mut self,
+        rewriter: &mut Rewriter<'_, H>,
+        op: H::Op,
+    ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
+        self.search(rewriter.host_mut(), op)?;
+        if self.programs.iter_mut().map(|linked| linked.machine.take_looked_far()).max() == Some(true) {
+            rewriter.ledger.worklist.unsettle(op);
+        }
+        let name = rewriter.op_name(op);
+        let order = self.rust_by_root.get(name, H::op_name_index(name));
+        if self.rust_orders[order].is_empty() && self.leader().is_none() {
+            return Ok(None);
+        }
+        let (location, mut tried) = (rewriter.location(op), 0);
         loop {
             let leader = self.leader();
-            let (id, outcome) = match order.split_first() {
-                Some((&next, rest))
-                    if leader.is_none_or(|leader| {
-                        (std::cmp::Reverse(self.rust[next].benefit), self.rust[next].id) < leader.0
-                    }) =>
-                {
-                    order = rest;
-                    let pattern = &mut self.rust[next];
-                    if !pattern.enabled {
-                        continue;
-                    }
-                    rewriter.begin(op, location.clone());
-                    (pattern.id, attempt(rewriter, pattern.id, op, |rewriter| (pattern.body)(rewriter, op)))
-                }
-                _ => {
-                    let Some(((_, id), program)) = leader else { return Ok(None) };
-                    let (machine, natives) = (&mut self.programs[program].machine, &mut self.natives);
-                    let rank = machine.best.as_ref().map_or(0, |best| best.row.rank);
-                    let outcome =
-                        attempt(rewriter, id, op, |rewriter| machine.rewrite(rewriter, natives, (op, &location)));
-                    if let Ok(false) = outcome {
-                        let searched = machine.search_again(rewriter.host_mut(), natives, op, rank);
-                        searched.map_err(|cause| match_error(&**rewriter, op, cause))?;
-                    }
-                    (id, outcome)
-                }
+            let next = self.rust_orders[order].get(tried).map(|&next| &mut self.rust[next]);
+            let leads = |pattern: &&mut RustPattern<'_, H>| {
+                leader.is_none_or(|leader| (std::cmp::Reverse(pattern.benefit), pattern.id) < leader.0)
             };
-            match outcome {
-                Ok(true) => return Ok(Some(id)),
-                Ok(false) => {}
-                Err(cause) => {
-                    let (pattern, op) = (Box::new(self.label(id)), rewriter.spell_op_name(name));
-                    return Err(ApplyError::Rewrite { pattern, op, location, cause });
+            let applied = match (next.filter(leads), leader) {
+                (Some(pattern), _) => {
+                    tried += 1;
+                    let id = pattern.id;
+                    let outcome = pattern.attempt(rewriter, op, &location);
+                    outcome.map_err(|cause| self.rewrite_error(rewriter, id, (name, &location), cause))?.then_some(id)
                 }
+                (None, Some((_, program))) => self.try_program(program, rewriter, (op, name, &location))?,
+                (None, None) => return Ok(None),
+            };
+            if applied.is_some() {
+                return Ok(applied);
             }
         }
     }

@@ -14,11 +14,36 @@ const WAITING: u8 = 1;
 const SETTLED: u8 = 2;
 /// Unsettled since its last visit.
 const DISTURBED: u8 = 4;
+/// Visited, but never settled, because it has regions.
+const HOLDER: u8 = 8;
+/// Known to be an op at which no visit can do anything.
+const INERT: u8 = 16;
 
-impl Marks {
+/// The marks of all ops.
+struct MarkTable<H: WalkIr> {
+    marks: KeyMap<H::Op, Marks>,
+    /// The ops that this iteration has disturbed, some of which it has visited since.
+    disturbed: Vec<H::Op>,
+}
+
+impl<H: WalkIr> MarkTable<H> {
     #[inline(always)]
-    fn disturb(&mut self) {
-        self.0 = self.0 & !SETTLED | DISTURBED;
+    fn get(&self, op: H::Op) -> u8 {
+        self.marks.get(op, H::op_index(op)).0
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, op: H::Op) -> &mut Marks {
+        self.marks.slot(op, H::op_index(op))
+    }
+
+    #[inline(always)]
+    fn disturb(&mut self, op: H::Op) {
+        let marks = self.slot(op);
+        let before = std::mem::replace(marks, Marks(marks.0 & !SETTLED | DISTURBED));
+        if before.0 & DISTURBED == 0 {
+            self.disturbed.push(op);
+        }
     }
 }
 
@@ -28,6 +53,8 @@ pub(crate) struct Sight<H: WalkIr> {
     pub(crate) depth: u8,
     /// Whether a pattern can match at an op whose name is not among `names`.
     pub(crate) matches_others: bool,
+    /// Whether that is all that they see and change: their natives look at types and attributes alone.
+    pub(crate) is_whole: bool,
     /// The names that an op must have for its operands to be read.
     pub(crate) names: KeyMap<H::OpName, bool>,
 }
@@ -35,16 +62,21 @@ pub(crate) struct Sight<H: WalkIr> {
 /// Past this many users above one changed op, it is cheaper to visit everything again.
 const MOST_UNSETTLED: usize = 256;
 
+/// About this many ops stay in the cache from when they are pushed until they pop.
+const CACHED_OPS: usize = 1024;
+
 pub(crate) struct StackPlace(usize);
 
 pub(crate) struct Worklist<H: WalkIr> {
     /// Erased ops stay here, but are no longer waiting. A later op in the same slot lies above them and pops first.
     stack: Vec<H::Op>,
-    marks: KeyMap<H::Op, Marks>,
+    marks: MarkTable<H>,
     /// The op that holds everything to visit, if edits are to bring ops back.
     scope: Option<H::Op>,
-    /// Whether edits can reach ops outside the scope.
-    scope_is_nested: bool,
+    /// Whether edits can reach the scope itself, or ops outside it.
+    scope_is_open: bool,
+    /// Whether no op in the scope has regions, and edits can reach no others.
+    is_flat: bool,
     /// A block whose op, and every op around that, is waiting.
     covered: Option<H::Block>,
     /// `None` if the patterns may look anywhere, so that no op is ever settled.
@@ -61,12 +93,12 @@ pub(crate) struct Worklist<H: WalkIr> {
 
 impl<H: WalkIr> Default for Worklist<H> {
     fn default() -> Self {
-        let (stack, marks) = Default::default();
         Self {
-            stack,
-            marks,
+            stack: Vec::new(),
+            marks: MarkTable { marks: KeyMap::default(), disturbed: Vec::new() },
+            is_flat: false,
             scope: None,
-            scope_is_nested: false,
+            scope_is_open: false,
             covered: None,
             sight: None,
             trusted: 0,
@@ -82,15 +114,17 @@ pub(crate) fn parent_op<H: WalkIr>(host: &H, op: H::Op) -> Option<H::Op> {
 }
 
 impl<H: WalkIr> Worklist<H> {
-    /// Empties the list. With a `scope`, [`Self::revisit`] brings back the ops in it; without, none.
-    pub(crate) fn reset(&mut self, host: &H, scope: Option<H::Op>) {
-        for op in self.stack.drain(..) {
-            self.marks.take(op, H::op_index(op));
+    /// Empties the list. With a `scope`, [`Self::revisit`] brings back the ops in it; without, none. `is_standalone` says
+    /// that no edit can reach outside it.
+    pub(crate) fn reset(&mut self, host: &H, scope: Option<H::Op>, is_standalone: bool) {
+        while let Some(op) = self.stack.pop() {
+            self.remove(op);
         }
-        self.marks.release_hashed();
-
+        self.marks.marks.release_hashed();
+        self.marks.disturbed.clear();
         self.scope = scope;
-        self.scope_is_nested = scope.is_some_and(|scope| host.parent_block(scope).is_some());
+        let is_linked = |op| host.parent_block(op).is_some() || host.operand_count(op) + host.result_count(op) > 0;
+        self.scope_is_open = !is_standalone && scope.is_some_and(is_linked);
         self.unsettle_all();
     }
 
@@ -98,19 +132,36 @@ impl<H: WalkIr> Worklist<H> {
         self.sight = sight;
     }
 
+    pub(crate) fn sight(&self) -> Option<&Sight<H>> {
+        self.sight.as_ref()
+    }
+
     /// Must be called before the list is filled with every op.
     pub(crate) fn begin_iteration(&mut self) {
         self.covered = None;
+        self.is_flat = !self.scope_is_open && self.sight.is_some();
         self.holders.clear();
+        self.marks.disturbed.clear();
         // An iteration that trusts no mark visits every op, and so makes all marks right again.
         let is_sound = !std::mem::replace(&mut self.is_spoiled, self.sight.is_none());
         self.trusted = if is_sound { SETTLED } else { 0 };
     }
 
-    /// At the end of an iteration: the ops with regions, if every other op is settled.
-    pub(crate) fn sole_unsettled(&self) -> Option<&[H::Op]> {
-        let is_calm = !self.is_spoiled && self.marks.values().fold(0, |all, marks| all | marks.0) & DISTURBED == 0;
-        is_calm.then_some(&self.holders)
+    /// At the end of an iteration: the ops with regions, if it is known which others are unsettled.
+    pub(crate) fn holders(&self) -> Option<&[H::Op]> {
+        (!self.is_spoiled).then_some(&self.holders)
+    }
+
+    /// At the end of an iteration: takes one of the ops that were disturbed after their visit. It stays unsettled.
+    pub(crate) fn take_disturbed(&mut self) -> Option<H::Op> {
+        // Last first, because an earlier entry may be an erased op whose slot a later one has.
+        while let Some(op) = self.marks.disturbed.pop() {
+            if self.marks.get(op) & DISTURBED != 0 {
+                self.marks.slot(op).0 &= !DISTURBED;
+                return Some(op);
+            }
+        }
+        None
     }
 
     #[inline(always)]
@@ -128,9 +179,25 @@ impl<H: WalkIr> Worklist<H> {
         self.push_keeping(op, SETTLED);
     }
 
+    /// Pushes `next` and the ops after it, up to the first that has regions, which it returns.
+    #[inline(never)]
+    pub(crate) fn push_plain_ops(&mut self, host: &H, mut next: Option<H::Op>) -> Option<H::Op> {
+        while let Some(op) = next.filter(|&op| host.region_count(op) == 0) {
+            next = host.next_op(op);
+            host.read_ahead(op, true, self.stack.len() < CACHED_OPS);
+            self.push(op);
+        }
+        next
+    }
+
+    /// Must be called if the list is filled with an op that has regions.
+    pub(crate) fn note_holder(&mut self) {
+        self.is_flat = false;
+    }
+
     #[inline(always)]
     fn push_keeping(&mut self, op: H::Op, kept: u8) {
-        let marks = self.marks.slot(op, H::op_index(op));
+        let marks = self.marks.slot(op);
         if std::mem::replace(marks, Marks(marks.0 & kept | WAITING)).0 & WAITING == 0 {
             self.stack.push(op);
         }
@@ -147,7 +214,7 @@ impl<H: WalkIr> Worklist<H> {
     /// Whether the ops around `op` are known to be waiting.
     #[inline(always)]
     fn is_covered(&self, host: &H, op: H::Op) -> bool {
-        self.covered.is_some() && host.parent_block(op) == self.covered
+        self.is_flat || self.covered.is_some() && host.parent_block(op) == self.covered
     }
 
     /// Whether revisiting an op beside `op` would push no other.
@@ -159,7 +226,7 @@ impl<H: WalkIr> Worklist<H> {
     /// Whether [`Self::revisit`] would change nothing.
     #[inline(always)]
     pub(crate) fn is_due(&self, host: &H, op: H::Op) -> bool {
-        self.marks.get(op, H::op_index(op)).0 & !DISTURBED == WAITING && self.is_covered(host, op)
+        self.marks.get(op) & !DISTURBED == WAITING && self.is_covered(host, op)
     }
 
     /// Keeps the top of the stack for the op that will stand in for `op`, which must be removed before the next pop.
@@ -172,9 +239,10 @@ impl<H: WalkIr> Worklist<H> {
     /// Puts a new op where it would be had it been pushed at [`Self::hold_place`].
     #[inline(always)]
     pub(crate) fn take_place(&mut self, host: &H, place: StackPlace, op: H::Op) {
-        if !self.is_inert(host, op, self.knows_name(host, op)) {
+        let is_inert = self.is_inert(host, op, self.knows_name(host, op));
+        *self.marks.slot(op) = Marks(if is_inert { INERT } else { WAITING });
+        if !is_inert {
             self.stack[place.0] = op;
-            *self.marks.slot(op, H::op_index(op)) = Marks(WAITING);
         } else if place.0 + 1 == self.stack.len() {
             self.stack.pop();
         }
@@ -194,7 +262,7 @@ impl<H: WalkIr> Worklist<H> {
     fn revisit_with_ancestors(&mut self, host: &H, op: H::Op) {
         let Some(scope) = self.scope else { return };
         let lineage = || std::iter::successors(Some(op), |&op| parent_op(host, op));
-        if op == scope || (self.scope_is_nested && !lineage().any(|ancestor| ancestor == scope)) {
+        if op == scope || (self.scope_is_open && !lineage().any(|ancestor| ancestor == scope)) {
             return;
         }
         for ancestor in lineage().take_while(|&ancestor| ancestor != scope) {
@@ -208,16 +276,16 @@ impl<H: WalkIr> Worklist<H> {
     pub(crate) fn pop(&mut self, host: &H) -> Option<H::Op> {
         loop {
             let op = self.stack.pop()?;
-            let marks = self.marks.slot(op, H::op_index(op));
+            let marks = self.marks.slot(op);
             if marks.0 & WAITING == 0 || std::mem::replace(marks, Marks(SETTLED)).0 & self.trusted != 0 {
                 continue;
             }
-            if self.trusted == 0 {
+            if self.stack.len() > CACHED_OPS && self.trusted == 0 {
                 host.read_ahead(op, self.in_order, true);
             }
             // Whether it is dead depends on all that is in it.
-            if host.region_count(op) > 0 {
-                (*marks, self.covered) = (Marks(0), None);
+            if !self.is_flat && host.region_count(op) > 0 {
+                (*marks, self.covered) = (Marks(HOLDER), None);
                 if !self.is_spoiled {
                     self.holders.push(op);
                 }
@@ -228,23 +296,31 @@ impl<H: WalkIr> Worklist<H> {
 
     #[inline(always)]
     pub(crate) fn remove(&mut self, op: H::Op) {
-        self.marks.take(op, H::op_index(op));
+        self.marks.marks.take(op, H::op_index(op));
     }
 
     #[inline(always)]
     pub(crate) fn unsettle(&mut self, op: H::Op) {
-        self.marks.slot(op, H::op_index(op)).disturb();
+        self.marks.disturb(op);
+    }
+
+    /// Unsettles the op that popped last, unless it was erased or pushed again since.
+    #[inline(always)]
+    pub(crate) fn unsettle_if_left(&mut self, op: H::Op) {
+        if self.marks.get(op) & (SETTLED | HOLDER) != 0 {
+            self.marks.disturb(op);
+        }
     }
 
     /// Notes a change whose reach is unknown, such as a native's, or one that moves or erases blocks.
     #[inline(always)]
     pub(crate) fn unsettle_all(&mut self) {
-        (self.trusted, self.is_spoiled, self.covered) = (0, true, None);
+        (self.trusted, self.is_spoiled, self.covered, self.is_flat) = (0, true, None, false);
     }
 
     #[inline(always)]
     fn knows_name(&self, host: &H, op: H::Op) -> bool {
-        self.sight.as_ref().is_none_or(|sight| sight.matches_others || sight.knows_name(host, op))
+        self.sight.as_ref().is_none_or(|sight| sight.may_match(host, op))
     }
 
     /// Whether no visit can do anything at `op`: no pattern knows its name, and it cannot be dead.
@@ -268,6 +344,9 @@ impl<H: WalkIr> Worklist<H> {
     /// Revisits an op whose operands change, and unsettles every op from which a pattern can see them.
     #[inline(always)]
     pub(crate) fn revisit_changed(&mut self, host: &H, op: H::Op) {
+        if self.is_flat && self.marks.get(op) & INERT != 0 {
+            return;
+        }
         let is_seen = self.revisit_unless_inert(host, op);
         if let Some(sight) = self.sight.as_ref().filter(|sight| is_seen && sight.depth > 0 && !self.is_spoiled)
             && sight.unsettle_users(host, op, sight.depth, &mut self.marks, MOST_UNSETTLED).is_none()
@@ -278,6 +357,11 @@ impl<H: WalkIr> Worklist<H> {
 }
 
 impl<H: WalkIr> Sight<H> {
+    #[inline(always)]
+    pub(crate) fn may_match(&self, host: &H, op: H::Op) -> bool {
+        self.matches_others || self.knows_name(host, op)
+    }
+
     #[inline(always)]
     fn knows_name(&self, host: &H, op: H::Op) -> bool {
         let name = host.op_name(op);
@@ -290,14 +374,14 @@ impl<H: WalkIr> Sight<H> {
         host: &H,
         op: H::Op,
         depth: u8,
-        marks: &mut KeyMap<H::Op, Marks>,
+        marks: &mut MarkTable<H>,
         mut budget: usize,
     ) -> Option<usize> {
         for position in 0..host.result_count(op) {
             budget = budget.checked_sub(1)?;
             for user in host.users(host.result(op, position)?) {
                 budget = budget.checked_sub(1)?;
-                marks.slot(user, H::op_index(user)).disturb();
+                marks.disturb(user);
                 if depth > 1 && self.knows_name(host, user) {
                     budget = self.unsettle_users(host, user, depth - 1, marks, budget)?;
                 }

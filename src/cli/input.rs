@@ -127,7 +127,7 @@ impl Input {
         Ok(input)
     }
 
-    /// The IR as it was before any rewrite, with the same handles.
+    /// The IR as it was before any rewrite, with the handles that it had then.
     pub(crate) fn reload(&self, session: &Session) -> Outcome<Self> {
         Self::load(session, self.source.clone(), self.is_reprinted)
     }

@@ -83,6 +83,7 @@ impl Match {
 }
 
 /// Tells `found` of each op in the module that has a match, in the order of the text.
+#[inline(never)]
 pub(crate) fn match_each_op(
     matcher: &mut Matcher<'_, Module>,
     module: &mut Module,
@@ -98,11 +99,12 @@ pub(crate) fn match_each_op(
     while let Some(first) = pending.pop() {
         let mut next = Some(first);
         while let Some(op) = next {
+            next = module.next_op(op);
+            let has_regions = !module.regions(op).is_empty();
             if let Some(pattern) = matcher.best_pattern(module, op)? {
                 found(op, pattern);
             }
-            next = module.next_op(op);
-            if !module.regions(op).is_empty() {
+            if has_regions {
                 pending.extend(next.take());
                 enter(module, op, &mut pending);
             }

@@ -85,8 +85,19 @@ impl<'a> Int<'a> {
     }
 
     /// Two integers or splats of one type, and that type.
-    #[inline]
+    #[inline(always)]
     fn pair(context: &'a Context, lhs: Attr, rhs: Attr) -> Option<(Self, Self, Type)> {
+        match (context.attr_kind(lhs), context.attr_kind(rhs)) {
+            (&AttrKind::Integer { ty, ref bits }, AttrKind::Integer { ty: other_ty, bits: other }) => {
+                let width = context.int_width(ty).filter(|_| ty == *other_ty)?;
+                Some((Self { ty, width, bits }, Self { ty, width, bits: other }, ty))
+            }
+            _ => Self::splats(context, lhs, rhs),
+        }
+    }
+
+    #[inline(never)]
+    fn splats(context: &'a Context, lhs: Attr, rhs: Attr) -> Option<(Self, Self, Type)> {
         let (lhs, rhs, ty) = pair(context, lhs, rhs)?;
         Some((Self::of(context, lhs)?, Self::of(context, rhs)?, ty))
     }
@@ -130,7 +141,7 @@ impl<'a> Int<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn intern(context: &mut Context, element: Type, bits: Bits, ty: Type) -> Attr {
     let scalar = context.intern_attr(AttrKind::Integer { ty: element, bits });
     if ty == element { scalar } else { spread(context, scalar, ty) }

@@ -39,6 +39,18 @@ fn a_host_gives_its_own_converter_which_may_refuse_a_type() {
 }
 
 #[test]
+fn a_panic_does_not_leave_the_converter_in_the_matcher() {
+    let text = "%a = \"t.source\"() : () -> i3\n%b = \"demo.inc\"(%a) : (i3) -> i3";
+    let (program, mut module) = (program(), Module::parse(Context::new(), "in.mlir", text).unwrap());
+    let convert = Convert::new(|_: &mut Module, _| panic!("the converter is broken"));
+    let (root, mut matcher) = (module.root(), Matcher::link(&program, &mut module, Convert::natives()).unwrap());
+    let run = std::panic::AssertUnwindSafe(|| convert.run(&mut matcher, &mut module, root));
+    assert!(std::panic::catch_unwind(run).is_err());
+    let error = Walk::new().run(&mut matcher, &mut module, root).unwrap_err();
+    assert!(error.to_string().contains("convert driver"), "{error}");
+}
+
+#[test]
 fn a_cast_that_a_failed_rewrite_made_is_made_again() {
     let text = "%a = \"t.source\"() : () -> index\n%b = \"demo.inc\"(%a) : (index) -> f32";
     let (program, mut module) = (program(), Module::parse(Context::new(), "in.mlir", text).unwrap());

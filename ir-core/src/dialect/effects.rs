@@ -12,6 +12,12 @@ impl Module {
         facts.contains(Facts::REMOVABLE) || facts.contains(Facts::MAYBE_REMOVABLE) && self.holds_only_harmless_ops(op)
     }
 
+    /// Whether `op` is isolated from above and never removable, as a function is.
+    #[doc(hidden)]
+    pub fn is_standalone(&self, op: Op) -> bool {
+        self.facts(op) & (Facts::ISOLATED | Facts::REMOVABLE | Facts::MAYBE_REMOVABLE) == Facts::ISOLATED
+    }
+
     #[inline]
     pub(crate) fn facts(&self, op: Op) -> Facts {
         self.context().op_facts(self.op_name(op))

@@ -44,7 +44,16 @@ impl Sort {
     pub(super) const BOOL: Self =
         Self::Integer(Constraint::Exactly(TypeKind::Integer { width: 1, signedness: Signedness::Signless }));
 
+    #[inline(always)]
     pub(super) fn admits(&self, context: &Context, attr: Attr) -> bool {
+        // A constant's value is by far the commonest.
+        match self {
+            Self::Typed => context.attr_type(attr).is_some(),
+            _ => self.admits_kind(context, attr),
+        }
+    }
+
+    fn admits_kind(&self, context: &Context, attr: Attr) -> bool {
         match (self, context.attr_kind(attr)) {
             (Self::Any, _)
             | (Self::Unit, AttrKind::Unit)
@@ -53,7 +62,7 @@ impl Sort {
             | (Self::Dictionary, AttrKind::Dictionary(_))
             | (Self::AffineMap, AttrKind::AffineMap { .. })
             | (Self::AnyDialect, AttrKind::Opaque { .. }) => true,
-            (Self::Typed, _) => context.attr_type(attr).is_some(),
+
             (Self::FlatSymbol, AttrKind::SymbolRef(path)) => path.len() == 1,
             (Self::Integer(constraint), AttrKind::Integer { ty, .. })
             | (Self::Float(constraint), AttrKind::Float { ty, .. })

@@ -55,6 +55,7 @@ impl OpInfo {
 
 impl Context {
     /// Prepares to create ops called `name` with these distinct attribute names.
+    #[doc(hidden)]
     pub fn op_template(&mut self, name: OpName, attr_names: &[Name]) -> OpTemplate {
         let info = self.op_info(name);
         let mut given = vec![None; info.map_or(0, |info| info.names.len())];
@@ -84,6 +85,7 @@ impl Context {
     ///
     /// # Panics
     /// If there are fewer values than names.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn fill_template(&mut self, template: &OpTemplate, values: &[Attr]) -> Result<(Dict, Dict), DefinitionError> {
         match template.properties.is_none() && template.discardable.is_empty() {

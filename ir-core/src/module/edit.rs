@@ -60,6 +60,7 @@ pub struct StillUsed {
 
 impl Module {
     /// Whether the tables can take one more op of this size. [`Self::create_op`] panics if they cannot.
+    #[doc(hidden)]
     #[inline]
     pub fn has_room_for_op(&self, operands: usize, results: usize) -> bool {
         self.ops.has_room(1) && self.values.has_room(results) && self.uses.has_room(operands)
@@ -72,6 +73,7 @@ impl Module {
     }
 
     /// Creates an op right before `anchor`. `None` if that is in no block.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn create_op_before(&mut self, new: &NewOp<'_>, anchor: Op) -> Option<Op> {
         let OpData { block, previous, .. } = self.ops[anchor];
@@ -80,6 +82,17 @@ impl Module {
         *self.link_after(block, previous) = Some(op);
         self.ops.linked_mut(anchor).previous = Some(op);
         Some(op)
+    }
+
+    /// Creates an op at the end of `block`.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn create_op_at_end(&mut self, new: &NewOp<'_>, block: Block) -> Op {
+        let previous = self.last_op(block);
+        let op = self.create_linked(new, Some(block), previous, None);
+        *self.link_after(block, previous) = Some(op);
+        self.blocks.linked_mut(block).last = Some(op);
+        op
     }
 
     /// Does what creating `new` right before `op`, giving it the uses of `op` and erasing that would, in the slots of `op`.
@@ -332,11 +345,6 @@ impl Module {
     /// Changes where the op comes from.
     pub fn set_location(&mut self, op: Op, location: Location) {
         self.ops[op].location = location;
-    }
-
-    /// Changes a value's type, whatever its users expect.
-    pub fn set_value_type(&mut self, value: Value, ty: Type) {
-        self.values[value].ty = ty;
     }
 
     /// Creates a region that no op has yet.

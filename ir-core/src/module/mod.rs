@@ -121,6 +121,12 @@ macro_rules! records {
 
 records!(OpData: Op, ValueData: Value, BlockData: Block, RegionData: Region);
 
+impl std::fmt::Debug for Module {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Module").field("source", &self.source_name()).finish_non_exhaustive()
+    }
+}
+
 impl Module {
     /// An empty `builtin.module`.
     pub fn new(context: Context) -> Self {

@@ -80,7 +80,7 @@ impl<R: Record> Slots<R> {
         self.records.push(record);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(&mut self, record: R) -> R::Handle {
         let handle = self.claim();
         self.fill(handle, record);

@@ -244,6 +244,10 @@ impl Emitter<'_> {
         self.note(position, item)
     }
 
+    fn can_fuse(&self) -> bool {
+        self.output.banks.are_short()
+    }
+
     fn load_op(&mut self, position: Position) -> OpIn {
         op_in(self.load(position))
     }
@@ -252,7 +256,7 @@ impl Emitter<'_> {
     fn unloaded_producer(&mut self, position: Position) -> Option<(OpIn, Number)> {
         match (self.items[position.index()], &self.positions[position]) {
             (None, &Path::Producer(of)) => match self.load(of) {
-                Item::Operand(op, at) => Some((op, Number(at.into()))),
+                Item::Operand(op, at) if self.can_fuse() => Some((op, Number(at.into()))),
                 _ => None,
             },
             _ => None,
@@ -262,13 +266,13 @@ impl Emitter<'_> {
     /// The op and the name of the attribute at `position`, if that is not loaded yet.
     fn unloaded_attr(&mut self, position: Position) -> Option<(OpIn, AttrNameId)> {
         match (self.items[position.index()], &self.positions[position]) {
-            (None, &Path::Attr(op, name)) => Some((self.load_op(op), name)),
+            (None, &Path::Attr(op, name)) => Some((self.load_op(op), name)).filter(|_| self.can_fuse()),
             _ => None,
         }
     }
 
     /// Takes the test of the type of the only result of the op at `op`, if all patterns from `node` on make it before any
-    /// branch or call, and it fits an instruction's short slots.
+    /// branch or call.
     fn take_type_test(&mut self, op: Position, shape: ShapeId, node: Node) -> Option<TypeId> {
         let is_result_type = |at: Position| match self.positions[at] {
             Path::TypeOf(of) => self.positions[of] == Path::Part(op, Side::Results, Part::One(0), Kind::Value),
@@ -277,8 +281,7 @@ impl Emitter<'_> {
         let mut tests = self.tree.straight_tests(node).take(FUSION_REACH);
         let (node, _, Answer(ty)) =
             tests.find(|test| matches!(test.1, Question::Constant(at) if is_result_type(at)))?;
-        let fits = ty.max(shape.0) <= u16::MAX.into() && self.output.writer.shape_row(shape).results == 1;
-        (fits && self.answered.insert(node)).then_some(TypeId(ty))
+        (self.output.writer.shape_row(shape).results == 1 && self.answered.insert(node)).then_some(TypeId(ty))
     }
 
     fn check(&mut self, question: Question, (Answer(answer), next): (Answer, Node), fail: Target) {
@@ -297,7 +300,7 @@ impl Emitter<'_> {
             Question::Constant(at) => match self.unloaded_attr(at) {
                 Some((op, name)) => Instr::CheckAttr { op, name, value: AttrId(answer), fail },
                 None => match self.load(at) {
-                    Item::ResultType(op, at) => {
+                    Item::ResultType(op, at) if self.can_fuse() => {
                         Instr::CheckResultType { op, position: Number(at.into()), ty: TypeId(answer), fail }
                     }
                     item => {
@@ -322,7 +325,7 @@ impl Emitter<'_> {
                 None => Instr::CheckPresent { item: self.load(at).into(), fail },
             },
             Question::Equal(left, right) => match (self.load(left), self.load(right)) {
-                (Item::Operand(op, at), Item::Operand(other, other_at)) => Instr::CheckSameOperand {
+                (Item::Operand(op, at), Item::Operand(other, other_at)) if self.can_fuse() => Instr::CheckSameOperand {
                     op,
                     position: Number(at.into()),
                     other,
@@ -349,7 +352,7 @@ impl Emitter<'_> {
             Question::Constant(at) => match self.unloaded_attr(at) {
                 Some((op, name)) => Instr::SwitchAttr { op, name, fail, cases },
                 None => match self.load(at) {
-                    Item::ResultType(op, at) => {
+                    Item::ResultType(op, at) if self.can_fuse() => {
                         Instr::SwitchResultType { op, position: Number(at.into()), fail, cases }
                     }
                     item => Instr::SwitchConstant { item: item.into(), fail, cases },

@@ -25,6 +25,11 @@ impl Banks {
         Item::Register(kind, Register(self.0[kind as usize] - 1))
     }
 
+    /// Whether a fused test can name every op and attribute register, and the next of each.
+    pub(crate) fn are_short(&self) -> bool {
+        self.0[Kind::Op as usize].max(self.0[Kind::Attr as usize]) < SHORT_REGISTERS
+    }
+
     /// What is live on both of two paths.
     pub(crate) fn meet(self, other: Banks) -> Banks {
         Banks(std::array::from_fn(|bank| self.0[bank].min(other.0[bank])))

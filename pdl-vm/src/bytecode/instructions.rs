@@ -4,12 +4,15 @@
 //!
 //! | Slot | Bytes | |
 //! | --- | --- | --- |
-//! | `a` | 1..4 | |
-//! | `b` | 4..8 | or split into `i` (byte 4) and `r` (bytes 5..8) |
-//! | `c` | 8..12 | or split into `e` (bytes 8..10) and `f` (bytes 10..12) |
+//! | `a` | 1..4 | or split into the bytes `t`, `s` and `i` |
+//! | `b` | 4..8 | |
+//! | `c` | 8..12 | |
 //! | `d` | 12..16 | |
 
 use super::fields::*;
+
+/// The fused tests name a register in one byte, and so reach only this many of a bank.
+pub const SHORT_REGISTERS: u32 = 1 << u8::BITS;
 
 /// An instruction as it is stored.
 pub type RawInstr = [u8; 16];
@@ -25,20 +28,17 @@ macro_rules! slot {
     (b) => {
         Slot(1, 0, 32)
     };
-    (i) => {
-        Slot(1, 0, 8)
+    (t) => {
+        Slot(0, 8, 8)
     };
-    (r) => {
-        Slot(1, 8, 24)
+    (s) => {
+        Slot(0, 16, 8)
+    };
+    (i) => {
+        Slot(0, 24, 8)
     };
     (c) => {
         Slot(2, 0, 32)
-    };
-    (e) => {
-        Slot(2, 0, 16)
-    };
-    (f) => {
-        Slot(2, 16, 16)
     };
     (d) => {
         Slot(3, 0, 32)
@@ -47,19 +47,17 @@ macro_rules! slot {
 
 impl Slot {
     #[inline(always)]
-    fn mask(self) -> u32 {
-        u32::MAX >> (32 - self.2)
-    }
-
-    #[inline(always)]
     fn read(self, raw: &RawInstr) -> u32 {
-        u32::from_le_bytes(raw.as_chunks().0[self.0]) >> self.1 & self.mask()
+        match self.2 {
+            8 => raw[4 * self.0 + self.1 as usize / 8].into(),
+            _ => u32::from_le_bytes(raw.as_chunks().0[self.0]) >> self.1,
+        }
     }
 
     fn write(self, raw: &mut RawInstr, bits: u32) -> Option<()> {
         let word = &mut raw.as_chunks_mut().0[self.0];
         *word = (u32::from_le_bytes(*word) | bits << self.1).to_le_bytes();
-        (bits <= self.mask()).then_some(())
+        (bits <= u32::MAX >> (32 - self.2)).then_some(())
     }
 }
 
@@ -191,17 +189,17 @@ instructions! {
         /// `op` has `least` to `most` results.
         20 "check_result_count" CheckResultCount { op: OpIn @ a, least: Number @ b, most: Number @ c, fail: Target @ d }
         /// An op of this shape defines an operand of `op`. Binds that op.
-        21 "check_producer" CheckProducer { op: OpIn @ r, position: Number @ i, shape: ShapeId @ c, fail: Target @ d, to: OpOut @ a }
+        21 "check_producer" CheckProducer { op: OpIn @ s, position: Number @ i, shape: ShapeId @ c, fail: Target @ d, to: OpOut @ t }
         /// The same, if that operand also has this type.
-        22 "check_typed_producer" CheckTypedProducer { op: OpIn @ r, position: Number @ i, shape: ShapeId @ e, ty: TypeId @ f, fail: Target @ d, to: OpOut @ a }
+        22 "check_typed_producer" CheckTypedProducer { op: OpIn @ s, position: Number @ i, shape: ShapeId @ c, ty: TypeId @ b, fail: Target @ d, to: OpOut @ t }
         /// A result of `op` has this type.
-        23 "check_result_type" CheckResultType { op: OpIn @ a, position: Number @ b, ty: TypeId @ c, fail: Target @ d }
+        23 "check_result_type" CheckResultType { op: OpIn @ s, position: Number @ i, ty: TypeId @ c, fail: Target @ d }
         /// The attribute of `op` called `name` is this constant.
-        24 "check_attr" CheckAttr { op: OpIn @ a, name: AttrNameId @ b, value: AttrId @ c, fail: Target @ d }
+        24 "check_attr" CheckAttr { op: OpIn @ s, name: AttrNameId @ b, value: AttrId @ c, fail: Target @ d }
         /// `op` has an attribute called `name`. Binds it.
-        25 "check_has_attr" CheckHasAttr { op: OpIn @ b, name: AttrNameId @ c, fail: Target @ d, to: AttrOut @ a }
+        25 "check_has_attr" CheckHasAttr { op: OpIn @ s, name: AttrNameId @ c, fail: Target @ d, to: AttrOut @ t }
         /// An operand of `op` equals an operand of `other`.
-        26 "check_same_operand" CheckSameOperand { op: OpIn @ r, position: Number @ i, other: OpIn @ a, other_position: Number @ c, fail: Target @ d }
+        26 "check_same_operand" CheckSameOperand { op: OpIn @ s, position: Number @ i, other: OpIn @ t, other_position: Number @ c, fail: Target @ d }
         /// A native constraint holds. Binds its results, to null if it fails.
         27 "check_native" CheckNative { call: CallId @ c, fail: Target @ d }
         /// A native constraint does not hold.
@@ -215,11 +213,11 @@ instructions! {
         /// Jumps by the shape of `op`.
         31 "switch_shape" SwitchShape { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
         /// Jumps by the shape of the op that defines an operand of `op`. Binds that op.
-        32 "switch_producer" SwitchProducer { op: OpIn @ r, position: Number @ i, fail: Target @ d, to: OpOut @ a, cases: CasesId @ c }
+        32 "switch_producer" SwitchProducer { op: OpIn @ s, position: Number @ i, fail: Target @ d, to: OpOut @ t, cases: CasesId @ c }
         /// Jumps by the type of a result of `op`.
-        33 "switch_result_type" SwitchResultType { op: OpIn @ a, position: Number @ b, fail: Target @ d, cases: CasesId @ c }
+        33 "switch_result_type" SwitchResultType { op: OpIn @ s, position: Number @ i, fail: Target @ d, cases: CasesId @ c }
         /// Jumps by the attribute of `op` called `name`.
-        34 "switch_attr" SwitchAttr { op: OpIn @ a, name: AttrNameId @ b, fail: Target @ d, cases: CasesId @ c }
+        34 "switch_attr" SwitchAttr { op: OpIn @ s, name: AttrNameId @ b, fail: Target @ d, cases: CasesId @ c }
         /// Jumps by which constant a type or an attribute is.
         35 "switch_constant" SwitchConstant { item: Source @ b, fail: Target @ d, cases: CasesId @ c }
         /// Jumps.

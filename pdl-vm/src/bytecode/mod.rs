@@ -13,10 +13,11 @@ mod writer;
 
 pub use container::{FORMAT_VERSION, MAGIC, repair_checksum};
 pub use fields::*;
-pub use instructions::{INSTRUCTIONS, Instr, InstrSpec, RawInstr};
+pub use instructions::{INSTRUCTIONS, Instr, InstrSpec, RawInstr, SHORT_REGISTERS};
 pub use listing::Listing;
 pub use tables::{CallRow, Cases, PatternRow, ShapeRow, Tables, TemplateRow, Typing};
 pub use writer::{Label, TooLarge, Writer};
 
 pub(crate) use container::Layout;
+pub(crate) use tables::Switches;
 pub(crate) use validate::{Needs, validate};

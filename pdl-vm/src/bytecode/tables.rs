@@ -36,7 +36,7 @@ fn present(word: u32) -> Option<u32> {
 }
 
 /// An op name with exact numbers of operands and results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "the type's text explains its fields")]
 pub struct ShapeRow {
     pub name: OpNameId,
@@ -125,6 +125,28 @@ impl Cases<'_> {
     }
 }
 
+/// The words, for following the cases among them.
+#[derive(Clone, Copy)]
+pub(crate) struct Switches<'p>(&'p [Word]);
+
+impl Switches<'_> {
+    /// Where a switch leads for `key`.
+    #[inline(always)]
+    pub(crate) fn follow(self, cases: CasesId, key: u32, fail: Target) -> Target {
+        let Some(([head, first], rest)) = self.0[cases.index()..].split_first_chunk() else { return fail };
+        if number(head) & DENSE == 0 {
+            let pairs = &rest.as_chunks::<2>().0[..number(head) as usize];
+            let found = pairs.binary_search_by_key(&key, |pair| number(&pair[0]));
+            return found.map_or(fail, |at| Target(number(&pairs[at][1])));
+        }
+        // Whether there is a case is as hard to predict as which, so it costs no branch of its own.
+        let case = key.wrapping_sub(number(first));
+        let is_case = case < number(head) & !DENSE;
+        let Some(target) = rest.get(select_unpredictable(is_case, case, 0) as usize) else { return fail };
+        select_unpredictable(is_case, Target(number(target)), fail)
+    }
+}
+
 /// The sections of a program.
 #[derive(Clone, Copy)]
 pub struct Tables<'p> {
@@ -183,7 +205,8 @@ impl<'p> Tables<'p> {
 
     #[inline(always)]
     pub(crate) fn list(&self, list: ListId) -> &'p [Word] {
-        self.try_list(list).unwrap_or_default()
+        let length = number(&self.words[list.index()]) as usize;
+        &self.words[list.index() + 1..][..length]
     }
 
     /// The items of a list.
@@ -213,24 +236,8 @@ impl<'p> Tables<'p> {
         self.try_cases(cases).unwrap_or(Cases::Sorted(&[]))
     }
 
-    /// Where a switch leads for `key`.
-    #[inline(always)]
-    pub(crate) fn switch(&self, cases: CasesId, key: u32, fail: Target) -> Target {
-        let (first, head) = (number(&self.words[cases.index() + 1]), number(&self.words[cases.index()]));
-        if head & DENSE == 0 {
-            return self.search_cases(cases, key).unwrap_or(fail);
-        }
-        // Whether there is a case is as hard to predict as which, so it costs no branch of its own.
-        let case = key.wrapping_sub(first) as usize;
-        let is_case = case < (head & !DENSE) as usize;
-        let target = number(&self.words[cases.index() + select_unpredictable(is_case, 2 + case, 0)]);
-        select_unpredictable(is_case, Target(target), fail)
-    }
-
-    #[inline(never)]
-    fn search_cases(&self, cases: CasesId, key: u32) -> Option<Target> {
-        let Cases::Sorted(pairs) = self.cases(cases) else { return None };
-        Some(Target(number(&pairs[pairs.binary_search_by_key(&key, |pair| number(&pair[0])).ok()?][1])))
+    pub(crate) fn switches(&self) -> Switches<'p> {
+        Switches(self.words)
     }
 
     /// A text.

@@ -8,6 +8,10 @@ const REMEMBERED: usize = 256;
 
 pub(super) struct Budget {
     pub(super) rewrites: u64,
+    chosen: Option<u64>,
+    /// How many ops of the input are counted, and whether that is all.
+    ops: u64,
+    has_all_ops: bool,
     max_rewrites: u64,
     max_growth: i64,
     max_work: u64,
@@ -19,39 +23,70 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// The limits for an input of `ops` ops. Those on growth and work rise with a higher limit on rewrites, and never go
-    /// away: a pattern that doubles an op would take all memory within forty rewrites.
-    pub(super) fn new(ops: usize, chosen: Option<u64>) -> Self {
-        let ops = ops as u64;
-        let usual = 1_000_000 + 20 * ops;
-        let max_rewrites = chosen.unwrap_or(usual);
-        let factor = max_rewrites.div_ceil(usual).max(1);
-        let max_growth = i64::try_from((8_000_000 + 100 * ops).saturating_mul(factor)).unwrap_or(i64::MAX);
-        let max_work = (200_000_000 + 1_000 * ops).saturating_mul(factor);
-        Self { rewrites: 0, max_rewrites, max_growth, max_work, low: (0, 0), recent: [None; REMEMBERED] }
+    /// The limits for an input with no ops so far. `chosen` limits the rewrites.
+    pub(super) fn new(chosen: Option<u64>) -> Self {
+        let (low, recent) = ((0, 0), [None; REMEMBERED]);
+        Self {
+            rewrites: 0,
+            chosen,
+            ops: 0,
+            has_all_ops: false,
+            max_rewrites: 0,
+            max_growth: 0,
+            max_work: 0,
+            low,
+            recent,
+        }
     }
 
-    /// Counts one rewrite.
+    /// Raises the limits for more input. Those on growth and work rise with a higher limit on rewrites, and never go away:
+    /// a pattern that doubles an op would take all memory within forty rewrites.
+    pub(super) fn add_ops(&mut self, ops: usize) {
+        self.ops += if self.has_all_ops { 0 } else { ops as u64 };
+        let usual = 1_000_000 + 20 * self.ops;
+        self.max_rewrites = self.chosen.unwrap_or(usual);
+        let factor = self.max_rewrites.div_ceil(usual).max(1);
+        self.max_growth = i64::try_from((8_000_000 + 100 * self.ops).saturating_mul(factor)).unwrap_or(i64::MAX);
+        self.max_work = (200_000_000 + 1_000 * self.ops).saturating_mul(factor);
+    }
+
+    /// Adds the rest of the input, unless that is done. Counting it takes a walk, so it waits until a limit is passed.
+    #[cold]
+    pub(super) fn add_last_ops(&mut self, counts: impl Iterator<Item = usize>) {
+        if !self.has_all_ops {
+            self.add_ops(counts.sum());
+            self.has_all_ops = true;
+        }
+    }
+
+    /// Counts one rewrite, and says whether all is within the limits.
     #[inline(always)]
-    pub(super) fn charge<H: Host>(
-        &mut self,
-        pattern: PatternId,
-        ledger: &Ledger<H>,
-        patterns: &Patterns<'_, H>,
-    ) -> Result<(), ApplyError<H::Location>> {
+    pub(super) fn charge<H: Host>(&mut self, pattern: PatternId, ledger: &Ledger<H>) -> bool {
         self.recent[self.rewrites as usize % REMEMBERED] = Some(pattern);
         self.rewrites += 1;
         if ledger.growth < self.low.0 {
             self.low = (ledger.growth, ledger.work);
         }
-        let limit = if self.rewrites > self.max_rewrites {
-            Limit::Rewrites(self.max_rewrites)
-        } else if ledger.growth > self.max_growth || ledger.work - self.low.1 > self.max_work {
-            Limit::Work(self.rewrites)
-        } else {
-            return Ok(());
-        };
-        Err(self.not_converged(limit, 0, patterns))
+        self.passed(ledger).is_none()
+    }
+
+    #[inline(always)]
+    fn passed<H: Host>(&self, ledger: &Ledger<H>) -> Option<Limit> {
+        if self.rewrites > self.max_rewrites {
+            return Some(Limit::Rewrites(self.max_rewrites));
+        }
+        (ledger.growth > self.max_growth || ledger.work - self.low.1 > self.max_work)
+            .then_some(Limit::Work(self.rewrites))
+    }
+
+    /// Fails if a limit is passed.
+    #[cold]
+    pub(super) fn check<H: Host>(
+        &self,
+        ledger: &Ledger<H>,
+        patterns: &Patterns<'_, H>,
+    ) -> Result<(), ApplyError<H::Location>> {
+        self.passed(ledger).map_or(Ok(()), |limit| Err(self.not_converged(limit, 0, patterns)))
     }
 
     /// The error that names the latest patterns to fire, after the first `since` rewrites.

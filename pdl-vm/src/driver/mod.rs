@@ -6,6 +6,7 @@ mod budget;
 mod convert;
 mod greedy;
 mod order;
+mod parts;
 mod walk;
 
 pub(crate) use convert::Conversion;

@@ -57,39 +57,42 @@ pub(super) fn fill<H: Host>(host: &H, root: H::Op, order: Order, worklist: &mut 
     descend(root, &mut steps);
     // The ops that were entered and are waiting for the first push inside them.
     let mut around = Vec::new();
-    let mut push = |op: H::Op, around: &mut Vec<H::Op>| {
+    let push = |op: H::Op, around: &mut Vec<H::Op>, worklist: &mut Worklist<H>| {
         worklist.push(op);
         while let Some(ancestor) = around.pop() {
             worklist.push(ancestor);
         }
     };
     while let Some(step) = steps.pop() {
-        let mut next = match step {
+        let first = match step {
             Step::Enter(block) => host.first_op(block),
             Step::Continue(op) => Some(op),
             Step::Leave(op) => {
-                push(op, &mut around);
+                push(op, &mut around, worklist);
                 None
             }
         };
-        while let Some(op) = next {
-            host.read_ahead(op, true, false);
-            next = host.next_op(op);
-            if host.region_count(op) == 0 {
-                push(op, &mut around);
-                continue;
-            }
-            steps.extend(next.take().map(Step::Continue));
-            match order {
-                Order::Pre => push(op, &mut around),
-                Order::Post => {}
-                Order::PostWithAncestors => around.push(op),
-            }
-            steps.push(Step::Leave(op));
-            descend(op, &mut steps);
+        let Some(first) = first else { continue };
+        if host.region_count(first) == 0 {
+            push(first, &mut around, worklist);
+            steps.extend(worklist.push_plain_ops(host, host.next_op(first)).map(Step::Continue));
+            continue;
         }
+        worklist.note_holder();
+        steps.extend(host.next_op(first).map(Step::Continue));
+        match order {
+            Order::Pre => push(first, &mut around, worklist),
+            Order::Post => {}
+            Order::PostWithAncestors => around.push(first),
+        }
+        steps.push(Step::Leave(first));
+        descend(first, &mut steps);
     }
     unreachable
+}
+
+pub(super) fn count_nested<H: WalkIr>(host: &H, op: H::Op) -> usize {
+    nested_in_erase_order(host, op).0.len()
 }
 
 /// The ops and blocks nested in `op`. Ops come in the order of their erasure: regions last to first, blocks in

@@ -70,10 +70,13 @@ impl Walk {
         let (host, worklist) = rewriter.parts();
         fill(host, root, if self.pre_order { Order::Pre } else { Order::Post }, worklist);
         worklist.end_filling(true);
-        let mut budget = Budget::new(worklist.len(), self.max_rewrites);
+        let mut budget = Budget::new(self.max_rewrites);
+        budget.add_ops(worklist.len());
         while let Some(op) = rewriter.pop() {
-            if let Some(pattern) = patterns.apply(rewriter, op)? {
-                budget.charge(pattern, rewriter.ledger, patterns)?;
+            if let Some(pattern) = patterns.apply(rewriter, op)?
+                && !budget.charge(pattern, rewriter.ledger)
+            {
+                budget.check(rewriter.ledger, patterns)?;
             }
         }
         Ok(Summary { rewrites: budget.rewrites, dead_ops: 0, iterations: 1 })

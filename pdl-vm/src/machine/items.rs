@@ -9,7 +9,7 @@ use crate::bytecode::{Item, OpIn};
 impl<H: Host> Registers<H> {
     /// What `item` stands for. A constant of the rewrites reads as null: only `read_part` resolves those.
     #[inline(always)]
-    pub(super) fn read(&mut self, links: &Links<H>, host: &H, item: Item) -> Slot<H> {
+    pub(super) fn read(&mut self, links: &Links<'_, H>, host: &H, item: Item) -> Slot<H> {
         let registers = &*self;
         let result = |op: OpIn, position: u8| host.result(registers.op(op)?, position.into());
         match item {
@@ -28,12 +28,6 @@ impl<H: Host> Registers<H> {
         .unwrap_or(Slot::Null)
     }
 
-    /// [`Self::read`], out of line.
-    #[inline(never)]
-    pub(super) fn read_any(&mut self, links: &Links<H>, host: &H, item: Item) -> Slot<H> {
-        self.read(links, host, item)
-    }
-
     #[inline(never)]
     fn read_results(&mut self, host: &H, op: OpIn, types: bool) -> Option<Slot<H>> {
         let op = self.op(op)?;
@@ -43,14 +37,6 @@ impl<H: Host> Registers<H> {
             true => Slot::Types(pools.types.add(results.map(|result| host.value_type(result)))),
             false => Slot::Values(pools.values.add(results)),
         })
-    }
-
-    /// Writes what `item` is among the registers of the `search` to a register here.
-    #[inline(never)]
-    pub(super) fn import(&mut self, register: usize, item: Item, search: &mut Self, links: &Links<H>, host: &H) {
-        let input = search.read(links, host, item);
-        let input = self.frame.pools.import(input, &search.frame.pools);
-        self.put(item.kind(), register, input);
     }
 
     /// Moves a native's results to their registers. One that failed has left none, and they become null.

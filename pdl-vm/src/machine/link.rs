@@ -43,8 +43,8 @@ fn skip_root_tests(tables: &Tables<'_>, name: Key, shape: Key) -> Target {
     for _ in 0..MOST_TESTS {
         let unless = |holds: bool, fail: Target| if holds { Target(pc.0 + 1) } else { fail };
         pc = match Instr::decode(&tables.code[pc.index()]) {
-            Some(Instr::SwitchShape { fail, cases, .. }) => tables.switch(cases, shape.0, fail),
-            Some(Instr::SwitchName { fail, cases, .. }) => tables.switch(cases, name.0, fail),
+            Some(Instr::SwitchShape { fail, cases, .. }) => tables.switches().follow(cases, shape.0, fail),
+            Some(Instr::SwitchName { fail, cases, .. }) => tables.switches().follow(cases, name.0, fail),
             Some(Instr::CheckShape { shape: wanted, fail, .. }) => unless(wanted.0 == shape.0, fail),
             Some(Instr::CheckName { name: wanted, fail, .. }) => unless(wanted.0 == name.0, fail),
             Some(Instr::Jump { to }) => to,
@@ -75,17 +75,52 @@ pub(super) struct Template<H: Host> {
     pub(super) infers: bool,
 }
 
-pub(super) struct Links<H: Host> {
+pub(super) struct Call {
+    pub(super) native: NativeId,
+    pub(super) is_stateless: bool,
+    pub(super) on_attrs: Option<OnAttrs>,
+}
+
+/// The registers of the commonest sort of call: one or two attributes, and at most one back.
+#[derive(Clone, Copy)]
+pub(super) struct OnAttrs {
+    pub(super) first: Register,
+    pub(super) second: Option<Register>,
+    pub(super) result: Option<Register>,
+}
+
+impl OnAttrs {
+    fn of(tables: &Tables<'_>, row: &CallRow) -> Option<Self> {
+        let register = |word| Item::register_of(Kind::Attr, word);
+        let at_most_one = |words: &[[u8; 4]]| match words {
+            [] => Some(None),
+            [only] => Item::register_of(Kind::Attr, only).map(Some),
+            _ => None,
+        };
+        let (first, rest) = tables.list(row.arguments).split_first()?;
+        Some(Self {
+            first: register(first)?,
+            second: at_most_one(rest)?,
+            result: at_most_one(tables.list(row.results))?,
+        })
+    }
+}
+
+pub(super) struct Links<'p, H: Host> {
+    /// The code without its last `finish`. Most searches end by jumping there.
+    pub(super) code: &'p [RawInstr],
+    pub(super) switches: Switches<'p>,
     pub(super) op_names: Vec<Option<H::OpName>>,
     pub(super) attr_names: Vec<Option<H::AttrName>>,
     pub(super) shapes: Vec<Shape<H>>,
     pub(super) types: Vec<H::Type>,
     pub(super) attrs: Vec<H::Attr>,
-    pub(super) natives: Vec<NativeId>,
+    pub(super) calls: Vec<Call>,
     names: KeyMap<H::OpName, NameEntry>,
     starts: KeyMap<H::OpName, Option<Start>>,
     pub(super) start_of_others: Target,
-    further_shapes: hashbrown::HashMap<ShapeRow, Key>,
+    /// The shapes after the first of each name, in order.
+    further_shapes: Vec<(ShapeRow, Key)>,
     type_keys: KeyMap<H::Type, Key>,
     attr_keys: KeyMap<H::Attr, Key>,
     pub(super) late_types: Vec<Option<H::Type>>,
@@ -95,7 +130,7 @@ pub(super) struct Links<H: Host> {
     pub(super) templates: Vec<Template<H>>,
 }
 
-impl<H: Host> Links<H> {
+impl<H: Host> Links<'_, H> {
     #[inline(always)]
     pub(super) fn name_key(&self, host: &H, op: H::Op) -> Key {
         let name = host.op_name(op);
@@ -105,14 +140,14 @@ impl<H: Host> Links<H> {
     #[inline(always)]
     pub(super) fn shape_key(&self, host: &H, op: H::Op) -> Key {
         let name = host.op_name(op);
-        let entry = self.names.get(name, H::op_name_index(name));
-        let (operands, results) = (host.operand_count(op), host.result_count(op));
-        let fits = (operands == entry.operands as usize) & (results == entry.results as usize);
-        if self.further_shapes.is_empty() || fits {
-            std::hint::select_unpredictable(fits, entry.shape, Key::default())
-        } else {
-            self.further_shape(entry.name, operands, results)
+        let Some(entry) = self.names.find(name, H::op_name_index(name)) else { return Key::default() };
+        let counts = (host.operand_count(op), host.result_count(op));
+        if counts == (entry.operands as usize, entry.results as usize) {
+            return entry.shape;
         }
+        let shape = ShapeRow { name: OpNameId(entry.name.0), operands: counts.0 as u32, results: counts.1 as u32 };
+        let found = self.further_shapes.binary_search_by_key(&shape, |further| further.0);
+        found.map_or(Key::default(), |at| self.further_shapes[at].1)
     }
 
     /// Where the search at `op` can start, given what its name and shape already decide.
@@ -124,12 +159,6 @@ impl<H: Host> Links<H> {
         };
         let fits = host.operand_count(op) == start.operands as usize && host.result_count(op) == start.results as usize;
         if fits { start.with_shape } else { start.otherwise }.index()
-    }
-
-    #[inline(never)]
-    fn further_shape(&self, name: Key, operands: usize, results: usize) -> Key {
-        let shape = ShapeRow { name: OpNameId(name.0), operands: operands as u32, results: results as u32 };
-        self.further_shapes.get(&shape).copied().unwrap_or_default()
     }
 
     #[inline(always)]
@@ -254,7 +283,7 @@ impl<'p> Linker<'_, 'p> {
         (constants, keys)
     }
 
-    fn native<H: Host>(&mut self, natives: &Natives<'_, H>, call: CallId, as_constraint: bool) -> NativeId {
+    fn native<H: Host>(&mut self, natives: &Natives<'_, H>, call: CallId, as_constraint: bool) -> Call {
         let row = self.tables.call(call);
         let name = self.tables.string(row.name);
         let id = natives.find(name);
@@ -269,7 +298,8 @@ impl<'p> Linker<'_, 'p> {
         if let Some((complaint, help)) = complaint {
             self.fault(format!("{} calls `{name}`, which {complaint}", self.user(row.pattern)), row.place, Some(help));
         }
-        id.unwrap_or_default()
+        let is_stateless = id.is_some_and(|id| natives.is_stateless(id));
+        Call { native: id.unwrap_or_default(), is_stateless, on_attrs: OnAttrs::of(self.tables, &row) }
     }
 
     fn mismatch(&self, row: &CallRow, signature: &Signature, as_constraint: bool) -> Option<String> {
@@ -304,22 +334,27 @@ impl<'p, H: Host> Machine<'p, H> {
         let tables = program.tables();
         let mut linker = Linker { tables: &tables, faults: Vec::new() };
         let calls = program.needs.constraint_calls.iter().enumerate();
-        let natives =
-            calls.map(|(call, &constraint)| linker.native(natives, CallId(call as u32), constraint)).collect();
+        let calls = calls.map(|(call, &constraint)| linker.native(natives, CallId(call as u32), constraint)).collect();
         let (types, type_keys) = linker.constants("type", tables.types, H::type_index, |text| host.resolve_type(text));
         let (attrs, attr_keys) =
             linker.constants("attribute", tables.attrs, H::attr_index, |text| host.resolve_attr(text));
+        let code = match tables.instructions().next_back() {
+            Some(Instr::Finish {}) => &tables.code[..tables.code.len() - 1],
+            _ => tables.code,
+        };
         let mut links = Links {
+            code,
+            switches: tables.switches(),
             op_names: tables.strings(tables.op_names).map(|text| host.resolve_op_name(text)).collect(),
             attr_names: tables.strings(tables.attr_names).map(|text| host.resolve_attr_name(text)).collect(),
             shapes: Vec::new(),
             types,
             attrs,
-            natives,
+            calls,
             names: KeyMap::default(),
             starts: KeyMap::default(),
             start_of_others: skip_root_tests(&tables, Key::default(), Key::default()),
-            further_shapes: hashbrown::HashMap::new(),
+            further_shapes: Vec::new(),
             type_keys,
             attr_keys,
             late_types: vec![None; tables.late_types.len()],
@@ -341,16 +376,14 @@ impl<'p, H: Host> Machine<'p, H> {
             linker.faults.sort_by_key(|fault| fault.place.clone().map(|place| (place.file, place.line)));
             return Err(LinkError { faults: linker.faults });
         }
-        let end = match tables.instructions().next_back() {
-            Some(Instr::Finish {}) => tables.code.len() - 1,
-            _ => tables.code.len(),
-        };
+
         Ok(Machine {
             tables,
             links,
             registers: Registers::new(&program.needs),
             inputs: Registers::new(&program.needs),
-            end,
+            input_ops: 0,
+            is_picky: false,
             is_used: true,
             looked_far: false,
             sight: (0..tables.pattern_count() as u32)
@@ -369,7 +402,7 @@ impl<'p, H: Host> Machine<'p, H> {
     }
 }
 
-impl<H: Host> Links<H> {
+impl<H: Host> Links<'_, H> {
     fn index_names(&mut self, linker: &mut Linker<'_, '_>) {
         let tables = linker.tables;
         let mut entries: Vec<NameEntry> =
@@ -381,9 +414,10 @@ impl<H: Host> Links<H> {
             if entry.shape == Key::default() {
                 *entry = NameEntry { name: entry.name, shape: Key(id.0), operands, results };
             } else {
-                self.further_shapes.insert(row, Key(id.0));
+                self.further_shapes.push((row, Key(id.0)));
             }
         }
+        self.further_shapes.sort_unstable_by_key(|further| further.0);
         for (row, (name, entry)) in self.op_names.iter().zip(entries).enumerate() {
             let Some(name) = *name else { continue };
             let with_shape = skip_root_tests(tables, entry.name, entry.shape);

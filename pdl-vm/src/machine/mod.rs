@@ -4,6 +4,7 @@
 //! for what does not exist: a bind passes it on, a check fails on it, and a rewrite instruction refuses it.
 
 mod bind;
+mod checks;
 mod items;
 mod link;
 mod registers;
@@ -14,7 +15,7 @@ pub(crate) use registers::{Pools, Slot};
 
 use std::time::Duration;
 
-use crate::bytecode::{ListId, PatternIndex, PatternRow, Tables};
+use crate::bytecode::{ListId, PatternIndex, Tables};
 use crate::{Entity, Host};
 use link::Links;
 use registers::Registers;
@@ -23,13 +24,10 @@ use registers::Registers;
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate {
     pub(crate) pattern: PatternIndex,
-    pub(crate) row: PatternRow,
     /// Where its rewrite starts.
-    entry: usize,
+    entry: u32,
     /// Its inputs, until they are read. That can wait while no instruction overwrites the search's registers.
     unread: Option<ListId>,
-    /// How many ops are among its inputs, once they are read.
-    input_ops: usize,
 }
 
 /// The matches at this op whose rewrites have failed: all of lower rank, and the first few of this one.
@@ -54,18 +52,20 @@ pub(crate) const DEFAULT_SEARCH_LIMIT: u64 = 1 << 26;
 
 pub(crate) struct Machine<'p, H: Host> {
     pub(crate) tables: Tables<'p>,
-    links: Links<H>,
-    /// Where the code's last `finish` is. Most searches end by jumping there.
-    end: usize,
+    links: Links<'p, H>,
     /// The registers of the search. A rewrite swaps in its own while it runs an instruction that a search could.
     registers: Registers<H>,
     /// The registers of the rewrite, which start with the inputs of the best match.
     inputs: Registers<H>,
-    /// Whether anything has touched the pools, `fuel` or `tried` since they were last reset.
+    /// How many ops are among the inputs of the best match, once they are read.
+    input_ops: usize,
+    /// Whether a match needs more care than being kept if it is the best.
+    is_picky: bool,
+    /// Whether anything has touched the pools, `fuel` or `tried` since they were last reset, or there is a profile to keep.
     is_used: bool,
     /// Whether a search has asked a native or gone through users, and so may depend on any part of the IR.
     looked_far: bool,
-    /// The greatest [`PatternRow::sight`], if all are known.
+    /// The greatest [sight](crate::bytecode::PatternRow::sight), if all are known.
     pub(crate) sight: Option<u8>,
     pub(crate) best: Option<Candidate>,
     tried: Tried,
@@ -75,8 +75,8 @@ pub(crate) struct Machine<'p, H: Host> {
     fuel: u64,
     search_limit: u64,
     /// By pattern; empty while all are on.
-    pub(crate) disabled: Vec<bool>,
-    pub(crate) wants_variables: bool,
+    disabled: Vec<bool>,
+    wants_variables: bool,
     /// The named variables of the best match, if they were wanted.
     pub(crate) variables: Vec<Option<Entity<H>>>,
     pub(crate) profile: Option<Box<Profile>>,
@@ -88,6 +88,20 @@ impl<H: Host> Machine<'_, H> {
         (self.search_limit, self.is_used) = (steps, true);
     }
 
+    pub(crate) fn set_enabled(&mut self, pattern: PatternIndex, enabled: bool) {
+        self.disabled.resize(self.tables.pattern_count(), false);
+        (self.disabled[pattern.index()], self.is_picky) = (!enabled, true);
+    }
+
+    /// Whether searches are to keep the named variables of their best match.
+    pub(crate) fn set_wants_variables(&mut self, wants: bool) {
+        (self.wants_variables, self.is_used) = (wants, true);
+    }
+
+    pub(crate) fn calls_only_stateless_natives(&self) -> bool {
+        self.links.calls.iter().all(|call| call.is_stateless)
+    }
+
     #[inline(always)]
     pub(crate) fn take_looked_far(&mut self) -> bool {
         std::mem::take(&mut self.looked_far)
@@ -95,7 +109,7 @@ impl<H: Host> Machine<'_, H> {
 
     /// Whether anything can match at an op whose name the program does not test for.
     pub(crate) fn matches_other_names(&self) -> bool {
-        self.links.start_of_others.index() != self.end
+        self.links.start_of_others.index() != self.links.code.len()
     }
 
     /// The op names that the program tests for.
@@ -105,12 +119,13 @@ impl<H: Host> Machine<'_, H> {
 
     pub(crate) fn start_profile(&mut self) {
         let (instructions, calls) = (vec![0; self.tables.code.len()], vec![Duration::ZERO; self.tables.calls.len()]);
-        self.profile = Some(Box::new(Profile { instructions, calls }));
+        (self.profile, self.is_used) = (Some(Box::new(Profile { instructions, calls })), true);
     }
 
     /// The ops of the best match, in the order of its pattern.
     #[inline]
     pub(crate) fn matched_ops(&self, best: &Candidate) -> impl Iterator<Item = H::Op> {
-        self.inputs.ops[best.input_ops - best.row.matched_ops as usize..best.input_ops].iter().flatten().copied()
+        let count = self.tables.pattern(best.pattern).matched_ops as usize;
+        self.inputs.ops[self.input_ops - count..self.input_ops].iter().flatten().copied()
     }
 }

@@ -1,6 +1,6 @@
 //! The banks of registers, and the pools that hold the elements of their ranges.
 
-use crate::bytecode::{Dest, Needs, OpIn};
+use crate::bytecode::{Dest, Needs, OpIn, SHORT_REGISTERS};
 use crate::natives::Frame;
 use crate::{Entity, Kind, ReadIr};
 
@@ -178,11 +178,16 @@ pub(super) struct Loop<H: ReadIr> {
     pub(super) marks: Marks,
 }
 
+/// The banks of ops and attributes are at least this long, so that the fused tests need no bounds checks.
+const SHORT: usize = SHORT_REGISTERS as usize;
+
 pub(super) struct Registers<H: ReadIr> {
     pub(super) ops: Box<[Option<H::Op>]>,
     pub(super) values: Box<[Option<H::Value>]>,
     pub(super) types: Box<[Option<H::Type>]>,
     pub(super) attrs: Box<[Option<H::Attr>]>,
+    /// How many of `ops` the program uses.
+    ops_in_use: usize,
     /// The banks of ranges of ops, values and types.
     ranges: [Box<[Slot<H>]>; 3],
     pub(super) loops: Box<[Loop<H>]>,
@@ -193,14 +198,21 @@ impl<H: ReadIr> Registers<H> {
     pub(super) fn new(needs: &Needs) -> Self {
         let size = |kind: Kind| needs.registers[kind as usize] as usize;
         Self {
-            ops: vec![None; size(Kind::Op)].into(),
+            ops: vec![None; size(Kind::Op).max(SHORT)].into(),
+            ops_in_use: size(Kind::Op),
             values: vec![None; size(Kind::Value)].into(),
             types: vec![None; size(Kind::Type)].into(),
-            attrs: vec![None; size(Kind::Attr)].into(),
+            attrs: vec![None; size(Kind::Attr).max(SHORT)].into(),
             ranges: [Kind::Ops, Kind::Values, Kind::Types].map(|kind| vec![Slot::Null; size(kind)].into()),
             loops: (0..needs.loops).map(|_| Loop { range: Slot::Null, next: 0, marks: [0; 3] }).collect(),
             frame: Frame::default(),
         }
+    }
+
+    #[inline(always)]
+    #[expect(clippy::type_complexity, reason = "it is spelled out once")]
+    pub(super) fn for_checks(&mut self) -> (&mut [Option<H::Op>], &mut [Option<H::Attr>; SHORT]) {
+        (&mut self.ops, self.attrs.first_chunk_mut().expect("the bank is that long"))
     }
 
     #[inline(always)]
@@ -241,7 +253,7 @@ impl<H: ReadIr> Registers<H> {
 
     /// Nulls whatever holds an op or a value that was erased, so that the host never sees it again.
     pub(super) fn sweep(&mut self, is_erased_op: impl Fn(&H::Op) -> bool, is_erased_value: impl Fn(&H::Value) -> bool) {
-        for op in &mut self.ops {
+        for op in &mut self.ops[..self.ops_in_use] {
             op.take_if(|op| is_erased_op(op));
         }
         for value in &mut self.values {

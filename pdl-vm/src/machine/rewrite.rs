@@ -46,8 +46,9 @@ impl<H: Host> Machine<'_, H> {
     ) -> Result<bool, RewriteError> {
         self.read_inputs(rewriter);
         let Some(best) = &self.best else { return Ok(false) };
-        let location = match self.inputs.ops[best.input_ops - best.row.matched_ops as usize..best.input_ops] {
-            _ if !best.row.creates => location.clone(),
+        let (row, entry) = (self.tables.pattern(best.pattern), best.entry as usize);
+        let location = match self.inputs.ops[self.input_ops - row.matched_ops as usize..self.input_ops] {
+            _ if !row.creates => location.clone(),
             [Some(only)] if only == root => location.clone(),
             ref matched => {
                 self.parts.ops.clear();
@@ -60,7 +61,7 @@ impl<H: Host> Machine<'_, H> {
             }
         };
         rewriter.begin(root, location);
-        self.run_rewrite(rewriter, natives, best.entry)
+        self.run_rewrite(rewriter, natives, entry)
     }
 
     #[inline(always)]
@@ -126,7 +127,7 @@ impl<H: Host> Machine<'_, H> {
         std::mem::swap(&mut self.registers, &mut self.inputs);
         // The loop counted the instruction that it stopped at, which is yet to run.
         if let (Ok(stop), Some(profile)) = (&stop, &mut self.profile) {
-            profile.instructions[*stop] -= u64::from(*stop != self.end);
+            profile.instructions[*stop] -= u64::from(*stop != self.links.code.len());
         }
         stop
     }
@@ -285,9 +286,9 @@ impl<H: Host> Machine<'_, H> {
                 argument => self.inputs.frame.slots.push(argument),
             }
         }
-        rewriter.ledger.lists_erased = true;
+        (rewriter.ledger.lists_erased, self.is_used) = (true, true);
         let start = self.profile.is_some().then(Instant::now);
-        let verdict = natives.call_in_rewrite(self.links.natives[call.index()], rewriter, &mut self.inputs.frame);
+        let verdict = natives.call_in_rewrite(self.links.calls[call.index()].native, rewriter, &mut self.inputs.frame);
         self.note_call(call, start);
         // Before the results are stored: the host may have given an erased op's handle to a new one.
         self.sweep(rewriter);

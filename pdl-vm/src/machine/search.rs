@@ -2,42 +2,57 @@
 
 use std::time::Instant;
 
-use super::link::Key;
+use super::checks::run_checks;
+use super::link::{Call, OnAttrs};
+use super::registers::Registers;
 use super::{Candidate, Machine, Slot, Tried};
 use crate::bytecode::*;
 use crate::{Host, Kind, Natives, RewriteError};
 
 impl<H: Host> Machine<'_, H> {
-    /// Looks for the best match at `op`, and leaves it in `self.best`.
+    /// Looks for the best match at `op`, and leaves it in `self.best`. Unless `KEEP`, its inputs may be lost.
     #[inline(always)]
-    pub(crate) fn search(&mut self, host: &mut H, natives: &mut Natives<'_, H>, op: H::Op) -> Result<(), RewriteError> {
+    pub(crate) fn search<const KEEP: bool>(
+        &mut self,
+        host: &mut H,
+        natives: &mut Natives<'_, H>,
+        op: H::Op,
+    ) -> Result<(), RewriteError> {
+        let start = self.links.start(host, op);
         self.best = None;
-        let start = if self.profile.is_some() { 0 } else { self.links.start(host, op) };
-        if start == self.end {
+        if self.is_used && self.start_afresh() {
+            self.registers.ops[0] = Some(op);
+            return self.run(host, natives, 0).map(drop);
+        }
+        if start == self.links.code.len() {
             return Ok(());
         }
-        if self.is_used {
-            (self.tried, self.fuel, self.is_used) = (Tried::default(), self.search_limit, false);
-            self.registers.frame.pools.truncate([0; 3]);
-        }
         self.registers.ops[0] = Some(op);
-        match self.profile {
-            None => self.interpret::<false>(host, natives, start).map(drop),
-            Some(_) => self.run(host, natives, start).map(drop),
-        }
+        self.interpret::<false, KEEP>(host, natives, start).map(drop)
     }
 
-    /// Looks for the best match at `op` after one of this rank, whose rewrite failed and was undone.
+    /// Forgets the last search, and says whether the next must be profiled.
+    #[inline(never)]
+    fn start_afresh(&mut self) -> bool {
+        (self.tried, self.fuel, self.is_used) = (Tried::default(), self.search_limit, self.profile.is_some());
+        self.is_picky = self.wants_variables || !self.disabled.is_empty();
+        self.inputs.frame.pools.truncate([0; 3]);
+        self.registers.frame.pools.truncate([0; 3]);
+        self.is_used
+    }
+
+    /// Looks for the best match at `op` after one of `pattern`, whose rewrite failed and was undone.
     #[cold]
     pub(crate) fn search_again(
         &mut self,
         host: &mut H,
         natives: &mut Natives<'_, H>,
         op: H::Op,
-        rank: u32,
+        pattern: PatternIndex,
     ) -> Result<(), RewriteError> {
+        let rank = self.rank(pattern);
         self.tried = Tried { rank, count: if rank == self.tried.rank { self.tried.count + 1 } else { 1 } };
-        (self.best, self.met, self.is_used) = (None, 0, true);
+        (self.best, self.met, self.is_used, self.is_picky) = (None, 0, true, true);
         self.registers.frame.pools.truncate([0; 3]);
         self.registers.ops[0] = Some(op);
         self.run(host, natives, 0).map(drop)
@@ -47,92 +62,37 @@ impl<H: Host> Machine<'_, H> {
     #[inline(never)]
     pub(super) fn run(&mut self, host: &mut H, natives: &mut Natives<'_, H>, pc: usize) -> Result<usize, RewriteError> {
         match self.profile {
-            None => self.interpret::<false>(host, natives, pc),
-            Some(_) => self.interpret::<true>(host, natives, pc),
+            None => self.interpret::<false, true>(host, natives, pc),
+            Some(_) => self.interpret::<true, true>(host, natives, pc),
         }
     }
 
     #[inline(always)]
-    fn interpret<const PROFILE: bool>(
+    fn interpret<const PROFILE: bool, const KEEP: bool>(
         &mut self,
         host: &mut H,
         natives: &mut Natives<'_, H>,
         mut pc: usize,
     ) -> Result<usize, RewriteError> {
-        let code = &self.tables.code[..self.end];
-        while let Some(raw) = code.get(pc) {
-            if PROFILE && let Some(profile) = &mut self.profile {
-                profile.instructions[pc] += 1;
-            }
-            let (links, registers, ir) = (&self.links, &self.registers, &*host);
-            let unless = |holds: bool, fail: Target| if holds { pc + 1 } else { fail.index() };
-            let tables = &self.tables;
-            let switch = |key: Option<Key>, cases: CasesId, fail: Target| {
-                key.map_or(fail, |key| tables.switch(cases, key.0, fail)).index()
+        let code = self.links.code;
+        loop {
+            let (ir, profile) = (&*host, &mut self.profile);
+            let mut count = |pc: usize| {
+                if PROFILE && let Some(profile) = profile {
+                    profile.instructions[pc] += 1;
+                }
             };
-            let operand = |op: OpIn, position: Number| ir.operand(registers.op(op)?, position.index());
-            let producer = |op: OpIn, position: Number| ir.defining_op(operand(op, position)?);
-            let result_type =
-                |op: OpIn, position: Number| Some(ir.value_type(ir.result(registers.op(op)?, position.index())?));
-            let attr = |op: OpIn, name: AttrNameId| registers.op(op).zip(links.attr_names[name.index()]);
-
+            let (ops, attrs) = self.registers.for_checks();
+            pc = match PROFILE {
+                true => run_checks(ir, &self.links, ops, attrs, pc, &mut count),
+                false => run_checks(ir, &self.links, ops, attrs, pc, |_| {}),
+            };
+            let Some(raw) = code.get(pc) else { return Ok(pc) };
+            count(pc);
+            let unless = |holds: bool, fail: Target| if holds { pc + 1 } else { fail.index() };
             pc = match Instr::decode(raw) {
-                Some(Instr::SwitchShape { op, fail, cases }) => {
-                    switch(registers.op(op).map(|op| links.shape_key(ir, op)), cases, fail)
-                }
-                Some(Instr::SwitchProducer { op, position, fail, to, cases }) => {
-                    let found = producer(op, position);
-                    let target = switch(found.map(|op| links.shape_key(ir, op)), cases, fail);
-                    self.registers.ops[to.index()] = found;
-                    target
-                }
-                Some(Instr::SwitchName { op, fail, cases }) => {
-                    switch(registers.op(op).map(|op| links.name_key(ir, op)), cases, fail)
-                }
-                Some(Instr::SwitchResultType { op, position, fail, cases }) => {
-                    switch(result_type(op, position).map(|ty| links.type_key(ty)), cases, fail)
-                }
-                Some(Instr::SwitchAttr { op, name, fail, cases }) => {
-                    let found = attr(op, name).and_then(|(op, name)| ir.attr(op, name));
-                    switch(found.map(|attr| links.attr_key(attr)), cases, fail)
-                }
-                Some(Instr::CheckShape { op, shape, fail }) => {
-                    unless(registers.op(op).is_some_and(|op| links.shapes[shape.index()].fits(ir, op)), fail)
-                }
-                Some(Instr::CheckProducer { op, position, shape, fail, to }) => {
-                    let found = producer(op, position);
-                    let target = unless(found.is_some_and(|op| links.shapes[shape.index()].fits(ir, op)), fail);
-                    self.registers.ops[to.index()] = found;
-                    target
-                }
-                Some(Instr::CheckTypedProducer { op, position, shape, ty, fail, to }) => {
-                    let value = operand(op, position).filter(|&value| ir.value_type(value) == links.types[ty.index()]);
-                    let found = value.and_then(|value| ir.defining_op(value));
-                    let target = unless(found.is_some_and(|op| links.shapes[shape.index()].fits(ir, op)), fail);
-                    self.registers.ops[to.index()] = found;
-                    target
-                }
-                Some(Instr::CheckName { op, name, fail }) => unless(
-                    registers.op(op).is_some_and(|op| links.op_names[name.index()] == Some(ir.op_name(op))),
-                    fail,
-                ),
-                Some(Instr::CheckResultType { op, position, ty, fail }) => {
-                    unless(result_type(op, position) == Some(links.types[ty.index()]), fail)
-                }
-                Some(Instr::CheckAttr { op, name, value, fail }) => {
-                    let found = attr(op, name).and_then(|(op, name)| ir.attr(op, name));
-                    unless(found == Some(links.attrs[value.index()]), fail)
-                }
-                Some(Instr::CheckHasAttr { op, name, fail, to }) => {
-                    let found = attr(op, name).and_then(|(op, name)| ir.attr(op, name));
-                    self.registers.attrs[to.index()] = found;
-                    unless(found.is_some(), fail)
-                }
-                Some(Instr::CheckSameOperand { op, position, other, other_position, fail }) => {
-                    unless(operand(op, position) == operand(other, other_position), fail)
-                }
                 Some(Instr::CheckRank { rank, fail }) => {
-                    unless(self.best.as_ref().is_none_or(|best| rank.0 < best.row.rank), fail)
+                    unless(self.best.as_ref().is_none_or(|best| rank.0 < self.rank(best.pattern)), fail)
                 }
                 Some(Instr::CheckEqual { left, right, fail }) => unless(self.equal(ir, left, right), fail),
                 Some(Instr::CheckNative { fail, call }) => {
@@ -141,17 +101,25 @@ impl<H: Host> Machine<'_, H> {
                 Some(Instr::CheckNativeFails { fail, call }) => {
                     unless(self.constrain::<PROFILE>(host, natives, call)? == Some(false), fail)
                 }
-                Some(Instr::Jump { to }) => to.index(),
+
                 Some(Instr::Record { pattern, inputs, taken, refused }) => {
-                    if self.record(ir, pattern, inputs, pc + 1, taken.index() == code.len()) { taken } else { refused }
-                        .index()
+                    let candidate = Candidate { pattern, entry: pc as u32 + 1, unread: Some(inputs) };
+                    if !self.record(ir, candidate) {
+                        refused.index()
+                    } else if taken.index() == code.len() {
+                        return Ok(taken.index());
+                    } else {
+                        if KEEP {
+                            self.read_inputs(ir);
+                        }
+                        taken.index()
+                    }
                 }
                 Some(Instr::Finish {}) | None => return Ok(pc),
                 Some(instr) if instr.edits() => return Ok(pc),
                 Some(_) => self.step(ir, pc)?,
             };
         }
-        Ok(pc)
     }
 
     #[inline(never)]
@@ -170,17 +138,41 @@ impl<H: Host> Machine<'_, H> {
         natives: &mut Natives<'_, H>,
         call: CallId,
     ) -> Result<Option<bool>, RewriteError> {
-        let row = self.tables.call(call);
-        let native = self.links.natives[call.index()];
+        let Call { native, is_stateless, on_attrs } = self.links.calls[call.index()];
+        self.looked_far |= !is_stateless;
+        let Some(OnAttrs { first, second, result }) = on_attrs.filter(|_| !PROFILE) else {
+            return self.constrain_by_lists::<PROFILE>(host, natives, call);
+        };
+        let Registers { attrs, frame, .. } = &mut self.registers;
+        frame.slots.clear();
+        let holds = match (attrs[first.index()], second.map(|second| attrs[second.index()])) {
+            (None, _) | (_, Some(None)) => Ok(None),
+            (Some(first), second) => {
+                frame.slots.push(Slot::Attr(first));
+                if let Some(Some(second)) = second {
+                    frame.slots.push(Slot::Attr(second));
+                }
+                natives.call_constraint(native, host, frame).map(Some)
+            }
+        };
+        if let Some(result) = result {
+            attrs[result.index()] = if let [Slot::Attr(attr)] = frame.slots[..] { Some(attr) } else { None };
+        }
+        holds.map_err(|error| self.blame_native(call, &error))
+    }
+
+    #[inline(never)]
+    fn constrain_by_lists<const PROFILE: bool>(
+        &mut self,
+        host: &mut H,
+        natives: &mut Natives<'_, H>,
+        call: CallId,
+    ) -> Result<Option<bool>, RewriteError> {
+        let (row, native) = (self.tables.call(call), self.links.calls[call.index()].native);
         self.is_used = true;
-        self.looked_far |= !natives.is_pure(native);
         self.registers.frame.slots.clear();
-        for word in self.tables.list(row.arguments) {
-            let argument = match Item::register_of(Kind::Attr, word) {
-                Some(attr) => self.registers.get(Kind::Attr, attr.index()),
-                None => self.registers.read_any(&self.links, host, Item::unpack(u32::from_le_bytes(*word))),
-            };
-            match argument {
+        for item in self.tables.items(row.arguments) {
+            match self.registers.read(&self.links, host, item) {
                 Slot::Null => {
                     self.registers.frame.slots.clear();
                     self.registers.take_results(self.tables.items(row.results));
@@ -209,56 +201,69 @@ impl<H: Host> Machine<'_, H> {
         error.within(&format!("in `{}`", self.tables.string(self.tables.call(call).name)))
     }
 
-    /// Keeps a match if it is the best so far. `is_last` says that the search then ends.
     #[inline(always)]
-    fn record(&mut self, host: &H, pattern: PatternIndex, inputs: ListId, entry: usize, is_last: bool) -> bool {
-        let row = self.tables.pattern(pattern);
-        if self.best.as_ref().is_some_and(|best| best.row.rank <= row.rank)
-            || self.disabled.get(pattern.index()) == Some(&true)
-            || (self.tried.count > 0 && self.has_tried(row.rank))
+    fn rank(&self, pattern: PatternIndex) -> u32 {
+        self.tables.pattern(pattern).rank
+    }
+
+    /// Keeps a match if it is the best so far.
+    #[inline(always)]
+    fn record(&mut self, host: &H, candidate: Candidate) -> bool {
+        if self.best.is_some_and(|best| self.rank(best.pattern) <= self.rank(candidate.pattern)) {
+            return false;
+        }
+        if self.is_picky {
+            return self.record_with_care(host, candidate);
+        }
+        self.best = Some(candidate);
+        true
+    }
+
+    #[inline(never)]
+    fn record_with_care(&mut self, host: &H, candidate: Candidate) -> bool {
+        let pattern = candidate.pattern;
+        if self.disabled.get(pattern.index()) == Some(&true)
+            || (self.tried.count > 0 && self.has_tried(self.rank(pattern)))
         {
             return false;
         }
-        self.best = Some(Candidate { pattern, row, entry, unread: Some(inputs), input_ops: 0 });
-        if self.wants_variables {
+        self.best = Some(candidate);
+        if let Some(inputs) = candidate.unread.filter(|_| self.wants_variables) {
             self.keep_variables(host, inputs);
-        } else if !is_last {
-            self.read_inputs(host);
         }
         true
     }
 
-    #[cold]
     fn has_tried(&mut self, rank: u32) -> bool {
         self.met += u64::from(rank == self.tried.rank);
         rank < self.tried.rank || (rank == self.tried.rank && self.met <= self.tried.count)
     }
 
     /// Copies the inputs of the best match to the rewrite's registers, unless that is done.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn read_inputs(&mut self, host: &H) {
-        let Some(best) = &mut self.best else { return };
-        let Some(list) = best.unread.take() else { return };
+        let Some(list) = self.best.as_mut().and_then(|best| best.unread.take()) else { return };
+        let words = self.tables.list(list);
+        let (from, to) = (&self.registers, &mut self.inputs);
+        self.input_ops = match copy_plain_inputs(words, (&from.ops, &from.attrs), (&mut to.ops, &mut to.attrs)) {
+            Some(ops) => ops,
+            None => self.read_any_inputs(host, list),
+        };
+    }
+
+    /// Returns how many of the inputs are ops.
+    #[inline(never)]
+    fn read_any_inputs(&mut self, host: &H, list: ListId) -> usize {
+        self.is_used = true;
         self.inputs.frame.pools.truncate([0; 3]);
-        let (mut ops, mut attrs, mut others) = (0, 0, [0; Kind::COUNT]);
-        for word in self.tables.list(list) {
-            if let Some(op) = Item::register_of(Kind::Op, word) {
-                self.inputs.ops[ops] = self.registers.ops[op.index()];
-                ops += 1;
-                continue;
-            }
-            if let Some(attr) = Item::register_of(Kind::Attr, word) {
-                self.inputs.attrs[attrs] = self.registers.attrs[attr.index()];
-                attrs += 1;
-                continue;
-            }
-            let item = Item::unpack(u32::from_le_bytes(*word));
-            let next = if item.kind() == Kind::Attr { &mut attrs } else { &mut others[item.kind() as usize] };
-            self.is_used |= item.kind().is_range();
-            self.inputs.import(*next, item, &mut self.registers, &self.links, host);
-            *next += 1;
+        let mut counts = [0; Kind::COUNT];
+        for item in self.tables.items(list) {
+            let input = self.registers.read(&self.links, host, item);
+            let input = self.inputs.frame.pools.import(input, &self.registers.frame.pools);
+            self.inputs.put(item.kind(), counts[item.kind() as usize], input);
+            counts[item.kind() as usize] += 1;
         }
-        best.input_ops = ops;
+        counts[Kind::Op as usize]
     }
 
     #[cold]
@@ -271,4 +276,24 @@ impl<H: Host> Machine<'_, H> {
             self.variables.push(self.registers.frame.pools.entity(slot));
         }
     }
+}
+
+/// Copies inputs that are all op and attribute registers, and returns how many are ops. `None` at any other.
+#[inline(always)]
+fn copy_plain_inputs<O: Copy, A: Copy>(
+    words: &[[u8; 4]],
+    from: (&[O], &[A]),
+    to: (&mut [O], &mut [A]),
+) -> Option<usize> {
+    let (mut ops, mut attrs) = (0, 0);
+    for word in words {
+        if let Some(op) = Item::register_of(Kind::Op, word) {
+            to.0[ops] = from.0[op.index()];
+            ops += 1;
+        } else {
+            to.1[attrs] = from.1[Item::register_of(Kind::Attr, word)?.index()];
+            attrs += 1;
+        }
+    }
+    Some(ops)
 }

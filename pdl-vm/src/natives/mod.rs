@@ -159,7 +159,7 @@ struct Native<'n, H: Host> {
     name: Box<str>,
     signature: Signature,
     body: Body<'n, H>,
-    is_pure: bool,
+    is_stateless: bool,
 }
 
 /// A native's position in its [`Natives`].
@@ -200,7 +200,7 @@ impl<'n, H: Host> Natives<'n, H> {
     /// a rewrite. Its first parameter is `&H`, or `&mut H` in order to make types and attributes.
     pub fn constraint<F: ConstraintFn<H, M> + 'n, M>(&mut self, name: &str, mut native: F) -> &mut Self {
         let body = Body::Constraint(Box::new(move |host, frame| native.call(host, frame)));
-        self.insert(Native { name: name.into(), signature: F::signature(), body, is_pure: false })
+        self.insert(Native { name: name.into(), signature: F::signature(), body, is_stateless: false })
     }
 
     /// Adds a native that only rewrites may call, in place of any other of this name. Its first parameter is
@@ -210,22 +210,21 @@ impl<'n, H: Host> Natives<'n, H> {
     /// other edit, failing is an error. So is a panic, after which the edits made so far remain.
     pub fn rewrite<F: RewriteFn<H, M> + 'n, M>(&mut self, name: &str, mut native: F) -> &mut Self {
         let body = Body::Rewrite(Box::new(move |rewriter, frame| native.call(rewriter, frame)));
-        self.insert(Native { name: name.into(), signature: F::signature(), body, is_pure: false })
+        self.insert(Native { name: name.into(), signature: F::signature(), body, is_stateless: false })
     }
 
-    /// Promises that each native so far that takes only types and attributes always answers alike for the same arguments.
+    /// Promises that each constraint so far that takes only types and attributes always answers alike for the same arguments.
     /// The greedy driver then need not ask it again at an op where nothing has changed.
     pub fn promise_stateless(&mut self) -> &mut Self {
         for native in &mut self.natives {
-            native.is_pure =
-                native.signature.arguments.iter().all(|kind| matches!(kind.element(), Kind::Type | Kind::Attr));
+            native.is_stateless = !native.signature.rewrites
+                && native.signature.arguments.iter().all(|kind| matches!(kind.element(), Kind::Type | Kind::Attr));
         }
         self
     }
 
-    #[inline(always)]
-    pub(crate) fn is_pure(&self, id: NativeId) -> bool {
-        self.natives[id.0].is_pure
+    pub(crate) fn is_stateless(&self, id: NativeId) -> bool {
+        self.natives[id.0].is_stateless
     }
 
     /// Adds all of `other`, whose natives win where names are equal.

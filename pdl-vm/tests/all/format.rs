@@ -66,6 +66,14 @@ fn the_golden_file_loads_and_runs() {
 }
 
 #[test]
+fn the_golden_file_has_every_instruction() {
+    let program = Program::from_vec(fs::read(path("tests/all/golden/version-1.pdlbc")).unwrap()).unwrap();
+    let used: Vec<&str> = program.tables().instructions().map(|instr| instr.mnemonic()).collect();
+    let unused: Vec<&str> = INSTRUCTIONS.iter().map(|spec| spec.mnemonic).filter(|name| !used.contains(name)).collect();
+    assert_eq!(unused, [""; 0]);
+}
+
+#[test]
 fn bytecode_runs_in_place_at_every_alignment() {
     let bytes = compile(false);
     for offset in 0..16 {

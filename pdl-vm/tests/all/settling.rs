@@ -1,10 +1,10 @@
-//! Passing over settled ops changes neither the result nor the order of rewrites.
+//! The greedy driver's short cuts change neither the result nor the order of rewrites.
 
 use std::fmt::Write;
 
 use fastrand::Rng;
-use pdl_vm::{Greedy, Listener, Matcher, Natives, PatternId};
-use pdlvm_ir::{Module, Op, Value};
+use pdl_vm::{ApplyError, Greedy, Limit, Listener, Matcher, Natives, PatternId};
+use pdlvm_ir::{Module, Op, PrintOptions, Value};
 
 use crate::fixture::{module, program};
 
@@ -32,7 +32,7 @@ fn tree(rng: &mut Rng, depth: u32, lines: &mut Vec<String>, leaves: &mut Vec<usi
     lines.len() - 1
 }
 
-fn patterns(rng: &mut Rng) -> String {
+fn patterns(rng: &mut Rng, with_natives: bool) -> String {
     let mut text = String::new();
     let deepest = rng.u32(1..4);
     for _ in 0..rng.u8(2..10) {
@@ -41,25 +41,40 @@ fn patterns(rng: &mut Rng) -> String {
         let root = tree(rng, depth, &mut lines, &mut leaves);
         let body: String = lines.iter().enumerate().map(|(n, line)| format!("%v{n} = {line}\n")).collect();
         let leaf = leaves[rng.usize(..leaves.len())];
-        let constraint = if rng.u8(..5) == 0 {
+        let constraint = if with_natives && rng.u8(..5) == 0 {
             format!("apply_native_constraint \"alone\"(%v{leaf} : !pdl.value)")
         } else {
             String::new()
         };
-        let rewrite = format!("rewrite %v{root} {{ replace %v{root} with (%v{leaf} : !pdl.value) }}");
+        // A new op's name comes later in the alphabet than the root's, so that rewriting ends.
+        let later = ["arith.muli", "arith.subi", "t.keep", "t.last"].into_iter();
+        let later: Vec<&str> = later.filter(|&name| name > lines[root].split('"').nth(1).unwrap()).collect();
+        let (name, other) = (later[rng.usize(..later.len())], leaves[rng.usize(..leaves.len())]);
+        let rewrite = match rng.bool() {
+            true => format!("rewrite %v{root} {{ replace %v{root} with (%v{leaf} : !pdl.value) }}"),
+            false => format!(
+                "rewrite %v{root} {{ %new = operation \"{name}\"(%v{leaf}, %v{other} : !pdl.value, !pdl.value) \
+                 -> (%v0 : !pdl.type) replace %v{root} with %new }}"
+            ),
+        };
         writeln!(text, "pdl.pattern : benefit({}) {{\n{body}{constraint}\n{rewrite} }}", rng.u8(..3)).unwrap();
     }
     text
 }
 
-fn payload(rng: &mut Rng) -> String {
-    let mut text = "func.func @f(%v0: i32) -> i32 {\n".to_owned();
-    for n in 1..=120usize {
+/// A function, in which some ops may sit in a region.
+fn function(rng: &mut Rng, name: &str, size: usize) -> String {
+    let (mut text, nests) = (format!("func.func @{name}(%v0: i32) -> i32 {{\n"), rng.bool());
+    for n in 1..=size {
         let [left, right] = [(); 2].map(|()| rng.usize(n.saturating_sub(4)..n));
-        writeln!(text, "%v{n} = \"{}\"(%v{left}, %v{right}) : (i32, i32) -> i32", NAMES[rng.usize(..NAMES.len())])
-            .unwrap();
+        let op = format!("\"{}\"(%v{left}, %v{right}) : (i32, i32) -> i32", NAMES[rng.usize(..NAMES.len())]);
+        match nests && rng.u8(..10) == 0 {
+            true => writeln!(text, "%v{n} = scf.execute_region -> i32 {{\n%in = {op}\nscf.yield %in : i32 }}"),
+            false => writeln!(text, "%v{n} = {op}"),
+        }
+        .unwrap();
     }
-    text + "return %v120 : i32\n}"
+    text + &format!("return %v{size} : i32\n}}\n")
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -86,7 +101,7 @@ fn the_history_equals_that_of_visiting_every_op() {
     let mut late_rewrites = 0;
     for seed in 0..400 {
         let mut rng = Rng::with_seed(seed);
-        let (program, payload) = (program(&patterns(&mut rng)), payload(&mut rng));
+        let (program, payload) = (program(&patterns(&mut rng, true)), function(&mut rng, "f", 120));
         let run = |visit_all: bool| {
             let mut ir = module(&payload);
             let mut natives = Natives::new();
@@ -104,5 +119,46 @@ fn the_history_equals_that_of_visiting_every_op() {
         assert_eq!(passing_over, run(true), "seed {seed}");
         late_rewrites += u32::from(passing_over.0.iterations > 2);
     }
-    assert!(late_rewrites > 40, "only {late_rewrites} cases changed anything after the first iteration");
+    assert!(late_rewrites > 30, "only {late_rewrites} cases changed anything after the first iteration");
+}
+
+#[test]
+fn finishing_each_function_in_turn_equals_taking_all_together() {
+    let mut unsettled = 0;
+    for seed in 0..400 {
+        let mut rng = Rng::with_seed(seed);
+        let program = program(&patterns(&mut rng, false));
+        let [f, g, h] = ["f", "g", "h"].map(|name| function(&mut rng, name, 60));
+        let payload = format!("{f}func.func private @declared()\nmodule {{\n{g}}}\n{h}");
+        let run = |together: bool| {
+            let mut ir = module(&payload);
+            let mut matcher = Matcher::link(&program, &mut ir, Natives::new()).unwrap();
+            if together {
+                matcher.add_pattern("never", 0, None, |_, _| Ok(false));
+            }
+            let (root, mut history) = (ir.root(), History::default());
+            let driver = Greedy::new().top_down(seed % 2 == 0).max_iterations([1, 2, 2, 3, 10][seed as usize % 5]);
+            let summary = driver.run_with(&mut matcher, &mut ir, root, together.then_some(&mut history)).ok();
+            let ops: Vec<Op> = ir.walk(root).collect();
+            let users = ops.iter().flat_map(|&op| ir.results(op)).flat_map(|result| ir.users(result));
+            let users: Vec<_> = users.map(|user| ops.iter().position(|&op| op == user)).collect();
+            (summary, ir.to_text(&PrintOptions::default().locations(true)), users)
+        };
+        let in_turn = run(false);
+        assert_eq!(in_turn, run(true), "seed {seed}");
+        unsettled += u32::from(in_turn.0.is_none());
+    }
+    assert!((50..300).contains(&unsettled), "{unsettled} cases ran out of iterations");
+}
+
+#[test]
+fn the_limit_on_rewrites_counts_the_ops_of_functions_yet_to_come() {
+    let program = program(
+        r#"pdl.pattern : benefit(1) { %op = operation "t.spin" rewrite %op { %new = operation "t.spin" erase %op } }"#,
+    );
+    let function = |name: &str, op: &str| format!("func.func @{name}() {{ \"{op}\"() : () -> () return }}\n");
+    let mut ir = module(&(function("f", "t.spin") + &function("g", "t.spin")));
+    let (root, mut matcher) = (ir.root(), Matcher::link(&program, &mut ir, Natives::new()).unwrap());
+    let error = Greedy::new().run(&mut matcher, &mut ir, root).unwrap_err();
+    assert!(matches!(error, ApplyError::NotConverged { limit: Limit::Rewrites(1_000_120), .. }), "{error}");
 }

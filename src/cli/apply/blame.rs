@@ -97,6 +97,25 @@ impl Blame {
             .or_else(|| latest(&[&self.created, &self.changed, &self.rewired, &self.disturbed]))
     }
 
+    /// The fault in `again`, whose rewriting this heard, if it is the `first` run's. Otherwise a native that looks outside the
+    /// IR has made the two runs differ, and nothing is known.
+    pub(crate) fn recognise<'a>(
+        &mut self,
+        first: (VerifyError, &'a Input),
+        again: &'a Input,
+    ) -> (VerifyError, &'a Input) {
+        let place = |error: &VerifyError, input: &Input| input.place(input.module.location(error.op()));
+        match again.module.verify() {
+            Err(error) if error.message() == first.0.message() && place(&error, again) == place(&first.0, first.1) => {
+                (error, again)
+            }
+            _ => {
+                *self = Self::default();
+                first
+            }
+        }
+    }
+
     /// The pattern behind `error`.
     pub(crate) fn pattern(&self, error: &VerifyError) -> Option<PatternId> {
         self.culprit(error).map(|rewrite| rewrite.pattern)

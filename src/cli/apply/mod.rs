@@ -139,11 +139,8 @@ impl Apply {
         let (mut again, mut blame) = (input.reload(session)?, Blame::default());
         let root = self.prepare(&mut again)?;
         let mut matcher = self.link(session, patterns, &mut again.module)?;
-        let repeated = self.drive(session, patterns, &mut matcher, &mut again, root, Some(&mut blame));
-        // A native that looks outside the IR may have made the second run differ.
-        if repeated.is_err() || again.module.verify().as_ref() != Err(&error) {
-            blame = Blame::default();
-        }
+        let _ = self.drive(session, patterns, &mut matcher, &mut again, root, Some(&mut blame));
+        let (error, input) = blame.recognise((error, input), &again);
         Err(blame.explain(&error, input, patterns, &matcher).into())
     }
 

@@ -94,9 +94,7 @@ impl<'a> Trials<'a> {
         let (mut again, mut blame) = (input.reload(session)?, Blame::default());
         let mut matcher = patterns.link(session, &mut again.module, session.natives())?;
         let _ = driver.run(&mut matcher, &mut again.module, root, Some(&mut blame));
-        if again.module.verify().as_ref() != Err(&error) {
-            blame = Blame::default();
-        }
-        Ok(Some((Fault::InvalidIr(blame.pattern(&error)), blame.explain(&error, &input, patterns, &matcher).into())))
+        let (error, input) = blame.recognise((error, &input), &again);
+        Ok(Some((Fault::InvalidIr(blame.pattern(&error)), blame.explain(&error, input, patterns, &matcher).into())))
     }
 }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use arbitrary::Unstructured;
-use pdl_vm::{Entity, Greedy, Matcher, Program, Walk};
+use pdl_vm::{Entity, Greedy, Listener, Matcher, Program, Walk};
 use pdlvm_compiler::{Compiler, Source, direct};
-use pdlvm_ir::{Context, Module};
+use pdlvm_ir::{Context, Module, Op, PrintOptions, Use};
 
 use super::links::check_links;
 use crate::fuzz::Generator;
@@ -83,11 +83,33 @@ impl Case {
                 _ => Walk::new().run(&mut matcher, &mut module, root),
             };
             check_links(&module);
+            self.compare_with_plain_steps(&program, input);
             // A few rewrites can multiply an op's operands, and the direct matcher is slow among so many users.
             if module.walk(root).all(|op| module.operand_count(op) <= MAX_OPERANDS) {
                 self.compare_at_each_op(&mut matcher, &mut module, &mut Tally::default());
             }
         }
+    }
+
+    /// The greedy driver's short cuts give the IR that it gives without them, down to the order of uses.
+    fn compare_with_plain_steps(&self, program: &Program<'_>, input: &str) {
+        struct Deaf;
+        impl Listener<Module> for Deaf {}
+        let [quick, plain] = [false, true].map(|is_plain| {
+            let mut module = Module::parse(Context::new(), "input.mlir", input).ok()?;
+            let mut matcher = Matcher::link(program, &mut module, natives()).ok()?;
+            if is_plain {
+                matcher.add_pattern("never", 0, None, |_, _| Ok(false));
+            }
+            let (root, driver) = (module.root(), Greedy::new().max_rewrites(8));
+            let summary = driver.run_with(&mut matcher, &mut module, root, is_plain.then_some(&mut Deaf)).ok()?;
+            let ops: Vec<Op> = module.walk(root).collect();
+            let place = |usage: Use| (ops.iter().position(|&op| op == usage.user), usage.operand);
+            let operands = ops.iter().flat_map(|&op| module.operands(op));
+            let uses: Vec<_> = operands.flat_map(|value| module.uses(value).take(MAX_OPERANDS).map(place)).collect();
+            Some((summary, module.to_text(&PrintOptions::default().generic(true).locations(true)), uses))
+        });
+        assert!(quick == plain, "with short cuts {quick:?}\nwithout {plain:?}\n{}\n{input}", self.patterns);
     }
 
     fn compare_at_each_op(&self, matcher: &mut Matcher<'_, Module>, module: &mut Module, tally: &mut Tally) {
@@ -112,7 +134,7 @@ impl Case {
                 (found.pattern().index(), found.ops().map(Entity::Op).collect(), named.collect())
             });
             let best = matcher.best_pattern(module, op).expect("the natives give no errors");
-            let options = pdlvm_ir::PrintOptions::default();
+            let options = PrintOptions::default();
             assert!(
                 actual == expected && best.map(|best| best.index()) == expected.as_ref().map(|expected| expected.0),
                 "at {}\nthe VM finds {actual:?} and {best:?}\nthe direct matcher {expected:?}\n{}\n{}",

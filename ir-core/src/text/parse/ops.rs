@@ -288,17 +288,19 @@ impl Parser<'_> {
         let (properties, attributes) = state.settled.unwrap_or((Dict::EMPTY, Dict::EMPTY));
         self.check_room(1, state.result_types.len())?;
         let module = self.module();
-        let op = module.create_op(&NewOp {
-            name: state.name,
-            operands: &state.operands,
-            result_types: &state.result_types,
-            properties,
-            attributes,
-            successors: &state.successors,
-            regions: &state.regions,
-            location: Location::in_source(state.start),
-        });
-        module.append_op(block, op);
+        let op = module.create_op_at_end(
+            &NewOp {
+                name: state.name,
+                operands: &state.operands,
+                result_types: &state.result_types,
+                properties,
+                attributes,
+                successors: &state.successors,
+                regions: &state.regions,
+                location: Location::in_source(state.start),
+            },
+            block,
+        );
         if let Some(attr) = state.raw_properties {
             module.set_raw_properties(op, attr);
         }

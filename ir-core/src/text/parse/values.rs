@@ -102,6 +102,15 @@ impl Names<'_> {
     }
 }
 
+/// The first eight bytes, the first lowest, and zeros past the end.
+#[inline(always)]
+fn word_at(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(&word) => u64::from_le_bytes(word),
+        None => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
 impl Parser<'_> {
     /// Whether a value's name is next.
     #[inline]
@@ -126,20 +135,23 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn numbered_name(&self, start: usize) -> Option<(NameId, usize)> {
+        const ONES: u64 = u64::MAX / 255;
         let rest = &self.text().as_bytes()[start..];
         let (family, first) = match rest {
-            [b'%', b'0'..=b'9', ..] => (Family::Number, 1),
-            [b'%', b'a', b'r', b'g', b'0'..=b'9', ..] => (Family::ArgNumber, 4),
+            [b'%', b'a', b'r', b'g', ..] => (Family::ArgNumber, 4),
+            [b'%', ..] => (Family::Number, 1),
             _ => return None,
         };
-        let (mut number, mut end) = (u32::from(rest[first] - b'0'), first + 1);
-        while let Some(digit @ b'0'..=b'9') = rest.get(end) {
-            // `%01` is not `%1`.
-            if !(1..10_000_000).contains(&number) {
-                return None;
-            }
-            (number, end) = (number * 10 + u32::from(digit - b'0'), end + 1);
+        // All digits are read at once, because how many there are is hard to predict.
+        let digits = word_at(&rest[first..]) ^ (ONES * u64::from(b'0'));
+        let length = ((digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES << 7)).trailing_zeros() as usize / 8;
+        // `%01` is not `%1`.
+        if !(1..8).contains(&length) || (digits as u8 == 0) & (length > 1) {
+            return None;
         }
+        let pairs = (digits << (64 - 8 * length)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
+        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
+        let (number, end) = ((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, first + length);
         let goes_on = |&byte: &u8| byte == b'-' || continues_keyword(byte);
         // The bound keeps the table in proportion to the text.
         if number as usize > self.text().len() / 16 || (first > 1 && rest.get(end).is_some_and(goes_on)) {

@@ -7,8 +7,9 @@ use hashbrown::{HashMap, HashSet};
 
 use super::parts::PartStyle;
 use super::{Printer, Sink, Writer};
+use crate::location::LocationPart;
 use crate::resources::Section;
-use crate::{Attr, AttrKind, Location, LocationKind, LocationPart, Module, Position};
+use crate::{Attr, AttrKind, Location, LocationKind, Module, Position};
 
 /// A location as it is printed: with no part it is unknown, and with several it is their fusion.
 type Parts = smallvec::SmallVec<[LocationPart; 1]>;

@@ -15,6 +15,7 @@ use hashbrown::HashMap;
 
 use super::order::block_ops;
 use super::{Summary, Walk};
+use crate::matcher::Patterns;
 use crate::{ApplyError, Host, HostError, Listener, Matcher, Natives, ReadIr, RewriteError, Rewriter};
 pub(crate) use casts::Conversion;
 
@@ -100,12 +101,11 @@ impl<H: CastIr + 'static> Convert<H> {
     ) -> Result<Summary, ApplyError<H::Location>> {
         let (patterns, mut rewriter) = matcher.open(host, root, None, listener)?;
         // A constraint sees only the host, so for this run it is replaced with one that holds the converter.
-        let mut set_aside = type_natives(Some(&self.converter));
-        patterns.natives_mut().exchange(&mut set_aside);
+        let converting = Exchanged::new(patterns, type_natives(Some(&self.converter)));
         rewriter.ledger.conversion = Some(Box::new(Conversion::new(self.converter.clone())));
-        let walked = self.walk.visit(patterns, &mut rewriter, root);
+        let walked = self.walk.visit(converting.patterns, &mut rewriter, root);
         let failed_cast = rewriter.ledger.conversion.take().and_then(|conversion| conversion.failure);
-        patterns.natives_mut().exchange(&mut set_aside);
+        drop(converting);
 
         let mut summary = walked?;
         if let Some(error) = failed_cast {
@@ -131,6 +131,25 @@ impl<H: CastIr + 'static> Convert<H> {
         let Some(first) = remaining.next() else { return Ok(()) };
         let (op, location) = (host.spell_op_name(host.op_name(first)), host.location(first));
         Err(ApplyError::Illegal { op, location, others: remaining.count() })
+    }
+}
+
+/// Patterns that call other natives until this is dropped, which a native's panic does too.
+struct Exchanged<'a, 'p, H: Host> {
+    patterns: &'a mut Patterns<'p, H>,
+    set_aside: Natives<'p, H>,
+}
+
+impl<'a, 'p, H: Host> Exchanged<'a, 'p, H> {
+    fn new(patterns: &'a mut Patterns<'p, H>, mut natives: Natives<'p, H>) -> Self {
+        patterns.natives_mut().exchange(&mut natives);
+        Self { patterns, set_aside: natives }
+    }
+}
+
+impl<H: Host> Drop for Exchanged<'_, '_, H> {
+    fn drop(&mut self) {
+        self.patterns.natives_mut().exchange(&mut self.set_aside);
     }
 }
 

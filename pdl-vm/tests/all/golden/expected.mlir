@@ -14,3 +14,6 @@
 %flipped = "t.flip"(%x) : (i32) -> i32
 %8 = "t.pick"(%x, %y) {label} : (i32, i32) -> i32
 "t.sink"(%x, %1, %2, %3, %4, %y, %x, %y, %8) : (i32, i32, i32, f64, i32, i32, i32, i32, i32) -> ()
+%flopped = "t.flop"(%x) : (i32) -> i32
+"t.sink"(%flopped) : (i32) -> ()
+"t.second"() : () -> ()

@@ -20,3 +20,9 @@
 %7 = "t.pick"(%x, %y) : (i32, i32) -> i32
 %8 = "t.pick"(%x, %y) {label} : (i32, i32) -> i32
 "t.sink"(%0, %1, %2, %3, %4, %5, %6, %7, %8) : (i32, i32, i32, f32, i32, i32, i32, i32, i32) -> ()
+%flopped = "t.flop"(%x) : (i32) -> i32
+%9 = "t.flip"(%flopped) : (i32) -> i32
+"t.sink"(%9) : (i32) -> ()
+"t.ranked"() {flag, other, pinned} : () -> ()
+"t.ranked"() {flag, pinned} : () -> ()
+"t.ranked"() {flag} : () -> ()

@@ -23,7 +23,11 @@ pdl_interp.func @matcher(%root: !pdl.operation) {
   pdl_interp.are_equal %type, %result_type : !pdl.type -> ^equal, ^end
 ^equal:
   %label = pdl_interp.get_attribute "label" of %root
-  pdl_interp.is_not_null %label : !pdl.attribute -> ^end, ^record
+  pdl_interp.is_not_null %label : !pdl.attribute -> ^end, ^unlabelled
+^unlabelled:
+  %far_operand = pdl_interp.get_operand 300 of %root
+  %far_result = pdl_interp.get_result 300 of %root
+  pdl_interp.are_equal %far_operand, %far_result : !pdl.value -> ^record, ^end
 ^record:
   pdl_interp.record_match @rewriters::@pick(%root, %second : !pdl.operation, !pdl.value) : benefit(1), loc([%root]) -> ^end
 ^end:

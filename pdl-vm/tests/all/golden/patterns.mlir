@@ -1,4 +1,4 @@
-// With interp.mlir, the source of the golden files. Together they use as much of the format as they can.
+// With interp.mlir, the source of the golden files. Together they use every instruction.
 
 pdl.pattern @producers : benefit(2) {
   %type = type : i32
@@ -107,4 +107,42 @@ pdl.pattern @one_producer : benefit(1) {
   %flipped = result 0 of %inner
   %root = operation "t.flip"(%flipped : !pdl.value) -> (%type : !pdl.type)
   rewrite %root { replace %root with (%x : !pdl.value) }
+}
+
+pdl.pattern @other_flipped : benefit(3) {
+  %type = type
+  %x = operand
+  %inner = operation "t.flop"(%x : !pdl.value) -> (%type : !pdl.type)
+  %flopped = result 0 of %inner
+  %root = operation "t.flip"(%flopped : !pdl.value) -> (%type : !pdl.type)
+  rewrite %root { replace %root with (%flopped : !pdl.value) }
+}
+
+// Of the next four, the constraint of `ranked_second` is asked only if it could win.
+pdl.pattern @ranked_first : benefit(9) {
+  %flag = attribute
+  %other = attribute
+  %root = operation "t.ranked" {"flag" = %flag, "other" = %other}
+  rewrite %root { erase %root }
+}
+
+pdl.pattern @ranked_rare : benefit(8) {
+  %rare = attribute
+  %root = operation "t.ranked" {"rare" = %rare}
+  rewrite %root { erase %root }
+}
+
+pdl.pattern @ranked_second : benefit(7) {
+  %root = operation "t.ranked"
+  apply_native_constraint "is_pinned"(%root : !pdl.operation)
+  rewrite %root {
+    %new = operation "t.second"
+    erase %root
+  }
+}
+
+pdl.pattern @ranked_third : benefit(5) {
+  %flag = attribute
+  %root = operation "t.ranked" {"flag" = %flag}
+  rewrite %root { erase %root }
 }
