@@ -68,7 +68,7 @@ pub struct OpSpec {
 #[expect(missing_docs, reason = "the fields are those of the `pdl` ops")]
 pub enum Def {
     /// `pdl.operation`
-    Op(OpSpec),
+    Op(Box<OpSpec>),
     /// `pdl.operand` or `pdl.operands`
     Operand { ty: Option<Var> },
     /// `pdl.result`
@@ -245,7 +245,7 @@ impl Pattern {
         let variable = &self[var];
         match (&variable.name, &variable.def) {
             (Some(name), _) => format!("`%{name}`"),
-            (None, Def::Op(OpSpec { name: Some(name), .. })) => format!("`{name}`"),
+            (None, Def::Op(spec)) if let Some(name) = &spec.name => format!("`{name}`"),
             (None, Def::Operand { .. }) => "an operand".to_owned(),
             (None, _) if matches!(variable.kind, Kind::Op | Kind::Attr) => format!("an {}", variable.kind),
             (None, _) => format!("a {}", variable.kind.element()),

@@ -402,11 +402,9 @@ impl Emitter<'_> {
     }
 
     fn record(&mut self, index: PatternIndex, fail: FallbackId) {
-        let Lowered { pattern, rank, .. } = self.lowered[index.index()];
-        let input_vars = rewrites::inputs(pattern);
+        let Lowered { pattern, rank, inputs: ref input_vars, ref named, .. } = self.lowered[index.index()];
         let inputs: Vec<Item> = input_vars.handed.iter().map(|&var| self.load_var(index, var)).collect();
-        let named = pattern.match_vars().filter(|&var| pattern[var].name.is_some());
-        let variables: Vec<Item> = named.map(|var| self.load_var(index, var)).collect();
+        let variables: Vec<Item> = named.iter().map(|&var| self.load_var(index, var)).collect();
 
         let mut open = std::iter::successors(Some(fail), |fallback| self.fallbacks[fallback.0].outer);
         let taken = match open.find(|fallback| self.fallbacks[fallback.0].best.is_some_and(|best| best < rank)) {
@@ -424,6 +422,6 @@ impl Emitter<'_> {
             taken: taken.into(),
             refused: self.fallbacks[fail.0].label.into(),
         });
-        rewrites::emit(pattern, index, &input_vars, self.output);
+        rewrites::emit(pattern, index, input_vars, self.output);
     }
 }

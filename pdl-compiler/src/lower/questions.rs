@@ -9,6 +9,7 @@ use pdl_vm::bytecode::{PatternIndex, ShapeRow, Writer};
 use super::Rank;
 use super::output::{Part, Side};
 use super::positions::{Path, Position, Positions};
+use super::rewrites::{self, Inputs};
 use crate::pattern::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +60,10 @@ pub(super) struct Lowered<'p> {
     pub(super) tests: Vec<(Question, Answer)>,
     /// Where each variable of the match part is.
     pub(super) positions: Vec<Option<Position>>,
+    /// The next two are worked out here, while the pattern is in the cache.
+    pub(super) inputs: Inputs,
+    /// The variables of the match part that have names.
+    pub(super) named: Vec<Var>,
 }
 
 struct Lowering<'a> {
@@ -101,7 +106,15 @@ pub(super) fn lower<'p>(
         }
     }
     lowering.then(Question::Record(index));
-    Lowered { pattern, rank, tests: lowering.tests, positions: lowering.bound }
+    let named = pattern.match_vars().filter(|&var| pattern[var].name.is_some()).collect();
+    Lowered {
+        pattern,
+        rank,
+        tests: lowering.tests,
+        positions: lowering.bound,
+        inputs: rewrites::inputs(pattern),
+        named,
+    }
 }
 
 impl Lowering<'_> {

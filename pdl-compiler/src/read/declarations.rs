@@ -124,7 +124,7 @@ impl Declarations<'_, '_> {
         let operands = self.operands(op, name.starts_with("pdl.result"))?;
         let first = operands.first().copied();
         let def = match (name, rewriting, first) {
-            ("pdl.operation", ..) => Def::Op(self.operation(op, &operands, rewriting)?),
+            ("pdl.operation", ..) => Def::Op(Box::new(self.operation(op, &operands, rewriting)?)),
             ("pdl.type", ..) => Def::Type(self.reader.property(op, "constantType").map(|ty| self.reader.type_text(ty))),
             ("pdl.types", ..) => {
                 Def::Types(self.reader.property(op, "constantTypes").map(|types| self.reader.type_texts(types)))
