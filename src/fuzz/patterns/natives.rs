@@ -45,6 +45,7 @@ pub fn natives() -> Natives<'static, Module> {
                 return Ok(false);
             }
             ir.replace(op, &operands).map(|()| true)
-        });
+        })
+        .promise_stateless();
     natives
 }

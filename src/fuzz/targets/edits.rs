@@ -48,7 +48,7 @@ impl Editor<'_, '_> {
         let count = self.dice.among([0, 1, 2, 2, 3, 9]);
         let some: Vec<Value> = (0..count).filter_map(|_| self.dice.pick(&values)).collect();
         let (block, at) = (self.dice.pick(&blocks)?, self.dice.below(ops.len()));
-        match self.dice.below(14) {
+        match self.dice.below(15) {
             0..4 => {
                 let types = vec![self.ty; self.dice.among([1, 1, 0, 2, 3, 9])];
                 let mut new = NewOp::new(self.module.context_mut().op_name("t.op"));
@@ -70,8 +70,7 @@ impl Editor<'_, '_> {
             6 => {
                 let (from, to) = (*some.first()?, *some.last()?);
                 self.module.replace_uses(from, to);
-                let uses = self.operands.iter_mut().flat_map(|entry| &mut entry.1);
-                uses.filter(|value| **value == from).for_each(|value| *value = to);
+                self.move_uses(from, to);
             }
             7 => {
                 let op = *ops.get(at).filter(|&&op| !self.blocks_under(op).contains(&block))?;
@@ -98,6 +97,16 @@ impl Editor<'_, '_> {
                     self.module.append_region(to, region);
                 }
             }
+            13 => {
+                let (op, types) = (*ops.get(at)?, [self.ty]);
+                let (old, mut new) = (self.module.result(op, 0)?, NewOp::new(self.module.op_name(op)));
+                (new.operands, new.result_types) = (&some, &types);
+                let heir = self.module.rebuild_op(op, &new)?;
+                let result = self.module.result(heir, 0)?;
+                self.operands[at] = (heir, some);
+                self.move_uses(old, result);
+                self.erased.push((op, vec![old]));
+            }
             _ if block != blocks[0] => {
                 let inner: Vec<Op> = self.module.ops(block).collect();
                 let doomed = inner.iter().flat_map(|&op| self.module.walk(op)).collect();
@@ -107,6 +116,11 @@ impl Editor<'_, '_> {
             _ => {}
         }
         Some(())
+    }
+
+    fn move_uses(&mut self, from: Value, to: Value) {
+        let uses = self.operands.iter_mut().flat_map(|entry| &mut entry.1);
+        uses.filter(|value| **value == from).for_each(|value| *value = to);
     }
 
     fn place(&mut self, op: Op, block: Block) {
