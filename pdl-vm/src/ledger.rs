@@ -1,10 +1,12 @@
 //! What edits keep track of, and the edits themselves where no listener or conversion needs to hear of them.
 
+use std::hint::select_unpredictable;
+
 use hashbrown::HashSet;
 
 use crate::driver::Conversion;
 use crate::worklist::Worklist;
-use crate::{Handle, Host, HostError, NewOp, RewriteError};
+use crate::{Handle, Host, HostError, InsertPoint, NewOp, RewriteError};
 
 /// What edits keep track of. It outlives a run, so that its buffers do.
 pub(crate) struct Ledger<H: Host> {
@@ -52,7 +54,7 @@ pub(crate) fn size<H: Host>(host: &H, op: H::Op) -> usize {
     BASE_SIZE + host.operand_count(op) + host.result_count(op)
 }
 
-// The next four are functions of the host and the ledger, and not methods, because the compiler then knows that those
+// These are functions of the host and the ledger, and not methods, because the compiler then knows that those
 // are apart and need not read their tables' addresses again after each store.
 
 #[inline(never)]
@@ -79,24 +81,27 @@ pub(crate) fn erase_unheard<H: Host>(host: &mut H, ledger: &mut Ledger<H>, op: H
     Ok(host.erase_op(op)?)
 }
 
-/// Leaves the ledger as creating `new`, moving the uses of `op` to it and erasing `op` would.
+/// Leaves the ledger as creating an op with one result, moving the uses of `op` to it and erasing `op` would.
 #[inline(never)]
 pub(crate) fn substitute_unheard<H: Host>(
     host: &mut H,
     ledger: &mut Ledger<H>,
     op: H::Op,
-    new: &NewOp<'_, H>,
+    (template, location): (&H::Template, &H::Location),
+    operands: &[H::Value],
+    attrs: &[H::Attr],
+    ty: H::Type,
 ) -> Result<(), HostError> {
+    let new = &NewOp { template, operands, attrs, result_types: Some(&[ty]), location, at: InsertPoint::Before(op) };
     let Ledger { worklist, lost_operands, work, .. } = ledger;
     *work += (BASE_SIZE + 1 + new.operands.len()) as u64;
     ledger.growth += new.operands.len() as i64 - host.operand_count(op) as i64;
     let Some(result) = host.result(op, 0).filter(|_| worklist.revisits()) else {
-        worklist.remove(op);
-        return host.substitute_op(op, new).map(drop);
+        return substitute_unvisited(host, worklist, op, new);
     };
     lost_operands.clear();
     for value in host.operands(op) {
-        if value != result && host.defining_op(value).is_some_and(|producer| !worklist.is_due(host, producer)) {
+        if idle_producer(host, worklist, op, value).is_some() {
             lost_operands.push(value);
         }
     }
@@ -109,9 +114,20 @@ pub(crate) fn substitute_unheard<H: Host>(
     let heir = host.substitute_op(op, new)?;
     worklist.take_place(host, place, heir);
     if !lost_operands.is_empty() {
-        revisit_producers(host, worklist, None, lost_operands.iter().copied());
+        revisit_producers(host, worklist, (heir, false), lost_operands.iter().copied());
     }
     Ok(())
+}
+
+#[inline(never)]
+fn substitute_unvisited<H: Host>(
+    host: &mut H,
+    worklist: &mut Worklist<H>,
+    op: H::Op,
+    new: &NewOp<'_, H>,
+) -> Result<(), HostError> {
+    worklist.remove(op);
+    host.substitute_op(op, new).map(drop)
 }
 
 /// Takes an op that is about to be erased out of the ledger.
@@ -120,28 +136,36 @@ pub(crate) fn strike_off<H: Host>(host: &H, ledger: &mut Ledger<H>, op: H::Op, r
     let (operands, size) = (host.operands(op), size(host, op));
     ledger.growth -= size as i64;
     if revisits_producers && ledger.worklist.revisits() {
-        revisit_producers(host, &mut ledger.worklist, Some(op), operands);
+        revisit_producers(host, &mut ledger.worklist, (op, true), operands);
     }
     ledger.worklist.remove(op);
 }
 
-/// A producer that is left with one user or none, `erased` aside, may now match, or be dead.
+/// The producer of an operand of `user`, unless it is due for a visit or is `user` itself.
+#[inline(always)]
+fn idle_producer<H: Host>(host: &H, worklist: &Worklist<H>, user: H::Op, value: H::Value) -> Option<H::Op> {
+    // Whether a value is an argument is hard to predict, and the answer is not, so it costs no branch of its own.
+    let producer = host.defining_op(value);
+    let producer = select_unpredictable(producer.is_some(), producer, Some(user))?;
+    ((producer != user) & !worklist.is_due(host, producer)).then_some(producer)
+}
+
+/// A producer that is left with one user or none, once `op` has lost its `operands`, may now match, or be dead.
 #[inline(always)]
 fn revisit_producers<H: Host>(
     host: &H,
     worklist: &mut Worklist<H>,
-    erased: Option<H::Op>,
+    (op, is_erased): (H::Op, bool),
     operands: impl Iterator<Item = H::Value>,
 ) {
     // An op that repeats one value would otherwise go through that value's uses once for each of them.
     const MANY_OPERANDS: usize = 32;
     let mut seen = None;
     for (position, value) in operands.enumerate() {
-        if let Some(producer) = host.defining_op(value)
-            && !worklist.is_due(host, producer)
+        if let Some(producer) = idle_producer(host, worklist, op, value)
             && (position < MANY_OPERANDS || is_first_time(&mut seen, value))
         {
-            let mut others = host.users(value).filter(|&user| Some(user) != erased);
+            let mut others = host.users(value).filter(|&user| !is_erased || user != op);
             if others.next().is_none_or(|other| others.all(|user| user == other)) {
                 worklist.revisit(host, producer);
             }

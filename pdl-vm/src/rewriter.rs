@@ -250,9 +250,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         attrs: &[H::Attr],
         ty: H::Type,
     ) -> Result<(), RewriteError> {
-        let (location, at) = (&self.location, InsertPoint::Before(op));
-        let new = NewOp { template, operands, attrs, result_types: Some(&[ty]), location, at };
-        Ok(substitute_unheard(self.host, self.ledger, op, &new)?)
+        Ok(substitute_unheard(self.host, self.ledger, op, (template, &self.location), operands, attrs, ty)?)
     }
 
     #[inline(never)]

@@ -226,7 +226,7 @@ impl<H: WalkIr> Worklist<H> {
     /// Whether [`Self::revisit`] would change nothing.
     #[inline(always)]
     pub(crate) fn is_due(&self, host: &H, op: H::Op) -> bool {
-        self.marks.get(op) & !DISTURBED == WAITING && self.is_covered(host, op)
+        (self.marks.get(op) & !DISTURBED == WAITING) & self.is_covered(host, op)
     }
 
     /// Keeps the top of the stack for the op that will stand in for `op`, which must be removed before the next pop.

@@ -110,8 +110,7 @@ impl Module {
         if !self.uses.has_room(new.operands.len()) {
             return None;
         }
-        self.unlink_uses(old.first_operand, old.operand_count);
-        let first_operand = self.link_operands(heir, new.operands);
+        let first_operand = self.relink_operands(old.first_operand, old.operand_count, heir, new.operands);
         let uses = self.values.linked_mut(old.first_result).first_use;
         let first_use = self.uses.move_to_front(uses, result, UseId::END);
         *self.values.linked_mut(old.first_result) = ValueData { id: Some(result), ty, first_use, op: Some(heir) };

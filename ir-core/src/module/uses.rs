@@ -89,6 +89,13 @@ impl UsePool {
     }
 
     #[inline(always)]
+    fn release(&mut self, first: UseId, count: u32) {
+        if count > 0 {
+            self.free.of_length(count as usize).push(first);
+        }
+    }
+
+    #[inline(always)]
     fn allocate(&mut self, count: usize) -> UseId {
         self.free.of_length(count).pop().unwrap_or_else(|| self.append(count))
     }
@@ -116,7 +123,7 @@ impl Module {
         self.uses.nodes[next.index()].previous = previous;
         self.uses.nodes[previous.index()].next = next;
         let first = &mut self.values.linked_mut(value).first_use;
-        *first = if previous == UseId::END { next } else { *first };
+        *first = std::hint::select_unpredictable(previous == UseId::END, next, *first);
     }
 
     /// Stores the operands of `user`, first to last, and returns where they start.
@@ -126,9 +133,26 @@ impl Module {
             return UseId::END;
         }
         let first = self.uses.allocate(operands.len());
+        self.link_run(first, user, operands);
+        first
+    }
+
+    #[inline(always)]
+    fn link_run(&mut self, first: UseId, user: Op, operands: &[Value]) {
         for (position, &value) in operands.iter().enumerate() {
             self.link_use(UseId(first.0 + position as u32), user, value);
         }
+    }
+
+    /// Ends `count` uses and stores the operands of `user`, in the same nodes if they are as many.
+    #[inline(always)]
+    pub(super) fn relink_operands(&mut self, mut first: UseId, count: u32, user: Op, operands: &[Value]) -> UseId {
+        self.unlink_run(first, count);
+        if operands.len() != count as usize {
+            self.uses.release(first, count);
+            first = if operands.is_empty() { UseId::END } else { self.uses.allocate(operands.len()) };
+        }
+        self.link_run(first, user, operands);
         first
     }
 
@@ -142,11 +166,14 @@ impl Module {
 
     #[inline(always)]
     pub(super) fn unlink_uses(&mut self, first: UseId, count: u32) {
-        if count > 0 {
-            for position in 0..count {
-                self.unlink_use(UseId(first.0 + position));
-            }
-            self.uses.free.of_length(count as usize).push(first);
+        self.unlink_run(first, count);
+        self.uses.release(first, count);
+    }
+
+    #[inline(always)]
+    fn unlink_run(&mut self, first: UseId, count: u32) {
+        for position in 0..count {
+            self.unlink_use(UseId(first.0 + position));
         }
     }
 

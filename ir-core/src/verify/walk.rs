@@ -126,6 +126,7 @@ impl Verifier<'_> {
         let module = self.module;
         while let Some(op) = next {
             next = module.next_op(op);
+            module.read_ahead(op, true, true);
             let (likeness, results) = (Likeness::of(module, op), module.results(op));
             if !module.operands(op).all(|value| self.is_visible(value)) {
                 self.check_hidden_operands(op, is_reachable).map_err(|fault| fault.at(module, op))?;

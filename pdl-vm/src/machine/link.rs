@@ -1,5 +1,7 @@
 //! Resolves a program's names, constants and natives for one host, into side tables. The code is never patched.
 
+use std::hint::select_unpredictable;
+
 use super::registers::Registers;
 use super::{DEFAULT_SEARCH_LIMIT, Machine, Tried, rewrite};
 use crate::bytecode::*;
@@ -27,13 +29,14 @@ struct NameEntry {
     results: u32,
 }
 
-/// Where searches start at ops of one name.
-#[derive(Clone, Copy)]
+/// Where searches start at ops of one name. Each place is kept as its difference from the start for other names, so that
+/// the default value serves for those, with no branch.
+#[derive(Clone, Copy, Default)]
 struct Start {
     operands: u32,
     results: u32,
-    with_shape: Target,
-    otherwise: Target,
+    with_shape: u32,
+    otherwise: u32,
 }
 
 /// The first instruction whose outcome does not follow from the root's name and shape.
@@ -117,7 +120,7 @@ pub(super) struct Links<'p, H: Host> {
     pub(super) attrs: Vec<H::Attr>,
     pub(super) calls: Vec<Call>,
     names: KeyMap<H::OpName, NameEntry>,
-    starts: KeyMap<H::OpName, Option<Start>>,
+    starts: KeyMap<H::OpName, Start>,
     pub(super) start_of_others: Target,
     /// The shapes after the first of each name, in order.
     further_shapes: Vec<(ShapeRow, Key)>,
@@ -154,11 +157,10 @@ impl<H: Host> Links<'_, H> {
     #[inline(always)]
     pub(super) fn start(&self, host: &H, op: H::Op) -> usize {
         let name = host.op_name(op);
-        let Some(Some(start)) = self.starts.find(name, H::op_name_index(name)) else {
-            return self.start_of_others.index();
-        };
-        let fits = host.operand_count(op) == start.operands as usize && host.result_count(op) == start.results as usize;
-        if fits { start.with_shape } else { start.otherwise }.index()
+        let Some(start) = self.starts.find(name, H::op_name_index(name)) else { return self.start_of_others.index() };
+        let (operands, results) = (host.operand_count(op), host.result_count(op));
+        let fits = (operands == start.operands as usize) & (results == start.results as usize);
+        self.start_of_others.0.wrapping_add(select_unpredictable(fits, start.with_shape, start.otherwise)) as usize
     }
 
     #[inline(always)]
@@ -422,8 +424,9 @@ impl<H: Host> Links<'_, H> {
             let Some(name) = *name else { continue };
             let with_shape = skip_root_tests(tables, entry.name, entry.shape);
             let otherwise = if entry.shape == Key::default() { with_shape } else { Target(0) };
+            let [with_shape, otherwise] = [with_shape, otherwise].map(|at| at.0.wrapping_sub(self.start_of_others.0));
             let start = Start { operands: entry.operands, results: entry.results, with_shape, otherwise };
-            self.starts.replace(name, H::op_name_index(name), Some(start));
+            self.starts.replace(name, H::op_name_index(name), start);
             let earlier = self.names.replace(name, H::op_name_index(name), entry).name;
             if earlier != Key::default() {
                 linker.spelled_twice(tables.op_names, earlier, row);

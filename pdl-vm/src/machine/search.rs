@@ -20,14 +20,13 @@ impl<H: Host> Machine<'_, H> {
     ) -> Result<(), RewriteError> {
         let start = self.links.start(host, op);
         self.best = None;
-        if self.is_used && self.start_afresh() {
-            self.registers.ops[0] = Some(op);
-            return self.run(host, natives, 0).map(drop);
-        }
-        if start == self.links.code.len() {
+        if start == self.links.code.len() && !self.is_used {
             return Ok(());
         }
         self.registers.ops[0] = Some(op);
+        if self.is_used && self.start_afresh() {
+            return self.run(host, natives, 0).map(drop);
+        }
         self.interpret::<false, KEEP>(host, natives, start).map(drop)
     }
 
@@ -103,8 +102,7 @@ impl<H: Host> Machine<'_, H> {
                 }
 
                 Some(Instr::Record { pattern, inputs, taken, refused }) => {
-                    let candidate = Candidate { pattern, entry: pc as u32 + 1, unread: Some(inputs) };
-                    if !self.record(ir, candidate) {
+                    if !self.record(ir, pattern, inputs, pc) {
                         refused.index()
                     } else if taken.index() == code.len() {
                         return Ok(taken.index());
@@ -208,30 +206,23 @@ impl<H: Host> Machine<'_, H> {
 
     /// Keeps a match if it is the best so far.
     #[inline(always)]
-    fn record(&mut self, host: &H, candidate: Candidate) -> bool {
-        if self.best.is_some_and(|best| self.rank(best.pattern) <= self.rank(candidate.pattern)) {
+    fn record(&mut self, host: &H, pattern: PatternIndex, inputs: ListId, pc: usize) -> bool {
+        if self.best.is_some_and(|best| self.rank(best.pattern) <= self.rank(pattern))
+            || (self.is_picky && self.is_ruled_out(pattern))
+        {
             return false;
         }
-        if self.is_picky {
-            return self.record_with_care(host, candidate);
+        self.best = Some(Candidate { pattern, entry: pc as u32 + 1, unread: Some(inputs) });
+        if self.is_picky && self.wants_variables {
+            self.keep_variables(host, inputs);
         }
-        self.best = Some(candidate);
         true
     }
 
     #[inline(never)]
-    fn record_with_care(&mut self, host: &H, candidate: Candidate) -> bool {
-        let pattern = candidate.pattern;
-        if self.disabled.get(pattern.index()) == Some(&true)
+    fn is_ruled_out(&mut self, pattern: PatternIndex) -> bool {
+        self.disabled.get(pattern.index()) == Some(&true)
             || (self.tried.count > 0 && self.has_tried(self.rank(pattern)))
-        {
-            return false;
-        }
-        self.best = Some(candidate);
-        if let Some(inputs) = candidate.unread.filter(|_| self.wants_variables) {
-            self.keep_variables(host, inputs);
-        }
-        true
     }
 
     fn has_tried(&mut self, rank: u32) -> bool {

@@ -28,7 +28,7 @@ pub(super) enum Cached {
 }
 
 /// An op's dictionaries and types, which decide all of its generic form after the operands.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Shape([u64; 3]);
 
 impl Shape {
@@ -50,6 +50,12 @@ impl Shape {
         }
         let dicts = (module.properties(op).index() as u64) << 32 | module.attributes(op).index() as u64;
         Some(Self([dicts, types as u64, (types >> 64) as u64]))
+    }
+
+    /// A derived comparison would go through memory, and wait there for the words that were just stored.
+    #[inline(always)]
+    fn is(self, other: Self) -> bool {
+        (self.0[0] ^ other.0[0]) | (self.0[1] ^ other.0[1]) | (self.0[2] ^ other.0[2]) == 0
     }
 
     #[inline]
@@ -123,7 +129,7 @@ impl<'a> Printer<'a> {
     #[inline(always)]
     pub(super) fn cached_by_shape(&mut self, shape: Shape, write: impl FnOnce(&mut Self)) {
         match self.cache.shapes.get(shape.place()) {
-            Some(&(known, snippet)) if known == shape && snippet.length > 0 => self.paste(snippet),
+            Some(&(known, snippet)) if known.is(shape) && snippet.length > 0 => self.paste(snippet),
             _ => {
                 let start = self.out.len();
                 write(self);

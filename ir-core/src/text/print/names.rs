@@ -124,6 +124,7 @@ impl Printer<'_> {
                 self.names.next.value += 1;
             }
             for op in module.ops(block) {
+                module.read_ahead(op, true, true);
                 self.name_results(op);
             }
         }
