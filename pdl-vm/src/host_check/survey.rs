@@ -65,6 +65,7 @@ impl<H: Host> Survey<H> {
         survey.check_definitions(trial, host)?;
         survey.check_users(trial, host)?;
         survey.check_successors(trial, host)?;
+        survey.check_standalone(trial, host)?;
         check_indices(trial, "op_index", survey.order.iter().copied(), H::op_index)?;
         check_indices(trial, "op_name_index", survey.facts().map(|(_, facts)| facts.name), H::op_name_index)?;
         check_indices(trial, "type_index", survey.values().map(|value| host.value_type(value)), H::type_index)?;
@@ -137,6 +138,28 @@ impl<H: Host> Survey<H> {
             let count = |ops: &[H::Op], op: &H::Op| ops.iter().filter(|&other| other == op).count();
             let agree = said.len() == expected.len() && said.iter().all(|op| count(&said, op) == count(expected, op));
             trial.ensure(agree, || format!("{value:?} is used by {expected:?}, but `users` gives {said:?}"))?;
+        }
+        Ok(())
+    }
+
+    fn check_standalone(&self, trial: &Trial, host: &H) -> Result<(), HostFault> {
+        trial.of(HostRule::Standalone);
+        for holder in self.order.iter().copied().filter(|&op| host.is_standalone(op)) {
+            trial.ensure(!host.is_removable(holder), || format!("{} is also removable", describe(host, holder)))?;
+            let (mut pending, mut defined, mut used) = (vec![holder], Vec::new(), Vec::new());
+            while let Some(op) = pending.pop() {
+                for block in self.ops[&op].regions.iter().flatten() {
+                    defined.extend(host.arguments(*block));
+                    for inner in &self.blocks[block] {
+                        defined.extend(&self.ops[inner].results);
+                        used.extend(self.ops[inner].operands.iter().copied());
+                        pending.push(*inner);
+                    }
+                }
+            }
+            if let Some(outer) = used.iter().find(|value| !defined.contains(value)) {
+                return Err(trial.fault(format!("an op in {} uses {outer:?}, from outside", describe(host, holder))));
+            }
         }
         Ok(())
     }

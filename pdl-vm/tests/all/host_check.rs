@@ -61,6 +61,7 @@ flaws! {
     LosesParents breaks Nesting,
     HasNoSuccessors breaks Successors,
     BranchesOutOfTheRegion breaks Successors,
+    TakesEveryHolderForAFunction breaks Standalone,
     SkipsASegment breaks Segments,
     SharesOpIndices breaks Indices,
     SharesAttrIndices breaks Indices,
@@ -199,6 +200,10 @@ impl WalkIr for Flawed {
 
     fn block_op(&self, block: Block) -> Option<Op> {
         self.ir.block_op(block).filter(|_| !has(Flaw::LosesParents))
+    }
+
+    fn is_standalone(&self, op: Op) -> bool {
+        self.ir.is_standalone(op) || (has(Flaw::TakesEveryHolderForAFunction) && self.region_count(op) > 0)
     }
 
     fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
