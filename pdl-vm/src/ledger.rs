@@ -54,7 +54,7 @@ pub(crate) fn size<H: Host>(host: &H, op: H::Op) -> usize {
     BASE_SIZE + host.operand_count(op) + host.result_count(op)
 }
 
-// These are functions of the host and the ledger, and not methods, because the compiler then knows that those
+// The edits below are functions of the host and the ledger, and not methods, because the compiler then knows that those
 // are apart and need not read their tables' addresses again after each store.
 
 #[inline(never)]

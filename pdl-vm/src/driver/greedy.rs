@@ -96,7 +96,6 @@ impl Greedy {
 
     /// Rewrites the ops in `part`. If it does not settle within the iterations, the other parts still get theirs, so that
     /// error is given as a result.
-    #[expect(clippy::type_complexity, reason = "it is spelled out once")]
     fn settle<H: Host>(
         &self,
         Run { patterns, budget, summary }: &mut Run<'_, '_, H>,

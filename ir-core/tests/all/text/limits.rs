@@ -11,7 +11,7 @@ fn on_small_stack(test: fn()) {
 
 #[track_caller]
 fn assert_past_limit(text: &str) {
-    let error = try_parse(text).err().expect("the text was accepted");
+    let error = try_parse(text).expect_err("the text was accepted");
     assert!(error.message().contains("past the limit"), "{error}");
 }
 
