@@ -255,7 +255,8 @@ impl<'a> Parser<'a> {
             let at = offset + skipped;
             offset = if self.byte_at(at) == b'"' { self.string_end(at)?.0 } else { self.sigil_name_end(at) };
             let name = &text[at..offset];
-            if self.byte_at(offset) == b'<' || self.aliases.meaning(name).is_none() {
+            // An undefined name stays as it is, unless an alias in the printed text could give it a meaning.
+            if self.byte_at(offset) == b'<' || (self.aliases.meaning(name).is_none() && !is_printers_alias(name)) {
                 continue;
             }
             expanded.push_str(&text[copied..at]);
@@ -264,6 +265,10 @@ impl<'a> Parser<'a> {
         }
         Ok(if copied == start { text[start..end].into() } else { (expanded + &text[copied..end]).into() })
     }
+}
+
+fn is_printers_alias(name: &str) -> bool {
+    matches!(name.trim_end_matches(|character: char| character.is_ascii_digit()), "#map" | "#set" | "#loc" | "#part")
 }
 
 /// The canonical data of a type in `pdl`, if it is one.
