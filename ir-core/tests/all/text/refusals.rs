@@ -55,6 +55,8 @@ fn faults_in_attributes_are_named() {
         ("memref<2xi8, «strided<[1, 1]>»>", "rank"),
         ("vector<2x«tuple<>»>", "cannot hold"),
         ("#t.a<(«>»", "closes nothing"),
+        ("#t.a<«#map1»>", "not defined"),
+        ("!t.a<«#loc»>", "not defined"),
         ("«!pdl.values»", "no such type"),
     ] {
         refused(&format!("#a = {text}"), words);
