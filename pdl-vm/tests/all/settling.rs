@@ -99,7 +99,7 @@ impl Listener<Module> for History {
 #[test]
 fn the_history_equals_that_of_visiting_every_op() {
     let mut late_rewrites = 0;
-    for seed in 0..400 {
+    for seed in 0..600 {
         let mut rng = Rng::with_seed(seed);
         let (program, payload) = (program(&patterns(&mut rng, true)), function(&mut rng, "f", 120));
         let run = |visit_all: bool| {
@@ -119,7 +119,7 @@ fn the_history_equals_that_of_visiting_every_op() {
         assert_eq!(passing_over, run(true), "seed {seed}");
         late_rewrites += u32::from(passing_over.0.iterations > 2);
     }
-    assert!(late_rewrites > 30, "only {late_rewrites} cases changed anything after the first iteration");
+    assert!(late_rewrites > 40, "only {late_rewrites} cases changed anything after the first iteration");
 }
 
 #[test]

@@ -79,6 +79,13 @@ fn aliases_cannot_get_around_the_limits() {
 }
 
 #[test]
+fn doubling_parameters_of_another_dialect_stay_small_in_print() {
+    let text = aliases(40, "#t.a<@, @>") + "\"t.a\"() {a = #a40} : () -> ()";
+    let printed = try_parse(&text).unwrap().to_text(&PrintOptions::default());
+    assert!(printed.len() < 20_000, "{} bytes", printed.len());
+}
+
+#[test]
 fn integers_are_bounded() {
     assert!(try_parse("!a = i16777215 #a = -1 : i65536").is_ok());
     assert_past_limit("!a = i16777216");
