@@ -203,6 +203,11 @@ impl Pattern {
         (0..self.match_size as u32).map(Var)
     }
 
+    /// The variables of the match part that have a name, each with it.
+    pub(crate) fn named_vars(&self) -> impl Iterator<Item = (Var, &str)> {
+        self.match_vars().filter_map(|var| Some((var, self[var].name.as_deref()?)))
+    }
+
     /// Whether the match part declares `var`.
     pub fn is_matched(&self, var: Var) -> bool {
         var.index() < self.match_size

@@ -62,7 +62,6 @@ impl Sort {
             | (Self::Dictionary, AttrKind::Dictionary(_))
             | (Self::AffineMap, AttrKind::AffineMap { .. })
             | (Self::AnyDialect, AttrKind::Opaque { .. }) => true,
-
             (Self::FlatSymbol, AttrKind::SymbolRef(path)) => path.len() == 1,
             (Self::Integer(constraint), AttrKind::Integer { ty, .. })
             | (Self::Float(constraint), AttrKind::Float { ty, .. })

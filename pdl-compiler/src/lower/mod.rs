@@ -65,7 +65,7 @@ pub(crate) fn program(
     let mut positions = Positions::default();
     let mut lowered = Vec::with_capacity(patterns.len());
     for (number, (pattern, rank)) in patterns.iter().zip(&ranks).enumerate() {
-        let named = pattern.match_vars().filter_map(|var| pattern[var].name.as_deref());
+        let named = pattern.named_vars().map(|(_, name)| name);
         let row = PatternRow {
             rank: rank.0,
             matched_ops: pattern.matched_ops().count() as u32,

@@ -106,7 +106,7 @@ pub(super) fn lower<'p>(
         }
     }
     lowering.then(Question::Record(index));
-    let named = pattern.match_vars().filter(|&var| pattern[var].name.is_some()).collect();
+    let named = pattern.named_vars().map(|(var, _)| var).collect();
     Lowered {
         pattern,
         rank,

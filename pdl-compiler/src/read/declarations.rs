@@ -108,7 +108,6 @@ impl Declarations<'_, '_> {
 
     fn operands(&mut self, op: Op, takes_results: bool) -> Result<Vec<Var>, Diagnostic> {
         let module = self.reader.module;
-
         let mut operands = Vec::with_capacity(module.operand_count(op));
         for operand in module.operands(op) {
             let var =

@@ -50,8 +50,8 @@ rules! {
     /// `successors` gives the blocks of the same region that a block may branch to.
     Successors,
     /// A standalone op is not removable, and nothing in it uses a value from outside it.
-Standalone,
-/// Segments follow one another and cover all operands or results.
+    Standalone,
+    /// Segments follow one another and cover all operands or results.
     Segments,
     /// An index is given for every handle of its kind or for none, and is small and unique.
     Indices,

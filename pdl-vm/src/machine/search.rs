@@ -100,7 +100,6 @@ impl<H: Host> Machine<'_, H> {
                 Some(Instr::CheckNativeFails { fail, call }) => {
                     unless(self.constrain::<PROFILE>(host, natives, call)? == Some(false), fail)
                 }
-
                 Some(Instr::Record { pattern, inputs, taken, refused }) => {
                     if !self.record(ir, pattern, inputs, pc) {
                         refused.index()
