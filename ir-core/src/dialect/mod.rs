@@ -20,6 +20,7 @@ mod segments;
 mod sort;
 mod table;
 mod template;
+mod traits;
 mod type_rules;
 mod view;
 
@@ -34,25 +35,9 @@ pub use registry::Dialects;
 pub(crate) use registry::dialect_of;
 pub(crate) use table::{OpInfo, OpTable};
 pub use template::OpTemplate;
+pub use traits::OpTraits;
 pub(crate) use type_rules::{compatible_shapes, dimensions, element_count, element_type};
 pub use view::{AttrDefinition, GroupDefinition, OpDefinition};
-
-bitflags::bitflags! {
-    /// Facts about every op of one name.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct OpTraits: u32 {
-        /// The op has a definition.
-        const DEFINED = 1 << 0;
-        /// It ends a block.
-        const TERMINATOR = 1 << 1;
-        /// Its one result is the constant in its attribute.
-        const CONSTANT_LIKE = 1 << 2;
-        /// Its result types follow from its operands and attributes.
-        const INFERS_TYPES = 1 << 3;
-        /// It has at least one result.
-        const NEEDS_RESULTS = 1 << 4;
-    }
-}
 
 /// An op does not fit its definition.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

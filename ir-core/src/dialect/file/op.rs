@@ -254,7 +254,9 @@ fn source_slot(def: &mut OpDef, name: &str, line: &Line<'_>) -> Result<Slot, Dia
 
 /// Works out what follows from the lines as a whole.
 fn conclude(def: &mut OpDef) -> Result<(), String> {
-    def.traits.set(OpTraits::NEEDS_RESULTS, def.results.singles > 0);
+    if def.results.singles > 0 {
+        def.traits |= OpTraits::NEEDS_RESULTS;
+    }
     let stays = def.traits.contains(OpTraits::TERMINATOR) || def.facts.contains(Facts::SYMBOL);
     if def.facts.contains(Facts::HARMLESS) && !stays {
         def.facts |= if def.facts.contains(Facts::NESTED_EFFECTS) { Facts::MAYBE_REMOVABLE } else { Facts::REMOVABLE };

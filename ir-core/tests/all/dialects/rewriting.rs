@@ -94,6 +94,7 @@ fn traits_say_which_ops_need_results() {
         context.op_traits(name)
     };
     assert_eq!(traits("arith.extsi"), OpTraits::DEFINED | OpTraits::NEEDS_RESULTS);
+    assert_eq!(format!("{:?}", traits("arith.extsi")), "OpTraits(DEFINED | NEEDS_RESULTS)");
     assert_eq!(traits("func.call"), OpTraits::DEFINED);
     assert_eq!(traits("other.op"), OpTraits::empty());
 }
