@@ -36,7 +36,7 @@ impl Compile {
         if self.output.is_none() && io::stdout().is_terminal() {
             return Err(Failure::usage("bytecode is not for a terminal", "name a file, as in `-o patterns.pdlbc`"));
         }
-        self.options.protect(&self.patterns, self.output.as_deref())?;
+        self.options.protect(&self.patterns, self.output.as_deref(), "name another file after `-o`")?;
         if let ([_, .., last], None) = (&self.patterns[..], &self.output)
             && has_extension(last, "pdlbc")
         {

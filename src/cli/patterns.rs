@@ -58,15 +58,19 @@ impl PatternOptions {
         decode(&name_of(path), bytes).map(PatternFile::Text)
     }
 
-    /// Refuses an `output` that would replace one of the sets at `paths` or of `--with`.
-    pub(crate) fn protect(&self, paths: &[PathBuf], output: Option<&Path>) -> Outcome {
+    /// Refuses `outputs` that would replace one of the sets at `paths` or of `--with`. `help` says what to do instead.
+    pub(crate) fn protect<'a>(
+        &self,
+        paths: &[PathBuf],
+        outputs: impl IntoIterator<Item = &'a Path>,
+        help: &str,
+    ) -> Outcome {
         let file = |path: &Path| (!is_standard_stream(path) && path.is_file()).then(|| path.canonicalize().ok())?;
-        let Some(target) = output.and_then(file) else { return Ok(()) };
-        match paths.iter().chain(&self.with).find(|path| file(path).as_ref() == Some(&target)) {
-            Some(path) => Err(Failure::usage(
-                format!("the result would overwrite the patterns in `{}`", path.display()),
-                "name another file after `-o`",
-            )),
+        let targets: Vec<PathBuf> = outputs.into_iter().filter_map(file).collect();
+        match paths.iter().chain(&self.with).find(|path| file(path).is_some_and(|file| targets.contains(&file))) {
+            Some(path) => {
+                Err(Failure::usage(format!("the result would overwrite the patterns in `{}`", path.display()), help))
+            }
             None => Ok(()),
         }
     }

@@ -22,7 +22,7 @@ const NAMED_FAILURES: usize = 10;
 /// An input, and where its result goes.
 pub(super) struct Job<'a> {
     from: &'a Path,
-    to: PathBuf,
+    pub(super) to: PathBuf,
 }
 
 /// Gives each input its own file in `folder`.

@@ -6,8 +6,40 @@ use pdl_vm::{Listener, Matcher, PatternId};
 use pdlvm_compiler::Diagnostic;
 use pdlvm_ir::{Location, Module, Op, OpTraits, Value, VerifyError};
 
+use super::DriverOptions;
+use crate::cli::failure::Outcome;
 use crate::cli::input::Input;
+use crate::cli::panics;
 use crate::cli::patterns::Patterns;
+use crate::cli::session::Session;
+
+/// A result that is not valid IR.
+pub(crate) struct Invalid {
+    /// The pattern behind it, if that is known.
+    pub(crate) pattern: Option<PatternId>,
+    pub(crate) diagnostic: Diagnostic,
+}
+
+/// Verifies the rewritten `input`. Only if it is invalid is it rewritten again, to find out who changed what.
+///
+/// `prepare` does what was done to the input before it was rewritten, and gives the op whose content was rewritten.
+pub(crate) fn verify_result(
+    session: &Session,
+    patterns: &Patterns,
+    driver: &DriverOptions,
+    input: &Input,
+    prepare: impl FnOnce(&mut Input) -> Outcome<Op>,
+) -> Outcome<Option<Invalid>> {
+    let Err(error) = input.verify(session) else { return Ok(None) };
+    let (mut again, mut blame) = (input.reload(session)?, Blame::default());
+    let root = prepare(&mut again)?;
+    let mut matcher = patterns.link(session, &mut again.module, session.natives())?;
+    // However this run ends, what counts is whether it leaves the same fault.
+    let _ = panics::catch("a native", || Ok(driver.run(&mut matcher, &mut again.module, root, Some(&mut blame))));
+    let (error, input) = blame.recognise((error, input), &again);
+    let pattern = blame.culprit(&error).map(|rewrite| rewrite.pattern);
+    Ok(Some(Invalid { pattern, diagnostic: blame.explain(&error, input, patterns, &matcher) }))
+}
 
 /// One application of a pattern.
 #[derive(Clone, Copy)]
@@ -19,7 +51,7 @@ struct Rewrite {
 }
 
 #[derive(Default)]
-pub(crate) struct Blame {
+struct Blame {
     rewrites: u64,
     current: Option<Rewrite>,
     created: HashMap<Op, Rewrite>,
@@ -99,11 +131,7 @@ impl Blame {
 
     /// The fault in `again`, whose rewriting this heard, if it is the `first` run's. Otherwise a native that looks outside the
     /// IR has made the two runs differ, and nothing is known.
-    pub(crate) fn recognise<'a>(
-        &mut self,
-        first: (VerifyError, &'a Input),
-        again: &'a Input,
-    ) -> (VerifyError, &'a Input) {
+    fn recognise<'a>(&mut self, first: (VerifyError, &'a Input), again: &'a Input) -> (VerifyError, &'a Input) {
         let place = |error: &VerifyError, input: &Input| input.place(input.module.location(error.op()));
         match again.module.verify() {
             Err(error) if error.message() == first.0.message() && place(&error, again) == place(&first.0, first.1) => {
@@ -116,13 +144,8 @@ impl Blame {
         }
     }
 
-    /// The pattern behind `error`.
-    pub(crate) fn pattern(&self, error: &VerifyError) -> Option<PatternId> {
-        self.culprit(error).map(|rewrite| rewrite.pattern)
-    }
-
     /// The message for `error` in the rewritten `input`.
-    pub(crate) fn explain(
+    fn explain(
         &self,
         error: &VerifyError,
         input: &Input,

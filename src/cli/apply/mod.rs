@@ -12,7 +12,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use pdl_vm::{Listener, Matcher};
+use pdl_vm::Matcher;
 use pdlvm_ir::{Module, Op};
 
 use super::failure::{Failure, Outcome};
@@ -22,7 +22,7 @@ use super::patterns::{PatternOptions, Patterns, names_only_patterns};
 use super::print::{Pipeline, leave_to_the_system};
 use super::session::Session;
 use super::timings::Step;
-pub(crate) use blame::Blame;
+pub(crate) use blame::verify_result;
 pub(crate) use driver::{DriverOptions, driver_failure};
 pub(crate) use watch::Watch;
 use watch::WatchOptions;
@@ -73,27 +73,30 @@ impl Apply {
                     return Err(Failure::usage("there is no INPUT to rewrite", help));
                 }
                 [] => (None, &self.patterns),
-                [input] => {
-                    let first = std::slice::from_ref(&self.patterns);
-                    self.pattern_options.protect(first, self.pipeline.output.as_deref())?;
-                    (Some(&*self.patterns), input)
-                }
+                [input] => (Some(&*self.patterns), input),
                 _ => {
                     let help = "put `-o` before the result's file, or `--with` before more patterns; \
                                 for several results, name a folder with `--out-dir DIR`";
                     return Err(Failure::usage("several inputs cannot go to one output", help));
                 }
             };
+            let output = self.pipeline.output.as_deref();
+            self.protect(output, "name another file after `-o`")?;
             let patterns = self.load(session, patterns, self.pipeline.input.split_input_file)?;
-            return self
-                .rewrite_file(session, &patterns, input, self.pipeline.output.as_deref())
-                .map(leave_to_the_system);
+            return self.rewrite_file(session, &patterns, input, output).map(leave_to_the_system);
         };
         let jobs = batch::plan(&self.inputs, folder)?;
+        self.protect(jobs.iter().map(|job| &*job.to), "name another folder after `--out-dir`")?;
         let patterns = self.load(session, Some(&self.patterns), true)?;
         // Traces from several threads would be shuffled.
         let threads = if self.watch.trace { Some(NonZeroUsize::MIN) } else { self.jobs };
         batch::run(&jobs, folder, threads, |from, to| self.rewrite_file(session, &patterns, from, Some(to)).map(drop))
+    }
+
+    /// Refuses to overwrite patterns. An input may be rewritten in place, even one that holds its own patterns.
+    fn protect<'a>(&self, outputs: impl IntoIterator<Item = &'a Path>, help: &str) -> Outcome {
+        let first = if self.inputs.is_empty() { &[] } else { std::slice::from_ref(&self.patterns) };
+        self.pattern_options.protect(first, outputs, help)
     }
 
     /// Loads the patterns. Those `for_many` inputs get a trial link, so that a missing native is reported only once.
@@ -130,38 +133,20 @@ impl Apply {
         let root = self.prepare(input)?;
         let mut matcher = self.link(session, patterns, &mut input.module)?;
         let mut watch = self.watch.start(&matcher, input);
-        let driven = self.drive(session, patterns, &mut matcher, input, root, watch.as_mut().map(|watch| watch as _));
+        let driven = panics::catch("a native", || {
+            let listener = watch.as_mut().map(|watch| watch as _);
+            let summary =
+                session.timings.time(Step::Apply, || self.driver.run(&mut matcher, &mut input.module, root, listener));
+            summary.map(drop).map_err(|error| driver_failure(&error, patterns, input))
+        });
         self.watch.finish(&matcher, watch);
         driven?;
-        let Err(error) = input.verify(session) else { return Ok(()) };
-
-        // Only a run that has failed pays for finding out who changed what.
-        let (mut again, mut blame) = (input.reload(session)?, Blame::default());
-        let root = self.prepare(&mut again)?;
-        let mut matcher = self.link(session, patterns, &mut again.module)?;
-        let _ = self.drive(session, patterns, &mut matcher, &mut again, root, Some(&mut blame));
-        let (error, input) = blame.recognise((error, input), &again);
-        Err(blame.explain(&error, input, patterns, &matcher).into())
+        let invalid = verify_result(session, patterns, &self.driver, input, |again| self.prepare(again))?;
+        invalid.map_or(Ok(()), |invalid| Err(invalid.diagnostic.into()))
     }
 
     /// Takes any patterns out of the input, and returns the op whose content is to be rewritten.
     fn prepare(&self, input: &mut Input) -> Outcome<Op> {
         if self.inputs.is_empty() { one_file::remove_patterns(input) } else { Ok(input.module.root()) }
-    }
-
-    fn drive(
-        &self,
-        session: &Session,
-        patterns: &Patterns,
-        matcher: &mut Matcher<'_, Module>,
-        input: &mut Input,
-        root: Op,
-        listener: Option<&mut dyn Listener<Module>>,
-    ) -> Outcome {
-        panics::catch("a native", || {
-            let summary =
-                session.timings.time(Step::Apply, || self.driver.run(matcher, &mut input.module, root, listener));
-            summary.map(drop).map_err(|error| driver_failure(&error, patterns, input))
-        })
     }
 }

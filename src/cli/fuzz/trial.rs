@@ -4,7 +4,7 @@ use pdl_vm::{ApplyError, Listener, PatternId, PatternLabel};
 use pdlvm_compiler::Source;
 use pdlvm_ir::Module;
 
-use crate::cli::apply::{Blame, DriverOptions, driver_failure};
+use crate::cli::apply::{DriverOptions, driver_failure, verify_result};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Input;
 use crate::cli::panics;
@@ -89,12 +89,7 @@ impl<'a> Trials<'a> {
         if let Some((fault, error)) = fault.zip(error) {
             return Ok(Some((fault, driver_failure(&error, patterns, &input))));
         }
-        let Err(error) = input.verify(session) else { return Ok(None) };
-
-        let (mut again, mut blame) = (input.reload(session)?, Blame::default());
-        let mut matcher = patterns.link(session, &mut again.module, session.natives())?;
-        let _ = driver.run(&mut matcher, &mut again.module, root, Some(&mut blame));
-        let (error, input) = blame.recognise((error, &input), &again);
-        Ok(Some((Fault::InvalidIr(blame.pattern(&error)), blame.explain(&error, input, patterns, &matcher).into())))
+        let invalid = verify_result(session, patterns, driver, &input, |again| Ok(again.module.root()))?;
+        Ok(invalid.map(|invalid| (Fault::InvalidIr(invalid.pattern), invalid.diagnostic.into())))
     }
 }
