@@ -99,7 +99,9 @@ impl Compiler {
         let (patterns, matchers) = (self.patterns.len(), self.matchers.len());
         let mut reader = read::Reader::new(module, source);
         let mut diagnostics = Vec::new();
-        for unit in reader.units() {
+        let units = reader.units();
+        self.patterns.reserve(units.len());
+        for unit in units {
             let added = match unit {
                 read::Unit::Pattern(op) => read::pattern(&mut reader, op).map(|pattern| self.patterns.push(pattern)),
                 read::Unit::Matcher(op) => InterpMatcher::read(&mut reader, op)

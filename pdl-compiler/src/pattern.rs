@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use pdl_vm::bytecode::Typing;
 use pdl_vm::{Kind, Place};
+use smallvec::SmallVec;
 
 use crate::{Diagnostic, Source};
 
@@ -25,6 +26,12 @@ impl Var {
         self.0 as usize
     }
 }
+
+/// A list of variables. Most are short enough to need no allocation.
+pub type Vars = SmallVec<[Var; 4]>;
+
+/// A side table with an entry for each variable, which for most patterns needs no allocation.
+pub(crate) type PerVar<T> = SmallVec<[T; 64]>;
 
 /// Where something is written.
 #[derive(Clone, Debug)]
@@ -56,11 +63,11 @@ pub struct OpSpec {
     /// `None` matches any op.
     pub name: Option<Text>,
     /// Values and ranges of values.
-    pub operands: Vec<Var>,
+    pub operands: Vars,
     /// The attributes that it names.
-    pub attrs: Vec<(Text, Var)>,
+    pub attrs: SmallVec<[(Text, Var); 1]>,
     /// Types and ranges of types.
-    pub types: Vec<Var>,
+    pub types: Vars,
 }
 
 /// The `pdl` op that declares a variable.
@@ -80,9 +87,9 @@ pub enum Def {
     /// `pdl.type`
     Type(Option<Text>),
     /// `pdl.types`
-    Types(Option<Vec<Text>>),
+    Types(Option<Box<[Text]>>),
     /// `pdl.range`
-    Range(Vec<Var>),
+    Range(Box<[Var]>),
     /// A result of a native.
     Native,
 }
@@ -157,7 +164,7 @@ pub enum Action {
     /// Binds a variable that `pdl.result`, `pdl.results` or `pdl.range` declares.
     Bind(Var),
     /// Calls a native.
-    Call(Call),
+    Call(Box<Call>),
     /// Replaces `op`.
     Replace { op: Var, with: Replacement, site: Site },
     /// Erases `op`.

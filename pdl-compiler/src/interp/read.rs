@@ -288,7 +288,7 @@ impl<'r, 'm> FunctionReader<'r, 'm> {
             ("foreach", _) => Operation::ForEach,
             ("record_match", _) => {
                 let [inputs] = reader.groups(op, given);
-                self.records.push((op, inputs));
+                self.records.push((op, inputs.to_vec()));
                 Operation::Record(self.records.len() - 1)
             }
             ("finalize", _) => Operation::Finalize,

@@ -13,9 +13,10 @@ use bumpalo::Bump;
 use pdl_vm::bytecode::{Instr, PatternIndex, PatternRow, TooLarge};
 
 use crate::interp::InterpMatcher;
-use crate::pattern::{Action, Pattern};
+use crate::pattern::{Action, Pattern, PerVar};
 use output::Output;
 use positions::Positions;
+use questions::Workspace;
 
 /// A pattern's standing: the lowest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +28,8 @@ type Standing = (Reverse<u16>, usize, usize);
 
 /// See [`PatternRow::sight`]. It takes the longest way down to each op, which covers whichever way the tests take.
 fn sight(pattern: &Pattern) -> Option<u8> {
-    let (mut depths, mut sight) = (vec![None; pattern.match_size], 0);
+    let (mut depths, mut sight) = (PerVar::from_elem(None, pattern.match_size), 0);
+    let depths = &mut depths[..];
     depths[pattern.root.index()] = Some(0u8);
     for var in pattern.match_vars().rev() {
         let Some(depth) = depths[var.index()] else { continue };
@@ -62,7 +64,7 @@ pub(crate) fn program(
         standings.iter().map(|standing| Rank(order.partition_point(|o| o < standing) as u32)).collect();
 
     let mut output = Output::new(strip);
-    let mut positions = Positions::default();
+    let (mut positions, mut work, arena) = (Positions::default(), Workspace::default(), Bump::new());
     let mut lowered = Vec::with_capacity(patterns.len());
     for (number, (pattern, rank)) in patterns.iter().zip(&ranks).enumerate() {
         let named = pattern.named_vars().map(|(_, name)| name);
@@ -75,10 +77,16 @@ pub(crate) fn program(
         };
         let place = output.place(&pattern.source, &pattern.site);
         output.writer.pattern(row, pattern.name.as_deref(), &named.collect::<Vec<_>>().join(" "), place);
-        lowered.push(questions::lower(pattern, PatternIndex(number as u32), *rank, &mut positions, &mut output.writer));
+        lowered.push(questions::lower(
+            pattern,
+            PatternIndex(number as u32),
+            *rank,
+            &mut positions,
+            &mut output.writer,
+            (&mut work, &arena),
+        ));
     }
 
-    let arena = Bump::new();
     let tree = tree::Tree::merge(&arena, &lowered);
     let (next, finish) = (output.writer.label(), output.writer.label());
     let best_later = ranks[patterns.len()..].iter().min().copied();

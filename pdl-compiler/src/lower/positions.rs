@@ -1,5 +1,6 @@
 //! Places in the IR, as paths from the root. Equal paths of different patterns are one position.
 
+use std::num::NonZeroU32;
 use std::ops::Index;
 
 use hashbrown::HashMap;
@@ -10,11 +11,11 @@ use super::output::{Part, Side};
 
 /// A position. Those that it is built from have lower numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Position(u32);
+pub(super) struct Position(NonZeroU32);
 
 impl Position {
     pub(super) fn index(self) -> usize {
-        self.0 as usize
+        self.0.get() as usize - 1
     }
 }
 
@@ -35,22 +36,60 @@ pub(super) enum Path {
     Native(PatternIndex, u32, u32),
 }
 
+/// How many of the paths that go on from a position are found without hashing.
+const LINKS: usize = 8;
+
+impl Path {
+    /// For the commonest steps, the position that it goes on from and which of that's links leads here.
+    #[inline(always)]
+    fn link(&self) -> Option<(Position, usize)> {
+        match *self {
+            Path::Producer(of) => Some((of, 0)),
+            Path::TypeOf(of) => Some((of, 1)),
+            Path::Part(op, Side::Results, Part::One(0), Kind::Value) => Some((op, 2)),
+            Path::Part(op, Side::Operands, Part::One(at), Kind::Value) if (at as usize) < LINKS - 3 => {
+                Some((op, 3 + at as usize))
+            }
+            _ => None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Positions {
     paths: Vec<Path>,
+    links: Vec<[Option<Position>; LINKS]>,
+    /// The positions that no link leads to.
     by_path: HashMap<Path, Position>,
 }
 
 impl Positions {
+    #[inline(always)]
     pub(super) fn at(&mut self, path: Path) -> Position {
-        *self.by_path.entry(path).or_insert_with_key(|path| {
-            self.paths.push(path.clone());
-            Position(self.paths.len() as u32 - 1)
-        })
+        match self.find(&path) {
+            Some(position) => position,
+            None => self.add(path),
+        }
     }
 
+    #[cold]
+    fn add(&mut self, path: Path) -> Position {
+        let position = Position(NonZeroU32::MIN.saturating_add(self.paths.len() as u32));
+        match path.link() {
+            Some((from, link)) => self.links[from.index()][link] = Some(position),
+            None => _ = self.by_path.insert(path.clone(), position),
+        }
+        self.paths.push(path);
+        self.links.push([None; LINKS]);
+        position
+    }
+
+    #[inline(always)]
     pub(super) fn find(&self, path: &Path) -> Option<Position> {
-        self.by_path.get(path).copied()
+        match path.link() {
+            Some((from, link)) => self.links[from.index()][link],
+            None => self.by_path.get(path).copied(),
+        }
     }
 
     pub(super) fn len(&self) -> usize {

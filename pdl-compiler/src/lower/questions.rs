@@ -3,8 +3,10 @@
 //! No test can go wrong on what does not exist, so tests may come in any order within one search. The order is the same
 //! for every pattern, so that lists share long prefixes, and the most telling tests come first.
 
+use bumpalo::Bump;
+use hashbrown::HashMap;
 use pdl_vm::Kind;
-use pdl_vm::bytecode::{PatternIndex, ShapeRow, Writer};
+use pdl_vm::bytecode::{AttrId, AttrNameId, OpNameId, PatternIndex, ShapeRow, TypeId, Writer};
 
 use super::Rank;
 use super::output::{Part, Side};
@@ -53,26 +55,57 @@ enum Stage {
     Types,
 }
 
+const STAGES: usize = Stage::Types as usize + 1;
+
 pub(super) struct Lowered<'p> {
     pub(super) pattern: &'p Pattern,
     pub(super) rank: Rank,
     /// Ends in the record of the match.
-    pub(super) tests: Vec<(Question, Answer)>,
+    pub(super) tests: &'p [(Question, Answer)],
     /// Where each variable of the match part is.
-    pub(super) positions: Vec<Option<Position>>,
+    pub(super) positions: &'p [Option<Position>],
     /// The next two are worked out here, while the pattern is in the cache.
     pub(super) inputs: Inputs,
     /// The variables of the match part that have names.
-    pub(super) named: Vec<Var>,
+    pub(super) named: &'p [Var],
+}
+
+/// The writer's rows for texts, by each text's address. Patterns share their texts, so few are hashed whole.
+struct Rows<Id>(HashMap<*const u8, Id>);
+
+impl<Id> Default for Rows<Id> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<Id: Copy> Rows<Id> {
+    #[inline]
+    fn of(&mut self, text: &Text, add: impl FnOnce(&str) -> Id) -> Id {
+        *self.0.entry(text.as_ptr()).or_insert_with(|| add(text))
+    }
+}
+
+/// What is kept from one pattern to the next of one program, so that few patterns allocate.
+#[derive(Default)]
+pub(super) struct Workspace {
+    op_names: Rows<OpNameId>,
+    attr_names: Rows<AttrNameId>,
+    types: Rows<TypeId>,
+    attrs: Rows<AttrId>,
+    /// The variables that are yet to be bound, the next one last.
+    pending: Vec<(Var, Position)>,
+    /// The tests since the last that must follow all earlier ones, by stage.
+    unordered: [Vec<(Question, Answer)>; STAGES],
+    tests: Vec<(Question, Answer)>,
 }
 
 struct Lowering<'a> {
     pattern: &'a Pattern,
     positions: &'a mut Positions,
     writer: &'a mut Writer,
-    bound: Vec<Option<Position>>,
-    unordered: Vec<(Stage, Question, Answer)>,
-    tests: Vec<(Question, Answer)>,
+    bound: &'a mut [Option<Position>],
+    work: &'a mut Workspace,
 }
 
 pub(super) fn lower<'p>(
@@ -81,10 +114,11 @@ pub(super) fn lower<'p>(
     rank: Rank,
     positions: &mut Positions,
     writer: &mut Writer,
+    (work, arena): (&mut Workspace, &'p Bump),
 ) -> Lowered<'p> {
-    let bound = vec![None; pattern.match_size];
-    let mut lowering =
-        Lowering { pattern, positions, writer, bound, unordered: Vec::with_capacity(32), tests: Vec::new() };
+    let bound = arena.alloc_slice_fill_copy(pattern.match_size, None);
+    work.tests.clear();
+    let mut lowering = Lowering { pattern, positions, writer, bound, work };
     let root = lowering.positions.at(Path::Root);
     lowering.bind(pattern.root, root);
     for (number, climb) in pattern.climbs.iter().enumerate() {
@@ -106,28 +140,29 @@ pub(super) fn lower<'p>(
         }
     }
     lowering.then(Question::Record(index));
-    let named = pattern.named_vars().map(|(var, _)| var).collect();
+    let named: Vars = pattern.named_vars().map(|(var, _)| var).collect();
     Lowered {
         pattern,
         rank,
-        tests: lowering.tests,
-        positions: lowering.bound,
+        named: arena.alloc_slice_copy(&named),
+        tests: arena.alloc_slice_copy(&work.tests),
+        positions: bound,
         inputs: rewrites::inputs(pattern),
-        named,
     }
 }
 
 impl Lowering<'_> {
+    #[inline]
     fn test(&mut self, stage: Stage, question: Question, answer: Answer) {
-        self.unordered.push((stage, question, answer));
+        self.work.unordered[stage as usize].push((question, answer));
     }
 
     /// Adds a test that must follow all earlier ones.
     fn then(&mut self, question: Question) {
-        self.unordered.sort_by_key(|test| test.0);
-        self.tests.reserve(self.unordered.len() + 1);
-        self.tests.extend(self.unordered.drain(..).map(|test| (test.1, test.2)));
-        self.tests.push((question, YES));
+        for stage in &mut self.work.unordered {
+            self.work.tests.append(stage);
+        }
+        self.work.tests.push((question, YES));
     }
 
     fn equal(&mut self, stage: Stage, left: Position, right: Position) {
@@ -136,10 +171,15 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline(always)]
     fn constant(&mut self, var: Var) -> Option<Path> {
         Some(match &self.pattern[var].def {
-            Def::Attr { value: Some(text), .. } => Path::ConstantAttr(self.writer.attr_constant(text)),
-            Def::Type(Some(text)) => Path::ConstantType(self.writer.type_constant(text)),
+            Def::Attr { value: Some(text), .. } => {
+                Path::ConstantAttr(self.work.attrs.of(text, |text| self.writer.attr_constant(text)))
+            }
+            Def::Type(Some(text)) => {
+                Path::ConstantType(self.work.types.of(text, |text| self.writer.type_constant(text)))
+            }
             Def::Types(Some(texts)) => {
                 Path::ConstantTypes(texts.iter().map(|text| self.writer.type_constant(text)).collect())
             }
@@ -150,8 +190,8 @@ impl Lowering<'_> {
     /// Binds `var` to a position and follows its declaration, depth first.
     fn bind(&mut self, var: Var, position: Position) {
         let pattern = self.pattern;
-        let mut pending = vec![(var, position)];
-        while let Some((var, position)) = pending.pop() {
+        self.work.pending.push((var, position));
+        while let Some((var, position)) = self.work.pending.pop() {
             let stage = self.stage(pattern[var].kind, position);
             if let Some(constant) = self.constant(var) {
                 match constant {
@@ -173,9 +213,9 @@ impl Lowering<'_> {
                 self.test(stage, Question::Present(position), YES);
             }
             match &pattern[var].def {
-                Def::Op(spec) => self.follow_op(spec, position, &mut pending),
+                Def::Op(spec) => self.follow_op(spec, position),
                 Def::Operand { ty: Some(ty) } | Def::Attr { ty: Some(ty), .. } => {
-                    pending.push((*ty, self.positions.at(Path::TypeOf(position))));
+                    self.work.pending.push((*ty, self.positions.at(Path::TypeOf(position))));
                 }
                 Def::Result { op, .. } | Def::Results { op, .. } => {
                     let producer = self.positions.at(Path::Producer(position));
@@ -185,7 +225,7 @@ impl Lowering<'_> {
                         let result = self.result(var, producer);
                         self.equal(Stage::Equality, result, position);
                     }
-                    pending.push((*op, producer));
+                    self.work.pending.push((*op, producer));
                 }
                 _ => {}
             }
@@ -193,7 +233,7 @@ impl Lowering<'_> {
     }
 
     fn stage(&self, kind: Kind, position: Position) -> Stage {
-        let is_root_result = |of: Position| matches!(self.positions[of], Path::Part(op, Side::Results, ..) if self.positions[op] == Path::Root);
+        let is_root_result = |of: Position| matches!(self.positions[of], Path::Part(op, Side::Results, ..) if matches!(self.positions[op], Path::Root));
         match (kind.element(), &self.positions[position]) {
             (Kind::Type, &Path::TypeOf(of)) if is_root_result(of) => Stage::RootType,
             (Kind::Type, _) => Stage::Types,
@@ -218,9 +258,9 @@ impl Lowering<'_> {
         (singles as u32, singles == entries.len())
     }
 
-    fn follow_op(&mut self, spec: &OpSpec, op: Position, pending: &mut Vec<(Var, Position)>) {
+    fn follow_op(&mut self, spec: &OpSpec, op: Position) {
         let stage = self.stage(Kind::Op, op);
-        let name = spec.name.as_ref().map(|name| self.writer.op_name(name));
+        let name = spec.name.as_ref().map(|name| self.work.op_names.of(name, |name| self.writer.op_name(name)));
         match (name, self.singles(&spec.operands), self.singles(&spec.types)) {
             (Some(name), (operands, true), (results, true)) => {
                 let shape = self.writer.shape(ShapeRow { name, operands, results });
@@ -242,22 +282,23 @@ impl Lowering<'_> {
                 }
             }
         }
-        let (pattern, start) = (self.pattern, pending.len());
+        let (pattern, start) = (self.pattern, self.work.pending.len());
         for (name, attr) in &spec.attrs {
-            pending.push((*attr, self.positions.at(Path::Attr(op, self.writer.attr_name(name)))));
+            let name = self.work.attr_names.of(name, |name| self.writer.attr_name(name));
+            self.work.pending.push((*attr, self.positions.at(Path::Attr(op, name))));
         }
         for (side, entries) in [(Side::Results, &spec.types), (Side::Operands, &spec.operands)] {
             let is_range = |entry: &Var| pattern[*entry].kind.is_range();
             for (entry, part) in entries.iter().zip(Part::of_entries(entries.iter().map(is_range))) {
                 let kind = if is_range(entry) { Kind::Values } else { Kind::Value };
                 let values = self.positions.at(Path::Part(op, side, part, kind));
-                pending.push((
+                self.work.pending.push((
                     *entry,
                     if side == Side::Results { self.positions.at(Path::TypeOf(values)) } else { values },
                 ));
             }
         }
-        pending[start..].reverse();
+        self.work.pending[start..].reverse();
     }
 
     /// Where the result or results that `var` names are, on the op at `op`.
@@ -271,10 +312,14 @@ impl Lowering<'_> {
     }
 
     /// Binds `var`, if it is still free and is a constant or a result of an op that is bound.
+    #[inline]
     fn complete(&mut self, var: Var) {
-        if self.bound[var.index()].is_some() {
-            return;
+        if self.bound[var.index()].is_none() {
+            self.complete_free(var);
         }
+    }
+
+    fn complete_free(&mut self, var: Var) {
         let pattern = self.pattern;
         if let Some(op) = pattern[var].def.result_of() {
             let Some(producer) = self.bound[op.index()] else { return };

@@ -19,7 +19,7 @@ fn not_bound(pattern: &Pattern, var: Var) -> Diagnostic {
 }
 
 /// Refuses a variable of the match that nothing uses, as MLIR does.
-pub(super) fn check_used(pattern: &Pattern, mut is_used: Vec<bool>) -> Result<(), Diagnostic> {
+pub(super) fn check_used(pattern: &Pattern, is_used: &mut [bool]) -> Result<(), Diagnostic> {
     for (var, variable) in pattern.variables.iter().enumerate() {
         if let Some(op) = variable.def.result_of() {
             is_used[op.index()] |= is_used[var];
@@ -43,7 +43,8 @@ pub(super) fn check_used(pattern: &Pattern, mut is_used: Vec<bool>) -> Result<()
 
 /// Refuses a variable of the match that no matched op binds. Every op is known to be connected.
 pub(super) fn check_match(pattern: &Pattern) -> Result<(), Diagnostic> {
-    let mut is_bound = vec![false; pattern.match_size];
+    let mut is_bound = PerVar::from_elem(false, pattern.match_size);
+    let is_bound = &mut is_bound[..];
     // Users come after what they use, so one pass backwards is enough.
     for var in pattern.match_vars().rev() {
         match &pattern[var].def {
@@ -68,10 +69,13 @@ pub(super) fn check_match(pattern: &Pattern) -> Result<(), Diagnostic> {
 
 /// Fills in how each new op gets its result types, and refuses the use of a type that is still free.
 pub(super) fn type_new_ops(pattern: &mut Pattern, dialects: &Dialects) -> Result<(), Diagnostic> {
-    let is_free_at_first = |(var, variable): (usize, &Variable)| {
-        var >= pattern.match_size && matches!(variable.def, Def::Type(None) | Def::Types(None))
-    };
-    let mut is_free: Vec<bool> = pattern.variables.iter().enumerate().map(is_free_at_first).collect();
+    let mut is_free = PerVar::from_elem(false, pattern.match_size);
+    let new_variables = pattern.variables[pattern.match_size..].iter();
+    is_free.extend(new_variables.map(|variable| matches!(variable.def, Def::Type(None) | Def::Types(None))));
+    let is_untyped = |variable: &Variable| matches!(&variable.def, Def::Op(spec) if spec.types.is_empty());
+    if !is_free.contains(&true) && !pattern.variables[pattern.match_size..].iter().any(is_untyped) {
+        return Ok(());
+    }
     let mut replaced_by = HashMap::new();
     for action in &pattern.actions {
         if let Action::Replace { op, with: Replacement::Op(new), .. } = action

@@ -1,9 +1,10 @@
 //! Reads one pattern's ops, and checks what can be told from each op alone.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::Typing;
 use pdlvm_ir::{Op, Value};
+use smallvec::SmallVec;
 
 use super::{Reader, binding, roots};
 use crate::Diagnostic;
@@ -19,9 +20,8 @@ impl Pattern {
 struct Declarations<'r, 'm> {
     reader: &'r mut Reader<'m>,
     pattern: Pattern,
-    vars: HashMap<Value, Var>,
     /// Whether each variable has a use that is more than taking its results.
-    is_used: Vec<bool>,
+    is_used: PerVar<bool>,
 }
 
 pub(crate) fn pattern(reader: &mut Reader<'_>, op: Op) -> Result<Pattern, Diagnostic> {
@@ -42,18 +42,24 @@ pub(crate) fn pattern(reader: &mut Reader<'_>, op: Op) -> Result<Pattern, Diagno
     if benefit.is_none() {
         return Err(pattern.error(&pattern.site, "the benefit is not between 0 and 32767"));
     }
-    let mut declarations =
-        Declarations { reader, pattern, vars: HashMap::with_capacity(size), is_used: Vec::with_capacity(size) };
+    let mut declarations = Declarations { reader, pattern, is_used: PerVar::from_elem(false, size) };
     let named_root = declarations.body(op)?;
-    let Declarations { mut pattern, is_used, .. } = declarations;
-    binding::check_used(&pattern, is_used)?;
+    binding::check_used(&declarations.pattern, &mut declarations.is_used)?;
+    let mut pattern = declarations.pattern;
     roots::plan_search(&mut pattern, named_root)?;
     binding::check_match(&pattern)?;
     binding::type_new_ops(&mut pattern, reader.module.context().dialects())?;
     Ok(pattern)
 }
 
+/// The first name that is there for the second time.
+fn repeated_name(attrs: &[(Text, Var)]) -> Option<&Text> {
+    let mut seen = (attrs.len() > 1).then(|| HashSet::with_capacity(attrs.len()))?;
+    attrs.iter().map(|attr| &attr.0).find(|&name| !seen.insert(name))
+}
+
 impl Declarations<'_, '_> {
+    #[cold]
     fn error(&self, op: Op, message: impl std::fmt::Display) -> Diagnostic {
         self.pattern.error(&self.reader.site(op), message)
     }
@@ -61,31 +67,33 @@ impl Declarations<'_, '_> {
     /// Reads the pattern's body, and returns the root that its `pdl.rewrite` names.
     fn body(&mut self, pattern: Op) -> Result<Option<Var>, Diagnostic> {
         let module = self.reader.module;
+        let mut operands = Vec::with_capacity(16);
         for op in self.reader.children(pattern) {
             if module.op_name_text(op) != "pdl.rewrite" {
-                self.declare(op, false)?;
+                self.declare(op, false, &mut operands)?;
                 continue;
             }
             self.pattern.match_size = self.pattern.variables.len();
             if self.pattern.matched_ops().next().is_none() {
                 return Err(self.error(pattern, "there is no `pdl.operation` to match"));
             }
-            return self.rewrite(op);
+            return self.rewrite(op, &mut operands);
         }
         Err(self.error(pattern, "the last op must be `pdl.rewrite`"))
     }
 
-    fn rewrite(&mut self, op: Op) -> Result<Option<Var>, Diagnostic> {
+    fn rewrite(&mut self, op: Op, operands: &mut Vec<Var>) -> Result<Option<Var>, Diagnostic> {
         let module = self.reader.module;
-        let operands = self.operands(op, false)?;
-        let [root, arguments] = self.reader.groups(op, &operands);
+        self.read_operands(op, false, operands)?;
+        let [root, arguments] = self.reader.groups(op, operands);
+        let root = root.first().copied();
         let has_body = module.regions(op).iter().any(|&region| !module.blocks(region).is_empty());
         match self.reader.string_property(op, "name") {
             Some(_) if has_body => return Err(self.error(op, "a rewrite by a native cannot also have a body")),
             Some(name) => {
                 let site = self.reader.site(op);
-                let call = Call { name, arguments: operands, results: Vec::new(), negated: false, site };
-                self.pattern.actions.push(Action::Call(call));
+                let call = Call { name, arguments: operands.clone(), results: Vec::new(), negated: false, site };
+                self.pattern.actions.push(Action::Call(Box::new(call)));
             }
             None if !has_body => {
                 let help = "write `rewrite %root { ... }`, or `rewrite %root with \"native\"`";
@@ -94,39 +102,42 @@ impl Declarations<'_, '_> {
             None if !arguments.is_empty() => return Err(self.error(op, "a rewrite with a body takes no arguments")),
             None => {
                 for action in self.reader.children(op) {
-                    self.declare(action, true)?;
+                    self.declare(action, true, operands)?;
                 }
             }
         }
-        match root.first() {
-            Some(&root) if self.pattern.op_spec(root).is_none() => {
+        match root {
+            Some(root) if self.pattern.op_spec(root).is_none() => {
                 Err(self.error(op, "the root must be a `pdl.operation`, not the result of a native"))
             }
-            root => Ok(root.copied()),
+            root => Ok(root),
         }
     }
 
-    fn operands(&mut self, op: Op, takes_results: bool) -> Result<Vec<Var>, Diagnostic> {
-        let module = self.reader.module;
-        let mut operands = Vec::with_capacity(module.operand_count(op));
-        for operand in module.operands(op) {
-            let var =
-                *self.vars.get(&operand).ok_or_else(|| self.error(op, "a variable is used before it is declared"))?;
+    /// Fills `operands`, which is passed around so that a pattern allocates it once.
+    #[inline(always)]
+    fn read_operands(&mut self, op: Op, takes_results: bool, operands: &mut Vec<Var>) -> Result<(), Diagnostic> {
+        operands.clear();
+        for operand in self.reader.module.operands(op) {
+            let known = *self.reader.vars.entry(operand.index());
+            let Some(var) = known.filter(|var| var.index() < self.pattern.variables.len()) else {
+                return Err(self.error(op, "a variable is used before it is declared"));
+            };
             self.is_used[var.index()] |= !takes_results;
             operands.push(var);
         }
-        Ok(operands)
+        Ok(())
     }
 
-    fn declare(&mut self, op: Op, rewriting: bool) -> Result<(), Diagnostic> {
+    fn declare(&mut self, op: Op, rewriting: bool, operands: &mut Vec<Var>) -> Result<(), Diagnostic> {
         let name = self.reader.module.op_name_text(op);
-        let operands = self.operands(op, name.starts_with("pdl.result"))?;
+        self.read_operands(op, name.starts_with("pdl.result"), operands)?;
         let first = operands.first().copied();
         let def = match (name, rewriting, first) {
-            ("pdl.operation", ..) => Def::Op(Box::new(self.operation(op, &operands, rewriting)?)),
+            ("pdl.operation", ..) => Def::Op(self.operation(op, operands, rewriting)?),
             ("pdl.type", ..) => Def::Type(self.reader.property(op, "constantType").map(|ty| self.reader.type_text(ty))),
             ("pdl.types", ..) => {
-                Def::Types(self.reader.property(op, "constantTypes").map(|types| self.reader.type_texts(types)))
+                Def::Types(self.reader.property(op, "constantTypes").map(|types| self.reader.type_texts(types).into()))
             }
             ("pdl.operand" | "pdl.operands", false, ty) => Def::Operand { ty },
             ("pdl.attribute", _, ty) => match self.reader.property(op, "value") {
@@ -141,14 +152,14 @@ impl Declarations<'_, '_> {
                 Def::Result { op: of, position: self.reader.number(op, "index").unwrap_or(0) }
             }
             ("pdl.results", _, Some(of)) => Def::Results { op: of, group: self.reader.number(op, "index") },
-            ("pdl.range", true, _) => Def::Range(operands),
+            ("pdl.range", true, _) => Def::Range(operands[..].into()),
             ("pdl.apply_native_constraint", false, _) | ("pdl.apply_native_rewrite", true, _) => {
-                return self.call(op, operands, rewriting);
+                return self.call(op, operands.clone(), rewriting);
             }
             ("pdl.replace", true, Some(replaced)) => {
-                let [_, other, values] = self.reader.groups(op, &operands);
+                let [_, other, values] = self.reader.groups(op, operands);
                 let with = match other.first() {
-                    None => Replacement::Values(values),
+                    None => Replacement::Values(values.to_vec()),
                     Some(&other) if values.is_empty() => Replacement::Op(other),
                     Some(_) => return Err(self.error(op, "an op is replaced with both an op and values")),
                 };
@@ -178,7 +189,7 @@ impl Declarations<'_, '_> {
             }
         };
         let Some(result) = self.reader.module.result(op, 0) else { return Err(self.error(op, "an op has no result")) };
-        let var = self.define(op, result, def)?;
+        let var = self.define(op, (0, result), def)?;
         let variable = &self.pattern[var];
         let action = match &variable.def {
             Def::Results { group: None, .. } if variable.kind != Kind::Values => {
@@ -189,15 +200,16 @@ impl Declarations<'_, '_> {
             {
                 return Err(self.error(op, format!("a range of {} has a part of another kind", variable.kind)));
             }
+            _ if !rewriting => return Ok(()),
             Def::Op(_) => Action::Create { op: var, typing: Typing::Listed, types_of: None, binds: Vec::new() },
             Def::Result { .. } | Def::Results { .. } | Def::Range(_) => Action::Bind(var),
             _ => return Ok(()),
         };
-        self.pattern.actions.extend(rewriting.then_some(action));
+        self.pattern.actions.push(action);
         Ok(())
     }
 
-    fn operation(&mut self, op: Op, all: &[Var], rewriting: bool) -> Result<OpSpec, Diagnostic> {
+    fn operation(&mut self, op: Op, all: &[Var], rewriting: bool) -> Result<Box<OpSpec>, Diagnostic> {
         let [operands, values, types] = self.reader.groups(op, all);
         let names = self.reader.array(self.reader.property(op, "attributeValueNames"));
         if names.len() != values.len() {
@@ -205,24 +217,31 @@ impl Declarations<'_, '_> {
                 self.error(op, format!("an op has {} attribute names and {} values", names.len(), values.len()))
             );
         }
-        let attrs: Vec<(Text, Var)> = names.iter().map(|&name| self.reader.string(name)).zip(values).collect();
-        let name = self.reader.string_property(op, "opName");
+        let mut spec = Box::new(OpSpec {
+            name: self.reader.string_property(op, "opName"),
+            operands: Vars::from_slice(operands),
+            attrs: SmallVec::with_capacity(names.len()),
+            types: Vars::from_slice(types),
+        });
+        for (&name, &value) in names.iter().zip(values) {
+            spec.attrs.push((self.reader.string(name), value));
+        }
+        let OpSpec { name, attrs, .. } = &*spec;
         if rewriting {
             let Some(name) = name.as_ref().filter(|name| !name.is_empty()) else {
                 return Err(self.error(op, "a new op has no name"));
             };
-            let mut seen = HashSet::new();
-            if let Some((twice, _)) = attrs.iter().filter(|_| attrs.len() > 1).find(|attr| !seen.insert(&attr.0)) {
+            if let Some(twice) = repeated_name(attrs) {
                 return Err(self.error(op, format!("the new `{name}` is given the attribute `{twice}` twice")));
             }
         }
-        Ok(OpSpec { name, operands, attrs, types })
+        Ok(spec)
     }
 
     fn call(&mut self, op: Op, arguments: Vec<Var>, rewriting: bool) -> Result<(), Diagnostic> {
         let name = self.reader.string_property(op, "name").unwrap_or_default();
         let negated = self.reader.number(op, "isNegated").is_some_and(|negated| negated != 0);
-        let results = self.reader.module.results(op).map(|result| self.define(op, result, Def::Native));
+        let results = self.reader.module.results(op).enumerate().map(|result| self.define(op, result, Def::Native));
         let results = results.collect::<Result<Vec<Var>, _>>()?;
         if arguments.is_empty() && (!rewriting || results.is_empty()) {
             let needs = if rewriting { "argument or result" } else { "argument" };
@@ -234,22 +253,22 @@ impl Declarations<'_, '_> {
         }
         let call = Call { name, arguments, results, negated, site: self.reader.site(op) };
         match rewriting {
-            true => self.pattern.actions.push(Action::Call(call)),
+            true => self.pattern.actions.push(Action::Call(Box::new(call))),
             false => self.pattern.constraints.push(call),
         }
         Ok(())
     }
 
-    fn define(&mut self, op: Op, result: Value, def: Def) -> Result<Var, Diagnostic> {
+    #[inline(always)]
+    fn define(&mut self, op: Op, (position, result): (usize, Value), def: Def) -> Result<Var, Diagnostic> {
         let kind = self
             .reader
             .kind(result)
             .ok_or_else(|| self.error(op, "a variable's type is not one that patterns can use"))?;
         let (var, site) = (Var(self.pattern.variables.len() as u32), self.reader.site(op));
-        let name = self.reader.source.chosen_name(site.offset, self.reader.module.value_position(result));
+        let name = self.reader.source.chosen_name(site.offset, position);
         self.pattern.variables.push(Variable { def, kind, name, site });
-        self.vars.insert(result, var);
-        self.is_used.push(false);
+        *self.reader.vars.entry(result.index()) = Some(var);
         Ok(var)
     }
 }

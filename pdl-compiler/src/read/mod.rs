@@ -9,12 +9,11 @@ mod roots;
 
 pub(crate) use declarations::pattern;
 
-use hashbrown::HashMap;
 use pdl_vm::{Kind, Place};
-use pdlvm_ir::{Attr, AttrKind, Module, Op, Type, Value};
+use pdlvm_ir::{Attr, AttrKind, Module, Op, Value};
 
 use crate::Source;
-use crate::pattern::{Site, Text};
+use crate::pattern::{Site, Text, Var};
 
 /// Something in a module that is compiled by itself.
 pub(crate) enum Unit {
@@ -25,20 +24,43 @@ pub(crate) enum Unit {
     OtherFunction(Op),
 }
 
+/// What is known of some handles of one type, by their `index`.
+struct Known<T>(Vec<Option<T>>);
+
+impl<T> Default for Known<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Known<T> {
+    #[inline]
+    fn entry(&mut self, index: usize) -> &mut Option<T> {
+        if index >= self.0.len() {
+            self.0.resize_with((index + 1).next_multiple_of(64), || None);
+        }
+        &mut self.0[index]
+    }
+}
+
 /// Reads the parts of `pdl` and `pdl_interp` ops, and spells each constant once.
 pub(crate) struct Reader<'m> {
     pub(crate) module: &'m Module,
     pub(crate) source: &'m Source,
-    type_texts: HashMap<Type, Text>,
-    attr_texts: HashMap<Attr, Text>,
-    strings: HashMap<Attr, Text>,
-    kinds: HashMap<Type, Option<Kind>>,
+    /// By type.
+    type_texts: Known<Text>,
+    kinds: Known<Option<Kind>>,
+    /// By attribute.
+    attr_texts: Known<Text>,
+    strings: Known<Text>,
+    /// By value. No pattern can use another's, since the verifier has checked that each is isolated.
+    vars: Known<Var>,
 }
 
 impl<'m> Reader<'m> {
     pub(crate) fn new(module: &'m Module, source: &'m Source) -> Self {
-        let (type_texts, attr_texts, strings, kinds) = Default::default();
-        Self { module, source, type_texts, attr_texts, strings, kinds }
+        let (type_texts, attr_texts, strings, kinds, vars) = Default::default();
+        Self { module, source, type_texts, attr_texts, strings, kinds, vars }
     }
 
     /// The units in source order.
@@ -72,6 +94,7 @@ impl<'m> Reader<'m> {
         self.children(pattern).map(|op| results(op) + self.children(op).map(results).sum::<usize>()).sum()
     }
 
+    #[inline]
     pub(crate) fn site(&self, op: Op) -> Site {
         let location = self.module.location(op);
         let written = self.module.written_position(location);
@@ -82,9 +105,10 @@ impl<'m> Reader<'m> {
     }
 
     /// What a handle stands for. `None` if its type is not one of PDL's.
+    #[inline]
     pub(crate) fn kind(&mut self, value: Value) -> Option<Kind> {
         let ty = self.module.value_type(value);
-        *self.kinds.entry(ty).or_insert_with(|| match self.module.context().type_text(ty).as_str() {
+        *self.kinds.entry(ty.index()).get_or_insert_with(|| match self.module.context().type_text(ty).as_str() {
             "!pdl.operation" => Some(Kind::Op),
             "!pdl.value" => Some(Kind::Value),
             "!pdl.type" => Some(Kind::Type),
@@ -96,6 +120,7 @@ impl<'m> Reader<'m> {
         })
     }
 
+    #[inline(always)]
     pub(crate) fn property(&self, op: Op, name: &str) -> Option<Attr> {
         let context = self.module.context();
         let entries = context.dict_entries(self.module.properties(op));
@@ -115,6 +140,7 @@ impl<'m> Reader<'m> {
     }
 
     /// An `i32` property, read as unsigned like MLIR does.
+    #[inline(always)]
     pub(crate) fn number(&self, op: Op, name: &str) -> Option<u32> {
         self.module.context().int_value(self.property(op, name)?).map(|number| number as u32)
     }
@@ -126,22 +152,25 @@ impl<'m> Reader<'m> {
             AttrKind::String { bytes, .. } => String::from_utf8_lossy(bytes).into(),
             _ => context.attr_text(attr).into(),
         };
-        self.strings.entry(attr).or_insert_with(spell).clone()
+        self.strings.entry(attr.index()).get_or_insert_with(spell).clone()
     }
 
+    #[inline(always)]
     pub(crate) fn string_property(&mut self, op: Op, name: &str) -> Option<Text> {
         self.property(op, name).map(|attr| self.string(attr))
     }
 
     pub(crate) fn attr_text(&mut self, attr: Attr) -> Text {
-        self.attr_texts.entry(attr).or_insert_with(|| self.module.context().attr_text(attr).into()).clone()
+        self.attr_texts.entry(attr.index()).get_or_insert_with(|| self.module.context().attr_text(attr).into()).clone()
     }
 
     /// The type in a type attribute.
     pub(crate) fn type_text(&mut self, attr: Attr) -> Text {
         let context = self.module.context();
         match *context.attr_kind(attr) {
-            AttrKind::Type(ty) => self.type_texts.entry(ty).or_insert_with(|| context.type_text(ty).into()).clone(),
+            AttrKind::Type(ty) => {
+                self.type_texts.entry(ty.index()).get_or_insert_with(|| context.type_text(ty).into()).clone()
+            }
             _ => self.attr_text(attr),
         }
     }
@@ -152,8 +181,8 @@ impl<'m> Reader<'m> {
     }
 
     /// The first `N` groups of operands of an op with sized segments.
-    pub(crate) fn groups<T: Clone, const N: usize>(&self, op: Op, operands: &[T]) -> [Vec<T>; N] {
-        let mut segments = self.module.operand_segments(op).into_iter().flatten();
-        std::array::from_fn(|_| segments.next().and_then(|group| operands.get(group)).unwrap_or_default().to_vec())
+    pub(crate) fn groups<'a, T, const N: usize>(&self, op: Op, operands: &'a [T]) -> [&'a [T]; N] {
+        let Some(mut segments) = self.module.operand_segments(op) else { return [&[]; N] };
+        std::array::from_fn(|_| segments.next().and_then(|group| operands.get(group)).unwrap_or_default())
     }
 }

@@ -44,14 +44,19 @@ fn mark_below(pattern: &Pattern, top: Var, is_reached: &mut [bool]) {
 
 /// Sets the pattern's root and its climbs.
 pub(super) fn plan_search(pattern: &mut Pattern, named_root: Option<Var>) -> Result<(), Diagnostic> {
-    let mut is_used = vec![false; pattern.match_size];
-    for operand in pattern.matched_ops().flat_map(|op| below(pattern, op).0) {
-        if let Some(op) = pattern[*operand].def.result_of() {
+    let mut is_used = PerVar::from_elem(false, pattern.match_size);
+    let mut candidates = Vars::new();
+    // Users come after what they use, so going backwards an op's uses are known by the time it is reached.
+    for var in pattern.match_vars().rev() {
+        let Some(spec) = pattern.op_spec(var) else { continue };
+        if !is_used[var.index()] || Some(var) == named_root {
+            candidates.push(var);
+        }
+        for op in spec.operands.iter().filter_map(|&operand| pattern[operand].def.result_of()) {
             is_used[op.index()] = true;
         }
     }
-    let candidates: Vec<Var> =
-        pattern.matched_ops().filter(|&op| !is_used[op.index()] || Some(op) == named_root).collect();
+    candidates.reverse();
     if let [only] = candidates[..] {
         pattern.root = only;
         return Ok(());
