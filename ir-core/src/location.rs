@@ -137,7 +137,7 @@ impl Module {
         self.locations.source_name = name.into();
         self.locations.line_starts.truncate(1);
         self.locations.line_starts.reserve_exact(memchr::memchr_iter(b'\n', text).count());
-        self.locations.line_starts.extend(memchr::memchr_iter(b'\n', text).map(|end| end as u32 + 1));
+        crate::text::window::append_line_starts(text, &mut self.locations.line_starts);
         // Most lines are one op, and hardly any op is shorter than this.
         const SHORTEST_OP: usize = 16;
         self.reserve(self.locations.line_starts.len().min(text.len() / SHORTEST_OP));

@@ -13,6 +13,7 @@ const DIGIT: u8 = 2;
 /// `$` and `.`
 const JOINER: u8 = 4;
 const DASH: u8 = 8;
+const HASH: u8 = 16;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -23,6 +24,7 @@ static CLASSES: [u8; 256] = {
             b'0'..=b'9' => DIGIT,
             b'$' | b'.' => JOINER,
             b'-' => DASH,
+            b'#' => HASH,
             _ => 0,
         };
         byte += 1;
@@ -39,6 +41,12 @@ fn is(byte: u8, classes: u8) -> bool {
 #[inline]
 pub(crate) fn continues_keyword(byte: u8) -> bool {
     is(byte, LETTER | DIGIT | JOINER)
+}
+
+/// Whether `byte` may make the name of a value before it another: it can be part of a name, or it is `#`.
+#[inline]
+pub(crate) fn extends_name(byte: u8) -> bool {
+    is(byte, LETTER | DIGIT | JOINER | DASH | HASH)
 }
 
 /// Whether `text` needs no quotes as an attribute's or a symbol's name.

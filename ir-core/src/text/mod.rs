@@ -12,6 +12,7 @@ mod lexer;
 mod parse;
 pub(crate) mod parts;
 mod print;
+pub(crate) mod window;
 
 pub use error::ParseError;
 pub(crate) use error::Parsed;

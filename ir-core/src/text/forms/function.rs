@@ -1,8 +1,13 @@
 //! `func.func` and `pdl_interp.func`.
 
+use smallvec::SmallVec;
+
 use super::require;
 use crate::text::{Argument, OpState, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{AttrKind, Dict, Op, TypeKind};
+
+/// One item for each argument or result.
+type List<T> = SmallVec<[T; 16]>;
 
 const VISIBILITIES: [&str; 3] = ["public", "private", "nested"];
 
@@ -31,7 +36,8 @@ fn parse_head(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<Vec<Argume
     }
     let name = parser.symbol_name_attr()?;
     parser.set(state, "sym_name", name);
-    let (mut arguments, mut inputs, mut results, mut dicts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut arguments, mut inputs, mut results, mut dicts) =
+        (Vec::with_capacity(16), List::new(), List::new(), List::new());
     let optional_dict = |parser: &mut Parser<'_>| if parser.peek() == b'{' { parser.dict() } else { Ok(Dict::EMPTY) };
     parser.delimited(b"()", |parser| {
         let is_named = if inputs.is_empty() { parser.at_operand() } else { !arguments.is_empty() };
@@ -56,13 +62,14 @@ fn parse_head(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed<Vec<Argume
         }
     }
     set_dicts(parser, state, "res_attrs", &mut dicts);
-    let ty = parser.context_mut().intern_type(TypeKind::Function { inputs: inputs.into(), results: results.into() });
+    let ty =
+        parser.context_mut().intern_type(TypeKind::Function { inputs: inputs[..].into(), results: results[..].into() });
     parser.set_kind(state, "function_type", AttrKind::Type(ty));
     Ok(arguments)
 }
 
 /// Makes `dicts` the attribute `name` unless all are empty, and clears the list.
-fn set_dicts(parser: &mut Parser<'_>, state: &mut OpState, name: &str, dicts: &mut Vec<Dict>) {
+fn set_dicts(parser: &mut Parser<'_>, state: &mut OpState, name: &str, dicts: &mut List<Dict>) {
     if dicts.iter().any(|&dict| dict != Dict::EMPTY) {
         let items = dicts.iter().map(|&dict| parser.context_mut().intern_attr(AttrKind::Dictionary(dict))).collect();
         parser.set_kind(state, name, AttrKind::Array(items));

@@ -22,7 +22,7 @@ pub(crate) use ops::OpState;
 pub(crate) use values::{Argument, Operand};
 
 use super::{Lexer, ParseError, Parsed};
-use crate::limits::{MAX_NESTING, MAX_TEXT_BYTES};
+use crate::limits::{MAX_NESTING, MAX_PARTS, MAX_TEXT_BYTES};
 use crate::{Attr, Block, Context, Module, NewOp, Op, Type};
 
 /// Where the parser puts what it reads. A lone type or attribute needs no module.
@@ -42,6 +42,7 @@ pub(crate) struct Parser<'a> {
     values: values::Names<'a>,
     scopes: Vec<regions::Scope<'a>>,
     ops: ops::Buffers<'a>,
+    repeats: repeats::Repeats,
     deferred: locations::Deferred,
     pub(super) handle_types: super::forms::HandleTypes,
 }
@@ -77,6 +78,7 @@ impl<'a> Parser<'a> {
             values: Default::default(),
             scopes: Vec::new(),
             ops: Default::default(),
+            repeats: Default::default(),
             deferred: Default::default(),
             handle_types: Default::default(),
         })
@@ -187,6 +189,13 @@ impl<'a> Parser<'a> {
         self.resolve_deferred_locations()?;
         Ok(root_of(self.module(), block))
     }
+}
+
+/// Whether the module's tables can take this many more ops or blocks, and values.
+#[inline(always)]
+fn has_room(module: &Module, parts: usize, values: usize) -> bool {
+    let bounds = module.index_bounds();
+    bounds.0.max(bounds.2) + parts <= MAX_PARTS && bounds.1 + values <= MAX_PARTS
 }
 
 /// The one module in `block`, or else a new one around it.

@@ -2,8 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::repeats::Repeats;
-use super::{Operand, Parser};
+use super::{Operand, Parser, has_room};
 use crate::dialect::counted;
 use crate::limits::MAX_PARTS;
 use crate::text::forms::{self, Form};
@@ -56,20 +55,13 @@ impl OpState {
         }
     }
 
-    /// Empties what every op fills.
-    #[inline]
-    fn reset(&mut self) {
+    fn clear(&mut self) {
         self.results.clear();
         self.operands.clear();
         self.result_types.clear();
         self.successors.clear();
         self.regions.clear();
-        self.raw_properties = None;
-    }
-
-    /// Empties what only a form fills.
-    fn prepare_form(&mut self, name: OpName) {
-        (self.name, self.settled) = (name, None);
+        (self.raw_properties, self.settled) = (None, None);
         self.attributes.clear();
         self.properties.clear();
         self.unresolved.clear();
@@ -89,8 +81,6 @@ enum Syntax {
 pub(super) struct Buffers<'a> {
     #[expect(clippy::vec_box, reason = "a state is taken out for each op, and a box is cheaper to move")]
     spare: Vec<Box<OpState>>,
-    /// Taken out while it is in use.
-    repeats: Option<Box<Repeats>>,
     /// What each custom op name meant, by its spelling and, if that has no dot, the default dialect.
     spellings: HashMap<(&'a str, Option<Name>), (OpName, Syntax)>,
     /// The ops whose regions are being read, outermost first.
@@ -108,46 +98,33 @@ impl Parser<'_> {
             .spare
             .pop()
             .unwrap_or_else(|| Box::new(OpState::new(self.context_mut().op_name("builtin.module"))));
-        let mut repeats = self.ops.repeats.take().unwrap_or_default();
         loop {
-            if !self.repeated_op(&mut repeats, &mut state)? {
-                // The op's regions need the table.
-                self.ops.repeats = Some(repeats);
+            if self.repeated_ops(block) {
+                let expanded = self.aliases.expanded;
                 self.spelled_op(&mut state)?;
-                repeats = self.ops.repeats.take().unwrap_or_default();
-                self.remember(&mut repeats, &state);
+                // Each use of an alias must count against the limit.
+                if self.aliases.expanded == expanded {
+                    self.remember(&state);
+                }
+                self.finish_op(block, &state)?;
             }
-            self.finish_op(block, &state)?;
             if matches!(self.peek(), b'^' | b'}' | b'#' | b'!' | b'{' | 0) {
                 break;
             }
         }
-        self.ops.repeats = Some(repeats);
         self.ops.spare.push(state);
         Ok(())
     }
 
-    /// Reads the names of the results, and the rest too if it repeats an earlier line.
-    #[inline]
-    fn repeated_op(&mut self, repeats: &mut Repeats, state: &mut OpState) -> Parsed<bool> {
-        state.reset();
-        if self.at_operand() {
-            match self.value_name_at(self.position()) {
-                Some((name, end)) if self.text().as_bytes()[end..].starts_with(b" = ") => {
-                    state.results.push((name, 1));
-                    self.seek(end + " = ".len());
-                }
-                _ => self.result_groups(&mut state.results)?,
-            }
-        }
-        state.start = self.position();
-        self.repeat(repeats, state)
-    }
-
     #[inline(never)]
     fn spelled_op(&mut self, state: &mut OpState) -> Parsed {
+        state.clear();
+        if self.at_operand() {
+            self.result_groups(&mut state.results)?;
+        }
+        state.start = self.position();
         let (name, syntax) = self.op_name()?;
-        state.prepare_form(name);
+        state.name = name;
         self.ops.open.push(name);
         match syntax {
             Syntax::Generic => self.generic_op(state),
@@ -163,7 +140,6 @@ impl Parser<'_> {
         Ok(())
     }
 
-    #[inline(never)]
     fn result_groups(&mut self, groups: &mut Vec<ResultGroup>) -> Parsed {
         self.separated(|parser| {
             let name = parser.value_name()?;
@@ -266,11 +242,7 @@ impl Parser<'_> {
     /// Refuses a text that would overfill the module's tables.
     #[inline]
     pub(super) fn check_room(&mut self, parts: usize, values: usize) -> Parsed {
-        let bounds = self.module().index_bounds();
-        if bounds.0.max(bounds.2) + parts > MAX_PARTS || bounds.1 + values > MAX_PARTS {
-            return Err(self.too_many_parts());
-        }
-        Ok(())
+        if has_room(self.module(), parts, values) { Ok(()) } else { Err(self.too_many_parts()) }
     }
 
     #[cold]

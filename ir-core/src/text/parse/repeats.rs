@@ -1,192 +1,282 @@
-//! Ops that repeat an earlier line but for the names of their operands.
+//! Ops that repeat an earlier line but for the names of their values.
 //!
-//! Most lines of real IR do. Such a line means what the earlier one meant, so it is hashed eight bytes at a time and
+//! Most lines of real IR do. Such a line means what the earlier one meant, so it is hashed sixteen bytes at a time and
 //! never parsed. A line is remembered only if it is one whole op whose operands are exactly the names in it, in order.
+//! Nothing here fails: a line that is at fault, or uses a value before its definition, is left to the parser.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
+use smallvec::SmallVec;
 
-use super::{OpState, Operand, Parser};
-use crate::text::Parsed;
-use crate::{Dict, Name, OpName, Type};
+use super::values::{NameId, Names};
+use super::{OpState, Parser, Target, has_room};
+use crate::limits::MAX_NESTING;
+use crate::text::Lexer;
+use crate::text::window::Window;
+use crate::{Block, Dict, Location, Module, NewOp, OpName, Type, Value};
 
-const MOST_WORDS: usize = 40;
+const LONGEST_LINE: usize = 384;
+const MOST_CHUNKS: usize = 32;
 const MOST_OPERANDS: usize = 12;
 const MOST_RESULTS: usize = 4;
 /// When this many lines are known, all are forgotten, so that the table stays in the processor's cache.
-const MOST_LINES: usize = 1 << 13;
+const MOST_LINES: usize = 7 << 10;
+/// The module's room is tested once for this many lines.
+const RUN: usize = 1024;
 
-/// The line that was scanned last.
+/// The text from a line's first token on. Its size is fixed, so that reading it needs few tests of bounds.
+struct Page<'p, 'a> {
+    bytes: &'p [u8; LONGEST_LINE + 4 * Window::LENGTH],
+    /// It stands at that token.
+    lexer: &'p Lexer<'a>,
+}
+
+/// Where ops are appended.
+#[derive(Clone, Copy)]
+struct Place {
+    block: Block,
+    depth: usize,
+    /// One more than the index of the default dialect's name, or 0 for none.
+    dialect: u32,
+}
+
+/// A line from the op's name on. Its chunks and operands are in the buffers of [`Repeats`].
+#[derive(Clone, Copy)]
 struct Line {
-    /// Its bytes without the operands' names. Each word is cut short after a `%` or the line's end.
-    words: [u64; MOST_WORDS + 1],
-    word_count: usize,
-    operands: [Operand; MOST_OPERANDS],
-    operand_count: usize,
-    hash: u64,
+    start: usize,
     /// The offset of its `\n`.
     end: usize,
+    /// Where the next token starts.
+    next: usize,
+    chunk_count: usize,
+    operand_count: usize,
+    dialect: u32,
+    /// The kind of the next token. A custom form may go on in the next line, so that is a part of the meaning.
+    follower: u64,
+    hash: u64,
 }
 
 /// What a line stands for.
 struct Meaning {
     hash: u64,
-    /// In [`Repeats::words`].
-    words: Range<u32>,
+    dialect: u32,
+    follower: u64,
+    chunks: SmallVec<[Window; 3]>,
     /// The line may not fit the limit on nesting any deeper than this.
     depth: u32,
     name: OpName,
     dicts: (Dict, Dict),
-    /// The operands and then the results, in [`Repeats::values`].
-    values: Range<u32>,
+    /// Of the operands and then the results.
+    types: SmallVec<[Type; 4]>,
 }
 
 pub(super) struct Repeats {
-    line: Line,
-    /// Where the op on that line starts, if it may be remembered, and how far aliases had expanded by then.
-    candidate: Option<(usize, usize)>,
+    /// The text of the line that was scanned last, without the operands' names. A `%` or the end cuts a chunk short.
+    chunks: [Window; MOST_CHUNKS],
+    operands: [Value; MOST_OPERANDS],
+    /// That line, if it is not known.
+    candidate: Option<Line>,
     known: HashTable<Meaning>,
-    words: Vec<u64>,
-    /// Each with its type, and for an operand its result number.
-    values: Vec<(u32, Type)>,
-    seed: u64,
+    seeds: [u64; 2],
 }
 
 impl Default for Repeats {
     fn default() -> Self {
-        let operands = [Operand::UNUSED; MOST_OPERANDS];
-        let line = Line { words: [0; _], word_count: 0, operands, operand_count: 0, hash: 0, end: 0 };
+        let hasher = DefaultHashBuilder::default();
         Self {
-            line,
+            chunks: Default::default(),
+            operands: [Value::NONE; _],
             candidate: None,
             known: HashTable::new(),
-            words: Vec::new(),
-            values: Vec::new(),
-            seed: DefaultHashBuilder::default().hash_one(0),
+            seeds: [0, 1].map(|number| hasher.hash_one(number)),
         }
     }
 }
 
-#[inline]
-fn part<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
-    &items[range.start as usize..range.end as usize]
+impl<'a> Page<'_, 'a> {
+    #[inline(always)]
+    fn at<const N: usize>(&self, offset: usize) -> Option<&[u8; N]> {
+        self.bytes.get(offset..)?.first_chunk()
+    }
+
+    /// Reads `%name = ` or `%name:2 = `. Returns the name, its number of results, and the offset of the op.
+    #[inline(always)]
+    fn results(&self, names: &mut Names<'a>) -> Option<(NameId, u32, usize)> {
+        let (name, end) = names.name_in(self.at(0)?, self.lexer, 0)?;
+        match *self.at(end)? {
+            [b' ', b'=', b' ', _, _] => Some((name, 1, end + 3)),
+            [b':', count @ b'1'..=b'9', b' ', b'=', b' '] => Some((name, u32::from(count - b'0'), end + 5)),
+            _ => None,
+        }
+    }
+
+    /// The [`Line::follower`] of the op from `start` to `end`, and where in the text that is.
+    #[inline(always)]
+    fn follower(&self, start: usize, end: usize) -> Option<(u64, usize)> {
+        let indented: &[u8; Window::LENGTH + 1] = self.at(end + 1)?;
+        let blanks = (Window::new(indented.first_chunk()?).find(b' ') as u16).trailing_ones() as usize;
+        let next = self.lexer.position() + end + 1 + blanks;
+        if indented[blanks] == b'%' {
+            return Some((b'%'.into(), next));
+        }
+        follower_at(self.lexer, next, self.bytes.get(start) == Some(&b'"'))
+    }
 }
 
-/// Sets the top bit of the lowest byte of `word` that equals `byte`, and of no lower one.
-#[inline]
-fn find_byte(word: u64, byte: u8) -> u64 {
-    const ONES: u64 = u64::MAX / 255;
-    let difference = word ^ (ONES * u64::from(byte));
-    difference.wrapping_sub(ONES) & !difference & (ONES << 7)
+#[inline(never)]
+fn follower_at(lexer: &Lexer<'_>, next: usize, is_generic: bool) -> Option<(u64, usize)> {
+    let mut ahead = lexer.clone();
+    ahead.seek(next);
+    let follower = match (ahead.peek(), ahead.peek_keyword().as_bytes()) {
+        (_, b"loc") => return None,
+        (byte @ (b'%' | b'}' | b'^'), _) => byte.into(),
+        // The generic form never goes on.
+        _ if is_generic => 0,
+        (_, keyword) if keyword.contains(&b'.') => b'.'.into(),
+        (_, keyword @ [_, ..]) if keyword.len() <= 8 => keyword.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)),
+        _ => return None,
+    };
+    Some((follower, ahead.position()))
 }
 
-#[inline]
-fn mix(hash: u64, word: u64) -> u64 {
-    let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
-    product as u64 ^ (product >> 64) as u64
+/// The end of a text, with zeros after it.
+#[inline(never)]
+fn padded<const N: usize>(rest: &[u8]) -> [u8; N] {
+    let mut bytes = [0; N];
+    bytes[..rest.len()].copy_from_slice(rest);
+    bytes
+}
+
+impl Repeats {
+    /// Scans from the op's name, which is `start` bytes into the page, to the end of its line.
+    #[inline(always)]
+    fn scan<'a>(&mut self, page: &Page<'_, 'a>, names: &mut Names<'a>, start: usize, dialect: u32) -> Option<Line> {
+        let (mut offset, mut chunk_count, mut operand_count) = (start, 0, 0);
+        let mut hash = self.seeds[0] ^ u64::from(dialect);
+        loop {
+            if offset >= LONGEST_LINE {
+                return None;
+            }
+            let window = Window::new(page.at(offset)?);
+            let stop = window.first_of([b'%', b'\n']);
+            let chunk = window.through(stop);
+            *self.chunks.get_mut(chunk_count)? = chunk;
+            let [low, high] = chunk.words();
+            let product = u128::from(low ^ hash) * u128::from(high ^ self.seeds[1]);
+            (hash, chunk_count, offset) = (product as u64 ^ (product >> 64) as u64, chunk_count + 1, offset + stop);
+            if stop == Window::LENGTH {
+                continue;
+            } else if page.bytes[offset] == b'\n' {
+                break;
+            }
+            let (value, length) = names.value_in(page.at(offset)?, page.lexer, offset)?;
+            *self.operands.get_mut(operand_count)? = value;
+            (operand_count, offset) = (operand_count + 1, offset + length);
+        }
+        let (follower, next) = page.follower(start, offset)?;
+        let [start, end] = [start, offset].map(|offset| page.lexer.position() + offset);
+        Some(Line { start, end, next, chunk_count, operand_count, dialect, follower, hash })
+    }
+
+    #[inline(always)]
+    fn meaning(&self, line: &Line) -> Option<&Meaning> {
+        let chunks = &self.chunks[..line.chunk_count];
+        self.known.find(line.hash, |known| {
+            (known.dialect, known.follower, known.chunks.len()) == (line.dialect, line.follower, chunks.len())
+                && known.chunks.iter().zip(chunks).all(|(a, b)| a == b)
+        })
+    }
+
+    /// Appends the ops of known lines, and moves past them. After `None`, an op is next that the parser must read.
+    #[inline(never)]
+    fn append<'a>(
+        &mut self,
+        lexer: &mut Lexer<'a>,
+        names: &mut Names<'a>,
+        module: &mut Module,
+        place: Place,
+    ) -> Option<()> {
+        self.candidate = None;
+        has_room(module, RUN, RUN * MOST_RESULTS).then_some(())?;
+        for _ in 0..RUN {
+            let last_page;
+            let bytes = match lexer.rest().first_chunk() {
+                Some(bytes) => bytes,
+                None => {
+                    last_page = padded(lexer.rest());
+                    &last_page
+                }
+            };
+            let page = Page { bytes, lexer };
+            let (name, count, start) = if bytes[0] == b'%' { page.results(names)? } else { (NameId::UNUSED, 0, 0) };
+            let line = self.scan(&page, names, start, place.dialect)?;
+            let Some(known) = self.meaning(&line) else {
+                self.candidate = Some(line);
+                return None;
+            };
+            let operands = &self.operands[..line.operand_count];
+            let (operand_types, result_types) = known.types.split_at(operands.len());
+            let is_valid = place.depth <= known.depth as usize
+                && operands.iter().zip(operand_types).all(|(&value, &ty)| module.value_type(value) == ty)
+                && (count == 0 || (count as usize == result_types.len() && names.is_new(name, count)));
+            if !is_valid {
+                return None;
+            }
+            let ((properties, attributes), location) = (known.dicts, Location::in_source(line.start));
+            let new = NewOp { operands, result_types, properties, attributes, location, ..NewOp::new(known.name) };
+            let op = module.create_op_at_end(&new, place.block);
+            if let Some(first) = module.result(op, 0).filter(|_| count > 0) {
+                names.bind(name, first, count);
+            }
+            lexer.jump(line.end, line.next);
+            if line.follower != u64::from(b'%') {
+                break;
+            }
+        }
+        Some(())
+    }
 }
 
 impl Parser<'_> {
-    /// Scans from the op's name to the end of its line. Returns where the next token starts.
+    /// Reads ops that repeat earlier lines, and appends them to `block`. Says whether an op is next that does not.
     #[inline]
-    fn scan_line(&mut self, line: &mut Line, mut hash: u64) -> Option<usize> {
-        let (bytes, mut offset, mut words, mut operands) = (self.text().as_bytes(), self.position(), 0, 0);
-        loop {
-            let word = u64::from_le_bytes(*bytes.get(offset..)?.first_chunk()?);
-            let stops = find_byte(word, b'%') | find_byte(word, b'\n');
-            let word = word & (stops ^ stops.wrapping_sub(1));
-            *line.words[..MOST_WORDS].get_mut(words)? = word;
-            (hash, words, offset) = (mix(hash, word), words + 1, offset + stops.trailing_zeros() as usize / 8);
-            if stops == 0 {
-                continue;
-            } else if bytes[offset] == b'\n' {
-                break;
-            }
-            (*line.operands.get_mut(operands)?, offset) = self.value_name_at(offset)?;
-            operands += 1;
-        }
-        let mut ahead = self.lexer.clone();
-        ahead.seek(offset + 1);
-        // A custom form may go on in the next line, so what starts that line is part of the key.
-        let follower = match ahead.peek() {
-            _ if self.peek() == b'"' => 0,
-            byte @ (b'%' | b'}' | b'^') => byte,
-            _ if ahead.peek_keyword().contains('.') => b'.',
-            _ => return None,
-        };
-        let setting =
-            self.default_dialect().map_or(0, |dialect| Name::index(dialect) as u64 + 1) << 8 | u64::from(follower);
-        line.words[words] = setting;
-        (line.word_count, line.operand_count, line.hash, line.end) = (words + 1, operands, mix(hash, setting), offset);
-        Some(ahead.position())
-    }
-
-    /// Fills `state` and moves past the op, if it repeats an earlier line.
-    #[inline]
-    pub(super) fn repeat(&mut self, repeats: &mut Repeats, state: &mut OpState) -> Parsed<bool> {
-        let Some(next) = self.scan_line(&mut repeats.line, repeats.seed) else {
-            repeats.candidate = None;
-            return Ok(false);
-        };
-        let line = &repeats.line;
-        let words = &line.words[..line.word_count];
-        let is_it = |known: &Meaning| {
-            known.hash == line.hash
-                && known.words.len() == words.len()
-                && part(&repeats.words, &known.words).iter().zip(words).all(|(a, b)| a == b)
-        };
-        let Some(known) = repeats.known.find(line.hash, is_it) else {
-            repeats.candidate = Some((self.position(), self.aliases.expanded));
-            return Ok(false);
-        };
-        repeats.candidate = None;
-        if self.depth > known.depth as usize {
-            return Ok(false);
-        }
-        let (operands, results) = part(&repeats.values, &known.values).split_at(line.operand_count);
-        for (&operand, &(result, ty)) in line.operands.iter().zip(operands) {
-            state.operands.push(self.resolve(operand.with_result(result), ty)?);
-        }
-        for &(_, ty) in results {
-            state.result_types.push(ty);
-        }
-        (state.name, state.settled) = (known.name, Some(known.dicts));
-        self.jump(line.end, next);
-        Ok(true)
+    pub(super) fn repeated_ops(&mut self, block: Block) -> bool {
+        let dialect = self.default_dialect().map_or(0, |name| name.index() as u32 + 1);
+        let Target::Module(module) = &mut self.target else { return true };
+        let place = Place { block, depth: self.depth, dialect };
+        self.repeats.append(&mut self.lexer, &mut self.values, module, place).is_none()
     }
 
     /// Remembers the op in `state`, which was just parsed and settled, if it is all of the line scanned last.
-    pub(super) fn remember(&mut self, repeats: &mut Repeats, state: &OpState) {
-        let (line, before) = (&repeats.line, Some((state.start, self.aliases.expanded)));
-        let is_plain = state.regions.is_empty() && state.successors.is_empty() && state.raw_properties.is_none();
-        let is_line = self.span_from(0).end <= line.end && line.end < self.position();
-        let counts_fit = state.operands.len() == line.operand_count && state.result_types.len() <= MOST_RESULTS;
-        let Some(dicts) = state.settled.filter(|_| repeats.candidate == before && is_plain && is_line && counts_fit)
+    pub(super) fn remember(&mut self, state: &OpState) {
+        let (Some(line), Some(dicts), Target::Module(module)) =
+            (self.repeats.candidate.take(), state.settled, &self.target)
         else {
             return;
         };
-        let mut operands = smallvec::SmallVec::<[_; MOST_OPERANDS]>::new();
-        for (position, (&name, &value)) in line.operands.iter().zip(&state.operands).enumerate() {
+        let (lexer, repeats, operands) = (&self.lexer, &mut self.repeats, &state.operands);
+        let is_line = line.start == state.start && lexer.span_from(0).end <= line.end && line.end < lexer.position();
+        let is_plain = state.regions.is_empty() && state.successors.is_empty() && state.raw_properties.is_none();
+        if !is_line
+            || !is_plain
+            || state.result_types.len() > MOST_RESULTS
+            || *operands != repeats.operands[..line.operand_count]
             // A value that is used twice does not show which name is which operand.
-            match self.result_number(name, value).filter(|_| !state.operands[..position].contains(&value)) {
-                Some(result) => operands.push((result, self.module().value_type(value))),
-                None => return,
-            }
+            || (1..operands.len()).any(|position| operands[..position].contains(&operands[position]))
+        {
+            return;
         }
         if repeats.known.len() >= MOST_LINES {
             repeats.known.clear();
-            repeats.words.clear();
-            repeats.values.clear();
         }
         // Nothing so far has nested deeper than `deepest`, so this line has not either.
-        let depth = self.depth.max(crate::limits::MAX_NESTING.saturating_sub(self.aliases.deepest));
-        let starts = (repeats.words.len() as u32, repeats.values.len() as u32);
-        repeats.words.extend(&line.words[..line.word_count]);
-        repeats.values.extend(operands.into_iter().chain(state.result_types.iter().map(|&ty| (0, ty))));
-        let (words, values) = (starts.0..repeats.words.len() as u32, starts.1..repeats.values.len() as u32);
-        let meaning = Meaning { hash: line.hash, words, depth: depth as u32, name: state.name, dicts, values };
-        repeats.known.insert_unique(line.hash, meaning, |known| known.hash);
+        let depth = self.depth.max(MAX_NESTING.saturating_sub(self.aliases.deepest)) as u32;
+        let chunks = SmallVec::from_slice(&repeats.chunks[..line.chunk_count]);
+        let types = operands.iter().map(|&value| module.value_type(value)).chain(state.result_types.iter().copied());
+        let Line { hash, dialect, follower, .. } = line;
+        let meaning =
+            Meaning { hash, dialect, follower, chunks, depth, name: state.name, dicts, types: types.collect() };
+        repeats.known.insert_unique(hash, meaning, |known| known.hash);
     }
 }

@@ -6,13 +6,18 @@
 use hashbrown::HashMap;
 
 use super::Parser;
-use crate::text::lexer::continues_keyword;
-use crate::text::{ParseError, Parsed};
+use crate::text::lexer::extends_name;
+use crate::text::{Lexer, ParseError, Parsed};
 use crate::{Type, Value};
 
 /// The same for two names only if they are spelled the same.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct NameId(u32);
+
+impl NameId {
+    /// Fills a place that holds no name.
+    pub(super) const UNUSED: Self = Self(0);
+}
 
 /// The kinds of names are interleaved in one table.
 #[derive(Clone, Copy)]
@@ -38,14 +43,6 @@ pub(crate) struct Operand {
 }
 
 impl Operand {
-    /// Fills places that hold no operand yet.
-    pub(super) const UNUSED: Self = Self { name: NameId(0), result: 0, start: 0 };
-
-    #[inline]
-    pub(super) fn with_result(self, result: u32) -> Self {
-        Self { result, ..self }
-    }
-
     /// Where it is written.
     #[inline]
     pub(crate) fn position(self) -> usize {
@@ -84,7 +81,7 @@ pub(super) struct Names<'a> {
     awaited: HashMap<(NameId, u32), (Value, Operand)>,
 }
 
-impl Names<'_> {
+impl<'a> Names<'a> {
     pub(super) fn visible_count(&self) -> usize {
         self.defined.len()
     }
@@ -100,15 +97,104 @@ impl Names<'_> {
     fn binding(&self, name: NameId) -> Option<Binding> {
         *self.bindings.get(name.0 as usize)?
     }
+
+    /// The name that starts `window`, which is the text `ahead` bytes after the lexer's position, and its length.
+    #[inline(always)]
+    pub(super) fn name_in(&mut self, window: &[u8; 16], lexer: &Lexer<'a>, ahead: usize) -> Option<(NameId, usize)> {
+        numbered_name(window, lexer).or_else(|| self.rarer_name(lexer, lexer.position() + ahead))
+    }
+
+    /// The name whose `%` is at `start`, and its length.
+    #[inline(never)]
+    fn rarer_name(&mut self, lexer: &Lexer<'a>, start: usize) -> Option<(NameId, usize)> {
+        let name = Some(&lexer.text()[start..lexer.sigil_name_end(start)]).filter(|name| name.len() > 1)?;
+        if name.strip_prefix("%arg").unwrap_or(&name[1..]).starts_with(|first: char| first.is_ascii_digit()) {
+            let window = std::array::from_fn(|position| name.as_bytes().get(position).copied().unwrap_or(0));
+            if let Some(found) = numbered_name(&window, lexer) {
+                return Some(found);
+            }
+        }
+        let fresh = Family::Other.id(self.spelled.len() as u32);
+        Some((*self.spelled.entry(name).or_insert(fresh), name.len()))
+    }
+
+    /// Like [`Self::name_in`], for the visible value that `%x` or `%x#1` stands for.
+    #[inline(always)]
+    pub(super) fn value_in(&mut self, window: &[u8; 16], lexer: &Lexer<'a>, ahead: usize) -> Option<(Value, usize)> {
+        match numbered_name(window, lexer) {
+            Some((name, length)) => Some((self.binding(name)?.first, length)),
+            None => self.rarer_value(lexer, lexer.position() + ahead),
+        }
+    }
+
+    #[inline(never)]
+    fn rarer_value(&mut self, lexer: &Lexer<'a>, start: usize) -> Option<(Value, usize)> {
+        let (name, length) = self.rarer_name(lexer, start)?;
+        let (binding, number) = (self.binding(name)?, start + length + 1);
+        if lexer.byte_at(start + length) != b'#' {
+            return Some((binding.first, length));
+        }
+        let mut ahead = lexer.clone();
+        ahead.jump(number, number);
+        let result = ahead.peek().is_ascii_digit().then(|| ahead.integer().ok())??;
+        // A second `#` is a fault, though the same text may follow a name that has none.
+        let is_valid = result < binding.count && ahead.peek() != b'#';
+        is_valid.then(|| (binding.first.offset(result), ahead.span_from(start).len()))
+    }
+
+    /// Whether a name for `count` values is neither defined nor awaited.
+    #[inline(always)]
+    pub(super) fn is_new(&self, name: NameId, count: u32) -> bool {
+        self.binding(name).is_none() && (self.awaited.is_empty() || !self.is_awaited(name, count))
+    }
+
+    #[inline(never)]
+    fn is_awaited(&self, name: NameId, count: u32) -> bool {
+        (0..count).any(|result| self.awaited.contains_key(&(name, result)))
+    }
+
+    /// Makes a name that is not defined stand for `count` neighbouring values.
+    #[inline(always)]
+    pub(super) fn bind(&mut self, name: NameId, first: Value, count: u32) {
+        let index = name.0 as usize;
+        if index >= self.bindings.len() {
+            self.bindings.resize(index + 64, None);
+        }
+        self.bindings[index] = Some(Binding { first, count });
+        self.defined.push(name);
+    }
 }
 
-/// The first eight bytes, the first lowest, and zeros past the end.
+/// The name such as `%7` or `%arg7` that starts `window`, and its length, unless a letter or `#` follows its digits.
 #[inline(always)]
-fn word_at(bytes: &[u8]) -> u64 {
-    match bytes.first_chunk() {
-        Some(&word) => u64::from_le_bytes(word),
-        None => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+fn numbered_name(window: &[u8; 16], lexer: &Lexer<'_>) -> Option<(NameId, usize)> {
+    if window.starts_with(b"%arg") {
+        argument_name(window, lexer)
+    } else {
+        name_by_number(window, Family::Number, 1, lexer)
     }
+}
+
+/// It stands apart so that the two families get a branch, which costs less than choosing without one.
+#[inline(never)]
+fn argument_name(window: &[u8; 16], lexer: &Lexer<'_>) -> Option<(NameId, usize)> {
+    name_by_number(window, Family::ArgNumber, "%arg".len(), lexer)
+}
+
+/// The name whose digits start at `first`. They are read at once, because how many there are is hard to predict.
+#[inline(always)]
+fn name_by_number(window: &[u8; 16], family: Family, first: usize, lexer: &Lexer<'_>) -> Option<(NameId, usize)> {
+    const ONES: u64 = u64::MAX / 255;
+    /// By the number of digits. `%01` is not `%1`, and a name with no digit or with too many has no number.
+    static LEAST: [u32; 9] = [u32::MAX, 0, 10, 100, 1000, 10_000, 100_000, 1_000_000, u32::MAX];
+    let digits = u64::from_le_bytes(*window[first..].first_chunk()?) ^ (ONES * u64::from(b'0'));
+    let count = ((digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES << 7)).trailing_zeros() / 8;
+    let pairs = digits.wrapping_shl(64 - 8 * count).wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
+    let (number, length) = ((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, first + count as usize);
+    // The upper bound keeps the table in proportion to the text.
+    let fits = number >= LEAST[count as usize] && number as usize <= lexer.text().len() / 16;
+    (fits && !extends_name(window[length])).then(|| (family.id(number), length))
 }
 
 impl Parser<'_> {
@@ -121,60 +207,15 @@ impl Parser<'_> {
     /// A name that is being defined, such as `%x`.
     #[inline]
     pub(crate) fn value_name(&mut self) -> Parsed<Operand> {
-        let (name, end) = self.value_name_at(self.position()).ok_or_else(|| self.expected("a value, such as `%0`"))?;
-        self.seek(end);
-        Ok(name)
-    }
-
-    /// The name that starts at `start`, and where it ends.
-    #[inline(always)]
-    pub(super) fn value_name_at(&mut self, start: usize) -> Option<(Operand, usize)> {
-        let (name, end) = self.numbered_name(start).or_else(|| self.spelled_name(start))?;
-        Some((Operand { name, result: 0, start: start as u32 }, end))
-    }
-
-    #[inline(always)]
-    fn numbered_name(&self, start: usize) -> Option<(NameId, usize)> {
-        const ONES: u64 = u64::MAX / 255;
-        let rest = &self.text().as_bytes()[start..];
-        let (family, first) = match rest {
-            [b'%', b'a', b'r', b'g', ..] => (Family::ArgNumber, 4),
-            [b'%', ..] => (Family::Number, 1),
-            _ => return None,
+        let start = self.position();
+        let found = match self.rest().first_chunk() {
+            _ if !self.at_operand() => None,
+            Some(window) => self.values.name_in(window, &self.lexer, 0),
+            None => self.values.rarer_name(&self.lexer, start),
         };
-        // All digits are read at once, because how many there are is hard to predict.
-        let digits = word_at(&rest[first..]) ^ (ONES * u64::from(b'0'));
-        let length = ((digits.wrapping_add(ONES * (0x80 - 10)) | digits) & (ONES << 7)).trailing_zeros() as usize / 8;
-        // `%01` is not `%1`.
-        if !(1..8).contains(&length) || (digits as u8 == 0) & (length > 1) {
-            return None;
-        }
-        let pairs = (digits << (64 - 8 * length)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
-        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-        let (number, end) = ((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, first + length);
-        let goes_on = |&byte: &u8| byte == b'-' || continues_keyword(byte);
-        // The bound keeps the table in proportion to the text.
-        if number as usize > self.text().len() / 16 || (first > 1 && rest.get(end).is_some_and(goes_on)) {
-            return None;
-        }
-        Some((family.id(number), start + end))
-    }
-
-    #[inline(never)]
-    fn spelled_name(&mut self, start: usize) -> Option<(NameId, usize)> {
-        let end = Some(self.sigil_name_end(start)).filter(|&end| self.byte_at(start) == b'%' && end > start + 1)?;
-        let (text, fresh) = (&self.text()[start..end], Family::Other.id(self.values.spelled.len() as u32));
-        Some((*self.values.spelled.entry(text).or_insert(fresh), end))
-    }
-
-    /// Which of the values that `name` stands for is `value`.
-    pub(super) fn result_number(&self, name: Operand, value: Value) -> Option<u32> {
-        let binding = self.values.binding(name.name)?;
-        let number = u32::try_from(value.index().checked_sub(binding.first.index())?).ok()?;
-        // Two results of one op under one name do not show which use is which.
-        let is_clear = binding.count == 1
-            || self.text()[self.sigil_name_end(name.position())..].starts_with(&format!("#{number}"));
-        (number < binding.count && is_clear).then_some(number)
+        let (name, length) = found.ok_or_else(|| self.expected("a value, such as `%0`"))?;
+        self.advance(length);
+        Ok(Operand { name, result: 0, start: start as u32 })
     }
 
     /// A use of a value, such as `%x` or `%x#1`.
@@ -260,15 +301,11 @@ impl Parser<'_> {
     /// Makes `name` stand for `count` neighbouring values.
     #[inline(always)]
     pub(super) fn define(&mut self, name: Operand, first: Value, count: u32) -> Parsed {
-        let (names, index) = (&mut self.values, name.name.0 as usize);
-        if index >= names.bindings.len() {
-            names.bindings.resize(index + 64, None);
-        }
-        if names.bindings[index].replace(Binding { first, count }).is_some() {
+        if self.values.binding(name.name).is_some() {
             return Err(self.about(name, "is already defined"));
         }
-        names.defined.push(name.name);
-        if names.awaited.is_empty() { Ok(()) } else { self.resolve_awaited(name.name, first, count) }
+        self.values.bind(name.name, first, count);
+        if self.values.awaited.is_empty() { Ok(()) } else { self.resolve_awaited(name.name, first, count) }
     }
 
     fn resolve_awaited(&mut self, name: NameId, first: Value, count: u32) -> Parsed {
