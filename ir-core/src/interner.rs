@@ -102,6 +102,7 @@ impl<H: Interned, T> Interner<H, T> {
     where
         T: Hash + Eq,
     {
-        self.find(&item).unwrap_or_else(|| self.add(item))
+        let hash = self.index.hash(&item);
+        self.index.find(hash, |handle| *self.get(handle) == item).unwrap_or_else(|| self.add_hashed(hash, item))
     }
 }

@@ -1,9 +1,9 @@
 //! Remembers what was found out about small ops, by their names, properties and types. Most ops repeat an earlier one.
 
-use crate::{Module, Op, Value};
+use crate::{Dict, Module, Op, Value};
 
 /// An op's name, properties, counts and types.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Likeness([u64; 3]);
 
 impl Likeness {
@@ -13,24 +13,46 @@ impl Likeness {
     /// No op has so many operands.
     const UNUSED: Self = Self([u64::MAX; 3]);
 
-    /// The likeness of an op that has few values, and no regions or successors.
+    /// The likeness of an op that has few values, and no regions, successors or properties that are not a dictionary.
     #[inline(always)]
     pub(crate) fn of(module: &Module, op: Op) -> Option<Self> {
-        let (operands, results) = (module.operands(op), module.results(op));
-        let is_small = operands.len() <= Self::MOST_OPERANDS && results.len() <= Self::MOST_RESULTS;
-        if !is_small || !module.regions(op).is_empty() || !module.successors(op).is_empty() {
+        Self::if_operands(module, op, |_| true)
+    }
+
+    /// The same, if `accept` takes each operand in turn. That spares a second loop, whose length is hard to predict.
+    #[inline(always)]
+    pub(crate) fn if_operands(module: &Module, op: Op, mut accept: impl FnMut(Value) -> bool) -> Option<Self> {
+        let (mut operands, results) = (module.operands(op), module.result_count(op));
+        if operands.len() > Self::MOST_OPERANDS || results > Self::MOST_RESULTS || module.has_rare_parts(op) {
             return None;
         }
         let mut all_bits = 0;
+        // No type is 0, so a word shows how many it holds.
         let mut pack = |word: u64, value: Value| {
-            let ty = module.value_type(value).index() as u64;
+            let ty = module.value_type(value).index() as u64 + 1;
             all_bits |= ty;
             word << Self::TYPE_BITS | ty
         };
-        // The leading one shows how many types follow.
-        let types = [operands.fold(1, &mut pack), results.fold(1, &mut pack)];
+        let results = module.result(op, 0).map_or(0, |first| {
+            let word = pack(0, first);
+            module.result(op, 1).map_or(word, |second| pack(word, second))
+        });
+        let types = [operands.try_fold(0, |word, value| accept(value).then(|| pack(word, value)))?, results];
         let names = (module.op_name(op).index() as u64) << 32 | module.properties(op).index() as u64;
         (all_bits >> Self::TYPE_BITS == 0).then_some(Self([names, types[0], types[1]]))
+    }
+
+    /// The likeness that has `attributes` in place of the op's name.
+    #[inline(always)]
+    pub(crate) fn by_attributes(self, attributes: Dict) -> Self {
+        let [names, operands, results] = self.0;
+        Self([(attributes.index() as u64) << 32 | u64::from(names as u32), operands, results])
+    }
+
+    /// A derived comparison would go through memory, and wait there for the words that were just stored.
+    #[inline(always)]
+    fn is(self, other: Self) -> bool {
+        (self.0[0] ^ other.0[0]) | (self.0[1] ^ other.0[1]) | (self.0[2] ^ other.0[2]) == 0
     }
 
     #[inline(always)]
@@ -42,7 +64,8 @@ impl Likeness {
 
 const SIZE: usize = 4096;
 
-/// A table of fixed size, in which an entry takes the place of any other with its hash. It is made at its first use.
+/// A table of fixed size, which is made at its first use. An entry whose place is taken displaces the neighbour, so the
+/// earliest ones, which tend to be the most frequent, are found at the first try.
 pub(crate) struct Memo<T>(Vec<(Likeness, T)>);
 
 impl<T> Default for Memo<T> {
@@ -54,17 +77,16 @@ impl<T> Default for Memo<T> {
 impl<T: Default> Memo<T> {
     #[inline(always)]
     pub(crate) fn get(&self, likeness: Likeness) -> Option<&T> {
-        let (known, value) = self.0.get(likeness.place())?;
-        let [a, b, c] = known.0;
-        ((a ^ likeness.0[0]) | (b ^ likeness.0[1]) | (c ^ likeness.0[2]) == 0).then_some(value)
+        let (entries, place) = (self.0.first_chunk::<SIZE>()?, likeness.place());
+        let at = |place: usize| Some(&entries[place]).filter(|entry| entry.0.is(likeness));
+        at(place).or_else(|| at(place ^ 1)).map(|entry| &entry.1)
     }
 
-    /// The entry for `likeness`, which still holds whatever it displaces.
-    #[inline]
+    /// The entry for a new `likeness`, which still holds whatever it displaces.
     pub(crate) fn claim(&mut self, likeness: Likeness) -> &mut T {
         self.0.resize_with(SIZE, || (Likeness::UNUSED, T::default()));
-        let entry = &mut self.0[likeness.place()];
-        entry.0 = likeness;
-        &mut entry.1
+        let place = likeness.place() ^ usize::from(!self.0[likeness.place()].0.is(Likeness::UNUSED));
+        self.0[place].0 = likeness;
+        &mut self.0[place].1
     }
 }

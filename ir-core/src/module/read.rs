@@ -118,7 +118,9 @@ impl Module {
 
     /// Like [`Self::attr`], for a name that is not interned yet.
     pub fn attr_named(&self, op: Op, name: &str) -> Option<Attr> {
-        self.attr(op, self.context.find_name(name)?)
+        // An op has few attributes, so comparing their names costs less than hashing this one.
+        let named = |dict| self.context.dict_entries(dict).iter().find(|entry| self.context.name_text(entry.0) == name);
+        named(self.properties(op)).or_else(|| named(self.attributes(op))).map(|entry| entry.1)
     }
 
     /// Where the op comes from.
@@ -131,6 +133,12 @@ impl Module {
     fn rare_parts(&self, op: Op) -> Option<&RareParts> {
         let rare = self.ops[op].rare;
         (rare != RareId::NONE).then(|| &self.rare[rare.0 as usize])
+    }
+
+    /// Whether the op has, or once had, regions, successors or raw properties.
+    #[inline(always)]
+    pub(crate) fn has_rare_parts(&self, op: Op) -> bool {
+        self.rare_parts(op).is_some()
     }
 
     /// The op's regions.

@@ -124,13 +124,12 @@ impl Verifier<'_> {
     /// Visits the ops from `next` to the end of their block, or to the first that has regions.
     fn run(&mut self, mut next: Option<Op>, stamp: u32, is_reachable: bool) -> Result<(), VerifyError> {
         let module = self.module;
-        while let Some(op) = next {
+        while let Some(op) = self.pass_known(module, next, stamp) {
             next = module.next_op(op);
-            module.read_ahead(op, true, true);
-            let (likeness, results) = (Likeness::of(module, op), module.results(op));
             if !module.operands(op).all(|value| self.is_visible(value)) {
                 self.check_hidden_operands(op, is_reachable).map_err(|fault| fault.at(module, op))?;
             }
+            let likeness = Likeness::of(module, op);
             if likeness.and_then(|likeness| self.memo.get(likeness)).is_none() {
                 let is_local = self.check_op(op).map_err(|fault| fault.at(module, op))?;
                 if let Some(likeness) = likeness.filter(|_| is_local) {
@@ -140,9 +139,29 @@ impl Verifier<'_> {
                     return self.descend(op, is_reachable);
                 }
             }
-            self.stamp(results, stamp);
+            self.stamp(module.results(op), stamp);
         }
         Ok(())
+    }
+
+    /// Visits ops from `next` on while each is like a valid one and has its operands in sight. Returns the first other.
+    ///
+    /// This loop calls nothing and gets `module` as an argument, so the compiler knows that no table moves meanwhile.
+    #[inline(never)]
+    fn pass_known(&mut self, module: &Module, mut next: Option<Op>, stamp: u32) -> Option<Op> {
+        loop {
+            let op = next?;
+            let likeness = Likeness::if_operands(module, op, |value| self.is_visible(value));
+            if likeness.and_then(|likeness| self.memo.get(likeness)).is_none() {
+                return Some(op);
+            }
+            next = module.next_op(op);
+            module.read_ahead(op, true, true);
+            match module.result_count(op) {
+                1 => self.stamp(module.result(op, 0).into_iter(), stamp),
+                _ => self.stamp(module.results(op), stamp),
+            }
+        }
     }
 
     #[inline(always)]

@@ -60,3 +60,29 @@ fn a_long_chain_of_blocks_needs_no_stack() {
     }
     parse(&format!("{text} return }}")).verify().unwrap();
 }
+
+#[test]
+fn an_op_is_judged_alike_after_valid_ones_that_resemble_it() {
+    let values = [("%a", "i32"), ("%b", "i1"), ("%late", "i32"), ("%outer", "i32")];
+    let mut ops = Vec::new();
+    for name in ["arith.maxsi", "arith.addui_extended", "arith.select", "t.any"] {
+        for results in ["()", "i32", "i1", "(i32, i1)", "(i1, i32)", "(i32, i1, i1)"] {
+            for choice in [&[][..], &[0], &[0, 0], &[0, 1], &[1, 1], &[1, 0, 0], &[0, 0, 0], &[0, 2], &[3, 0], &[0; 4]]
+            {
+                let (uses, types): (Vec<_>, Vec<_>) = choice.iter().map(|&position| values[position]).unzip();
+                ops.push(format!("\"{name}\"({}) : ({}) -> {results}\n", uses.join(", "), types.join(", ")));
+            }
+        }
+    }
+    let verdict = |ops: &str| {
+        let text = format!(
+            "%outer = arith.constant 1 : i32\nfunc.func @f(%a: i32, %b: i1) {{\n{ops}%late = arith.constant 1 : i32\nreturn\n}}"
+        );
+        Module::parse(Context::new(), "in.mlir", &text).unwrap().verify().map_err(|error| error.message().to_owned())
+    };
+    let valid: String = ops.iter().filter(|op| verdict(op).is_ok()).cloned().collect();
+    assert!(valid.contains("arith.addui_extended") && valid.contains("arith.select") && !valid.contains("%late"));
+    for op in &ops {
+        assert_eq!(verdict(&format!("{valid}{op}")), verdict(op), "{op}");
+    }
+}

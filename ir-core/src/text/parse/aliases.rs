@@ -12,7 +12,7 @@ use super::Parser;
 use crate::limits::{MAX_ALIAS_BYTES, MAX_EXPANSION_BYTES};
 use crate::text::lexer::continues_keyword;
 use crate::text::parts::{LONGEST_UNSHARED, MARK, ends_attr};
-use crate::text::print::is_pretty_data;
+use crate::text::print::{is_pretty_data, is_printers_alias};
 use crate::text::{ParseError, Parsed, is_keyword};
 use crate::{Attr, AttrKind, Name, Type, TypeKind};
 
@@ -265,10 +265,6 @@ impl<'a> Parser<'a> {
         }
         Ok(if copied == start { text[start..end].into() } else { (expanded + &text[copied..end]).into() })
     }
-}
-
-fn is_printers_alias(name: &str) -> bool {
-    matches!(name.trim_end_matches(|character: char| character.is_ascii_digit()), "#map" | "#set" | "#loc" | "#part")
 }
 
 /// The canonical data of a type in `pdl`, if it is one.

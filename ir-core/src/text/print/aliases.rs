@@ -6,7 +6,7 @@ use std::io;
 use hashbrown::{HashMap, HashSet};
 
 use super::parts::PartStyle;
-use super::{Printer, Sink, Writer};
+use super::{Printer, Sink, Writer, stems};
 use crate::location::LocationPart;
 use crate::resources::Section;
 use crate::{Attr, AttrKind, Location, LocationKind, Module, Position};
@@ -127,7 +127,7 @@ impl Printer<'_> {
         let (module, parts) = (self.module, self.location_parts(location));
         self.put(" loc(");
         match self.location_aliases.as_mut().map(|aliases| aliases.number(module, parts.clone())) {
-            Some(number) => self.alias("#loc", number),
+            Some(number) => self.alias(stems::LOCATION, number),
             None => self.location_body(&parts, None),
         }
         self.put(")");
@@ -141,8 +141,10 @@ impl Printer<'_> {
             _ => {
                 self.put("fused[");
                 self.each(parts, |printer, &part| match (aliases, part) {
-                    (Some(aliases), LocationPart::Written(attr)) => printer.alias("#loc", aliases.written[&attr]),
-                    (Some(aliases), _) => printer.alias("#loc", aliases.others[&[part][..]]),
+                    (Some(aliases), LocationPart::Written(attr)) => {
+                        printer.alias(stems::LOCATION, aliases.written[&attr])
+                    }
+                    (Some(aliases), _) => printer.alias(stems::LOCATION, aliases.others[&[part][..]]),
                     (None, _) => printer.location_body(&[part], None),
                 });
                 self.put("]");
@@ -158,7 +160,7 @@ impl Printer<'_> {
         let aliases = self.location_aliases.take().unwrap_or_default();
         for (parts, number) in aliases.definitions.iter().zip(0..) {
             let start = self.out.len();
-            self.alias("#loc", number);
+            self.alias(stems::LOCATION, number);
             self.put(" = loc(");
             self.location_body(parts, Some(&aliases));
             self.put(")\n");

@@ -1,6 +1,6 @@
 //! Attributes.
 
-use super::Writer;
+use super::{Writer, stems};
 use crate::elements::ElementLayout;
 use crate::text::floats;
 use crate::{Attr, AttrKind, Bits, Context, FloatKind, LocationKind, Name, Position, Signedness, Type, TypeKind};
@@ -158,7 +158,7 @@ impl Writer<'_> {
             });
         }
         match self.aliases.get(&attr) {
-            Some(&number) => self.alias(if is_set { "#set" } else { "#map" }, number),
+            Some(&number) => self.alias(if is_set { stems::SET } else { stems::MAP }, number),
             None => self.affine(attr),
         }
     }
@@ -264,7 +264,7 @@ impl Writer<'_> {
     /// What stands in `loc(...)`. Its parts are written as aliases where `numbers` has one.
     pub(super) fn location(&mut self, attr: Attr, numbers: Option<&hashbrown::HashMap<Attr, u32>>) {
         let part = |writer: &mut Self, part: Attr| match numbers.and_then(|numbers| numbers.get(&part)) {
-            Some(&number) => writer.alias("#loc", number),
+            Some(&number) => writer.alias(stems::LOCATION, number),
             None => writer.nested(|writer| writer.location(part, numbers)),
         };
         let AttrKind::Location(kind) = self.context.attr_kind(attr) else { return self.attr(attr) };

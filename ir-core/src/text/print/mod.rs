@@ -6,10 +6,12 @@
 mod aliases;
 mod attributes;
 mod cache;
+mod lines;
 mod names;
 mod ops;
 mod parts;
 mod regions;
+mod stems;
 mod types;
 mod writer;
 
@@ -18,6 +20,7 @@ use std::ops::{Deref, DerefMut};
 
 use cache::{BLOCK, Cache, Cached};
 pub(crate) use regions::RegionStyle;
+pub(super) use stems::is_printers_alias;
 pub(super) use types::is_pretty_data;
 use writer::Writer;
 
@@ -57,6 +60,8 @@ pub(crate) struct Printer<'a> {
     module: &'a Module,
     options: PrintOptions,
     cache: Cache,
+    /// Empty until lines are first put together in it.
+    batch: Vec<u8>,
     names: names::Names,
     styles: Vec<Option<ops::Style>>,
     holes: Vec<regions::Hole>,
@@ -89,6 +94,7 @@ impl<'a> Printer<'a> {
             module,
             options: options.clone(),
             cache: Cache::default(),
+            batch: Vec::new(),
             names: names::Names::new(module),
             styles: Vec::new(),
             holes: Vec::new(),
@@ -208,8 +214,10 @@ impl<'a> Printer<'a> {
         if self.out.len() >= CHUNK
             && let Some(sink) = sink
         {
-            sink.write_all(&self.out)?;
-            self.out.clear();
+            // A file system takes whole, aligned chunks in about half the time.
+            let whole = self.out.len() / CHUNK * CHUNK;
+            sink.write_all(&self.out[..whole])?;
+            self.out.drain(..whole);
         }
         Ok(())
     }

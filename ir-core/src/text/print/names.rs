@@ -80,6 +80,12 @@ impl Names {
         };
     }
 
+    /// The text of a short name, padded with zeros.
+    #[inline(always)]
+    pub(super) fn packed(&self, value: Value) -> Option<u64> {
+        Some(self.values[value.index()]).filter(|&name| name as u8 == b'%')
+    }
+
     /// Forgets the names that were given since `saved`.
     pub(super) fn leave_region(&mut self, saved: Counters) {
         for word in self.words.drain(saved.words..).filter(|word| word.suffix.is_none()) {
@@ -123,12 +129,23 @@ impl Printer<'_> {
                 self.names.set(argument, NUMBER, self.names.next.value);
                 self.names.next.value += 1;
             }
-            for op in module.ops(block) {
-                module.read_ahead(op, true, true);
-                self.name_results(op);
-            }
+            self.name_ops(module, block);
         }
         saved
+    }
+
+    #[inline(never)]
+    fn name_ops(&mut self, module: &Module, block: Block) {
+        for op in module.ops(block) {
+            module.read_ahead(op, true, true);
+            match module.result(op, 0).filter(|_| module.result_count(op) == 1 && self.options.generic) {
+                Some(result) => {
+                    self.names.set(result, NUMBER, self.names.next.value);
+                    self.names.next.value += 1;
+                }
+                None => self.name_results(op),
+            }
+        }
     }
 
     /// Names the arguments that an op may print before the region, and returns their number.
@@ -207,12 +224,15 @@ impl Printer<'_> {
     /// `%0`, `%arg1`, `%2#1` or `%cst`
     #[inline(always)]
     pub(crate) fn value(&mut self, value: Value) {
-        let name = self.names.values[value.index()];
-        if name as u8 == b'%' { self.packed(name) } else { self.rarer_value(value, name) }
+        match self.names.packed(value) {
+            Some(name) => self.packed(name),
+            None => self.rarer_value(value),
+        }
     }
 
     #[inline(never)]
-    fn rarer_value(&mut self, value: Value, name: ValueName) {
+    fn rarer_value(&mut self, value: Value) {
+        let name = self.names.values[value.index()];
         let number = (name >> 8) as u32;
         match name as u8 {
             NUMBER => {

@@ -1,7 +1,8 @@
 //! One op, up to the holes that its regions leave.
 
-use super::cache::{Cached, Shape};
+use super::cache::Cached;
 use super::{Printed, Printer, RegionStyle, Unprintable};
+use crate::dialect::Likeness;
 use crate::text::forms::{self, Form};
 use crate::text::{hooks, is_keyword};
 use crate::{Dict, Op, OpName};
@@ -76,8 +77,8 @@ impl Printer<'_> {
             writer.put("(");
         });
         self.values(module.operands(op));
-        match Shape::of(module, op) {
-            Some(shape) => self.cached_by_shape(shape, |printer| printer.after_operands(op)),
+        match Likeness::of(module, op).map(|likeness| likeness.by_attributes(module.attributes(op))) {
+            Some(likeness) => self.cached_tail(likeness, |printer| printer.after_operands(op)),
             None => self.after_operands(op),
         }
     }

@@ -2,13 +2,11 @@
 
 use hashbrown::HashMap;
 
-use super::Writer;
+use super::{Writer, stems};
 use crate::Context;
 use crate::limits::MAX_UNALIASED_BYTES;
 use crate::text::parse::Meaning;
 use crate::text::parts::{MARK, Part};
-
-const STEM: &str = "#part";
 
 /// How a writer spells parts.
 pub(super) enum PartStyle {
@@ -57,7 +55,7 @@ impl<'a> Writer<'a> {
             self.put(before);
             rest = after;
             if let Some(number) = self.number_part(part) {
-                self.alias(STEM, number);
+                self.alias(stems::PART, number);
             } else if let PartStyle::WrittenOut(room) = &mut self.parts
                 && let Some(left) = room.checked_sub(parts.text(part).len())
             {
@@ -93,7 +91,7 @@ impl<'a> Writer<'a> {
         let first = (numbers.len() - undefined.len()) as u32;
         let (undefined, later) = (std::mem::take(undefined), self.out.split_off(start));
         for (part, number) in undefined.into_iter().zip(first..) {
-            self.alias(STEM, number);
+            self.alias(stems::PART, number);
             self.enclosed(" = ", "\n", |writer| writer.data(writer.context.parts.text(part)));
         }
         self.out.extend(later);

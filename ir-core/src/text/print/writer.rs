@@ -12,10 +12,23 @@ const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
 /// The decimal digits of a number below 10^8, first digit in the lowest byte, padded with zeros.
 #[inline]
-pub(super) fn packed_digits(mut number: u64) -> u64 {
+pub(super) fn packed_digits(number: u64) -> u64 {
+    static SMALL: [u32; 1000] = {
+        let (mut table, mut number) = ([0; _], 0);
+        while number < table.len() {
+            table[number] = divide_into_digits(number as u64) as u32;
+            number += 1;
+        }
+        table
+    };
+    SMALL.get(number as usize).map_or_else(|| divide_into_digits(number), |&digits| digits.into())
+}
+
+#[inline]
+const fn divide_into_digits(mut number: u64) -> u64 {
     let mut digits = 0;
     loop {
-        (digits, number) = (digits << 8 | (u64::from(b'0') + number % 10), number / 10);
+        (digits, number) = (digits << 8 | (b'0' as u64 + number % 10), number / 10);
         if number == 0 {
             return digits;
         }

@@ -6,6 +6,7 @@ mod forms;
 mod limits;
 mod parts;
 mod refusals;
+mod repeats;
 mod round_trips;
 
 use pdlvm_ir::{Context, Module, ParseError, PrintOptions};
