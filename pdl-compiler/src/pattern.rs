@@ -109,17 +109,49 @@ impl Def {
     }
 }
 
-/// One variable.
+/// What a variable is. Patterns that declare one alike share this, which keeps a large set small enough for the caches.
 #[derive(Clone, Debug)]
 pub struct Variable {
     /// How it is declared.
     pub def: Def,
     /// What it stands for.
     pub kind: Kind,
-    /// Its name without `%`, unless that is a number.
-    pub name: Option<Box<str>>,
-    /// Where it is declared.
-    pub site: Site,
+    /// Where it was first declared. That is this pattern's only in a rewrite, whose variables are not shared; see
+    /// [`Pattern::site_of`].
+    pub(crate) site: Site,
+}
+
+/// How one pattern writes its variables.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Spelling {
+    /// By variable. See [`Site`].
+    offsets: Vec<u32>,
+    /// These two are in the order of the variables.
+    origins: Vec<(Var, Box<Place>)>,
+    names: Vec<(Var, Box<str>)>,
+}
+
+impl Spelling {
+    pub(crate) fn with_capacity(variables: usize) -> Self {
+        Self { offsets: Vec::with_capacity(variables), ..Self::default() }
+    }
+
+    /// Adds the next variable.
+    #[inline]
+    pub(crate) fn push(&mut self, name: Option<Box<str>>, site: Site) {
+        let var = Var(self.offsets.len() as u32);
+        self.offsets.push(site.offset as u32);
+        if let Some(origin) = site.origin {
+            self.origins.push((var, origin));
+        }
+        if let Some(name) = name {
+            self.names.push((var, name));
+        }
+    }
+}
+
+fn entry_of<T>(entries: &[(Var, T)], var: Var) -> Option<&T> {
+    entries.binary_search_by_key(&var, |entry| entry.0).ok().map(|at| &entries[at].1)
 }
 
 /// A call of a native.
@@ -183,7 +215,8 @@ pub struct Pattern {
     /// Where it is written.
     pub site: Site,
     /// The variables of the match part, then those of the rewrite.
-    pub variables: Vec<Variable>,
+    pub variables: Vec<Arc<Variable>>,
+    pub(crate) spelling: Spelling,
     /// How many variables the match part has.
     pub match_size: usize,
     /// The op that a driver offers.
@@ -212,7 +245,18 @@ impl Pattern {
 
     /// The variables of the match part that have a name, each with it.
     pub(crate) fn named_vars(&self) -> impl Iterator<Item = (Var, &str)> {
-        self.match_vars().filter_map(|var| Some((var, self[var].name.as_deref()?)))
+        self.spelling.names.iter().map(|(var, name)| (*var, &**name)).take_while(|named| self.is_matched(named.0))
+    }
+
+    /// The name of `var` without `%`, unless that is a number.
+    pub fn name_of(&self, var: Var) -> Option<&str> {
+        entry_of(&self.spelling.names, var).map(|name| &**name)
+    }
+
+    /// Where `var` is declared.
+    pub fn site_of(&self, var: Var) -> Site {
+        let origin = entry_of(&self.spelling.origins, var).cloned();
+        Site { offset: self.spelling.offsets[var.index()] as usize, origin }
     }
 
     /// Whether the match part declares `var`.
@@ -255,7 +299,7 @@ impl Pattern {
     /// What messages call `var`: its name, or else the op that declares it.
     pub fn describe(&self, var: Var) -> String {
         let variable = &self[var];
-        match (&variable.name, &variable.def) {
+        match (self.name_of(var), &variable.def) {
             (Some(name), _) => format!("`%{name}`"),
             (None, Def::Op(spec)) if let Some(name) = &spec.name => format!("`{name}`"),
             (None, Def::Operand { .. }) => "an operand".to_owned(),

@@ -37,7 +37,7 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
             op.missing_parts(definition);
         }
     }
-    for variable in &pattern.variables {
+    for (var, variable) in (0..).map(Var).zip(&pattern.variables) {
         if let Def::Result { op, position } = variable.def
             && let Some(most) = most_results(pattern, op, known).filter(|&most| position as usize >= most)
         {
@@ -48,7 +48,7 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
             } else {
                 "results count from 0"
             };
-            report(Lint::Count, pattern.warning(&variable.site, message, "").with_help(help));
+            report(Lint::Count, pattern.warning(&pattern.site_of(var), message, "").with_help(help));
         }
     }
 }
@@ -77,7 +77,7 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
     fn warn(&mut self, lint: Lint, fault: &str, help: String) {
         let verb = if self.pattern.is_matched(self.var) { "matches" } else { "creates" };
         let name = self.spec.name.as_ref().map_or("an op".to_owned(), |name| format!("`{name}`"));
-        let warning = self.pattern.warning(&self.pattern[self.var].site, format!("{verb} {name}{fault}"), "");
+        let warning = self.pattern.warning(&self.pattern.site_of(self.var), format!("{verb} {name}{fault}"), "");
         (self.report)(lint, warning.with_help(help));
     }
 

@@ -92,7 +92,7 @@ const CONSEQUENCE: &str = "the greedy driver will not converge";
 fn in_place(set: &Ranked<'_>, rank: Rank) -> Finding {
     let pattern = set.pattern(rank);
     let message = "matches its own output, and so loops: it leaves the matched op in place";
-    let warning = pattern.warning(&pattern[pattern.root].site, message, "never replaced or erased");
+    let warning = pattern.warning(&pattern.site_of(pattern.root), message, "never replaced or erased");
     let help = "end the rewrite with `pdl.replace` or `pdl.erase`, or use `--driver walk`";
     set.finding(Lint::SelfLoop, &[rank], warning.with_note(CONSEQUENCE).with_help(help))
 }
@@ -112,7 +112,7 @@ fn through(set: &Ranked<'_>, lap: &[Step]) -> Finding {
     let mut warning = first.warning(&first.site, message, "");
     for (&(rank, new), next) in lap.iter().zip(&names[1..]) {
         let pattern = set.pattern(rank);
-        warning = pattern[new].site.point(warning, &pattern.source, &format!("{next} matches this new op"));
+        warning = pattern.site_of(new).point(warning, &pattern.source, &format!("{next} matches this new op"));
     }
     set.finding(lint, &ranks, warning.with_note(CONSEQUENCE).with_help(format!("add a constraint {help}")))
 }

@@ -67,7 +67,7 @@ pub(super) struct Lowered<'p> {
     /// The next two are worked out here, while the pattern is in the cache.
     pub(super) inputs: Inputs,
     /// The variables of the match part that have names.
-    pub(super) named: &'p [Var],
+    pub(super) named: Vars,
 }
 
 /// The writer's rows for texts, by each text's address. Patterns share their texts, so few are hashed whole.
@@ -140,11 +140,10 @@ pub(super) fn lower<'p>(
         }
     }
     lowering.then(Question::Record(index));
-    let named: Vars = pattern.named_vars().map(|(var, _)| var).collect();
     Lowered {
         pattern,
         rank,
-        named: arena.alloc_slice_copy(&named),
+        named: pattern.named_vars().map(|(var, _)| var).collect(),
         tests: arena.alloc_slice_copy(&work.tests),
         positions: bound,
         inputs: rewrites::inputs(pattern),

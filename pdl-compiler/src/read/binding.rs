@@ -1,5 +1,7 @@
 //! Checks that every variable is bound before it is needed, and settles where new ops get their result types.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::Typing;
@@ -15,7 +17,7 @@ fn not_bound(pattern: &Pattern, var: Var) -> Diagnostic {
         Kind::Type => "make it the type of a matched result, operand or attribute, or give it a constant value",
         _ => "make it an attribute of a matched `pdl.operation`, or give it a constant value",
     };
-    pattern.error(&pattern[var].site, format!("{} is not bound by anything", pattern.describe(var))).with_help(help)
+    pattern.error(&pattern.site_of(var), format!("{} is not bound by anything", pattern.describe(var))).with_help(help)
 }
 
 /// Refuses a variable of the match that nothing uses, as MLIR does.
@@ -30,7 +32,7 @@ pub(super) fn check_used(pattern: &Pattern, is_used: &mut [bool]) -> Result<(), 
             Def::Op(_) => {
                 let message = format!("{} is not connected: nothing uses it or its results", pattern.describe(var));
                 let help = "use one of its results in another op, name it as the root, or use it in the rewrite";
-                return Err(pattern.error(&pattern[var].site, message).with_help(help));
+                return Err(pattern.error(&pattern.site_of(var), message).with_help(help));
             }
             Def::Operand { .. } | Def::Attr { value: None, .. } | Def::Type(None) | Def::Types(None) => {
                 return Err(not_bound(pattern, var));
@@ -72,7 +74,7 @@ pub(super) fn type_new_ops(pattern: &mut Pattern, dialects: &Dialects) -> Result
     let mut is_free = PerVar::from_elem(false, pattern.match_size);
     let new_variables = pattern.variables[pattern.match_size..].iter();
     is_free.extend(new_variables.map(|variable| matches!(variable.def, Def::Type(None) | Def::Types(None))));
-    let is_untyped = |variable: &Variable| matches!(&variable.def, Def::Op(spec) if spec.types.is_empty());
+    let is_untyped = |variable: &Arc<Variable>| matches!(&variable.def, Def::Op(spec) if spec.types.is_empty());
     if !is_free.contains(&true) && !pattern.variables[pattern.match_size..].iter().any(is_untyped) {
         return Ok(());
     }
@@ -96,7 +98,7 @@ pub(super) fn type_new_ops(pattern: &mut Pattern, dialects: &Dialects) -> Result
             if types_of.is_none() && traits.is_some_and(|t| !t.contains(OpTraits::INFERS_TYPES) && needs_types(t)) {
                 let message = format!("a result type of the new `{name}` is unknown and cannot be inferred");
                 let help = "write its result types with `-> (%t : !pdl.type)`, each a constant or a type of the match";
-                return Err(pattern.error(&pattern[op].site, message).with_help(help));
+                return Err(pattern.error(&pattern.site_of(op), message).with_help(help));
             }
             let typing =
                 if types_of.is_some() || spec.types.is_empty() { Typing::InferredOrListed } else { Typing::Inferred };

@@ -1,9 +1,11 @@
 //! Reads one pattern's ops, and checks what can be told from each op alone.
 
+use std::sync::Arc;
+
 use hashbrown::HashSet;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::Typing;
-use pdlvm_ir::{Op, Value};
+use pdlvm_ir::{Dict, Module, Op, OpName, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Reader, binding, roots};
@@ -14,6 +16,29 @@ impl Pattern {
     /// An error that names this pattern.
     pub(super) fn error(&self, site: &Site, message: impl std::fmt::Display) -> Diagnostic {
         site.point(Diagnostic::error(format!("in pattern {self}, {message}")), &self.source, "")
+    }
+}
+
+/// All that decides what a variable of the match part is, and whether its declaration is valid.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Likeness {
+    name: OpName,
+    properties: Dict,
+    ty: Type,
+    /// A byte for each: its number plus one.
+    operands: u64,
+}
+
+impl Likeness {
+    /// That of `op`, with its result. Only an op with one result and a few operands with low numbers has one.
+    #[inline]
+    fn of(module: &Module, op: Op, operands: &[Var]) -> Option<(Self, Value)> {
+        let result =
+            module.result(op, 0).filter(|_| module.result_count(op) == 1 && operands.len() <= size_of::<u64>())?;
+        let pack = |packed: u64, var: &Var| Some(packed << 8 | u64::from(u8::try_from(var.0 + 1).ok()?));
+        let operands = operands.iter().try_fold(0, pack)?;
+        let (name, properties, ty) = (module.op_name(op), module.properties(op), module.value_type(result));
+        Some((Self { name, properties, ty, operands }, result))
     }
 }
 
@@ -33,6 +58,7 @@ pub(crate) fn pattern(reader: &mut Reader<'_>, op: Op) -> Result<Pattern, Diagno
         source: reader.source.clone(),
         site: reader.site(op),
         variables: Vec::with_capacity(size),
+        spelling: Spelling::with_capacity(size),
         match_size: 0,
         root: Var(0),
         climbs: Vec::new(),
@@ -68,9 +94,9 @@ impl Declarations<'_, '_> {
     fn body(&mut self, pattern: Op) -> Result<Option<Var>, Diagnostic> {
         let module = self.reader.module;
         let mut operands = Vec::with_capacity(16);
-        for op in self.reader.children(pattern) {
+        for op in self.reader.body(pattern) {
             if module.op_name_text(op) != "pdl.rewrite" {
-                self.declare(op, false, &mut operands)?;
+                self.declare_matched(op, &mut operands)?;
                 continue;
             }
             self.pattern.match_size = self.pattern.variables.len();
@@ -84,7 +110,7 @@ impl Declarations<'_, '_> {
 
     fn rewrite(&mut self, op: Op, operands: &mut Vec<Var>) -> Result<Option<Var>, Diagnostic> {
         let module = self.reader.module;
-        self.read_operands(op, false, operands)?;
+        self.read_operands(op, operands)?;
         let [root, arguments] = self.reader.groups(op, operands);
         let root = root.first().copied();
         let has_body = module.regions(op).iter().any(|&region| !module.blocks(region).is_empty());
@@ -101,7 +127,8 @@ impl Declarations<'_, '_> {
             }
             None if !arguments.is_empty() => return Err(self.error(op, "a rewrite with a body takes no arguments")),
             None => {
-                for action in self.reader.children(op) {
+                for action in self.reader.body(op) {
+                    self.read_operands(action, operands)?;
                     self.declare(action, true, operands)?;
                 }
             }
@@ -116,7 +143,8 @@ impl Declarations<'_, '_> {
 
     /// Fills `operands`, which is passed around so that a pattern allocates it once.
     #[inline(always)]
-    fn read_operands(&mut self, op: Op, takes_results: bool, operands: &mut Vec<Var>) -> Result<(), Diagnostic> {
+    fn read_operands(&mut self, op: Op, operands: &mut Vec<Var>) -> Result<(), Diagnostic> {
+        let takes_results = self.reader.module.op_name_text(op).starts_with("pdl.result");
         operands.clear();
         for operand in self.reader.module.operands(op) {
             let known = *self.reader.vars.entry(operand.index());
@@ -129,9 +157,26 @@ impl Declarations<'_, '_> {
         Ok(())
     }
 
-    fn declare(&mut self, op: Op, rewriting: bool, operands: &mut Vec<Var>) -> Result<(), Diagnostic> {
+    /// Reads an op of the match part, unless its like has been read before.
+    fn declare_matched(&mut self, op: Op, operands: &mut Vec<Var>) -> Result<(), Diagnostic> {
+        self.read_operands(op, operands)?;
+        let Some((likeness, result)) = Likeness::of(self.reader.module, op, operands) else {
+            return self.declare(op, false, operands);
+        };
+        if let Some(variable) = self.reader.declared.get(&likeness) {
+            self.add(op, (0, result), variable.clone());
+            return Ok(());
+        }
+        self.declare(op, false, operands)?;
+        // A call is more than the variable that it declares.
+        if let Some(variable) = self.pattern.variables.last().filter(|variable| !matches!(variable.def, Def::Native)) {
+            self.reader.declared.insert(likeness, variable.clone());
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, op: Op, rewriting: bool, operands: &[Var]) -> Result<(), Diagnostic> {
         let name = self.reader.module.op_name_text(op);
-        self.read_operands(op, name.starts_with("pdl.result"), operands)?;
         let first = operands.first().copied();
         let def = match (name, rewriting, first) {
             ("pdl.operation", ..) => Def::Op(self.operation(op, operands, rewriting)?),
@@ -152,9 +197,9 @@ impl Declarations<'_, '_> {
                 Def::Result { op: of, position: self.reader.number(op, "index").unwrap_or(0) }
             }
             ("pdl.results", _, Some(of)) => Def::Results { op: of, group: self.reader.number(op, "index") },
-            ("pdl.range", true, _) => Def::Range(operands[..].into()),
+            ("pdl.range", true, _) => Def::Range(operands.into()),
             ("pdl.apply_native_constraint", false, _) | ("pdl.apply_native_rewrite", true, _) => {
-                return self.call(op, operands.clone(), rewriting);
+                return self.call(op, operands.to_vec(), rewriting);
             }
             ("pdl.replace", true, Some(replaced)) => {
                 let [_, other, values] = self.reader.groups(op, operands);
@@ -259,16 +304,73 @@ impl Declarations<'_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn define(&mut self, op: Op, (position, result): (usize, Value), def: Def) -> Result<Var, Diagnostic> {
+    fn define(&mut self, op: Op, result: (usize, Value), def: Def) -> Result<Var, Diagnostic> {
         let kind = self
             .reader
-            .kind(result)
+            .kind(result.1)
             .ok_or_else(|| self.error(op, "a variable's type is not one that patterns can use"))?;
+        Ok(self.add(op, result, Arc::new(Variable { def, kind, site: self.reader.site(op) })))
+    }
+
+    /// Adds the variable that stands for a result of `op`.
+    #[inline(always)]
+    fn add(&mut self, op: Op, (position, result): (usize, Value), variable: Arc<Variable>) -> Var {
         let (var, site) = (Var(self.pattern.variables.len() as u32), self.reader.site(op));
-        let name = self.reader.source.chosen_name(site.offset, position);
-        self.pattern.variables.push(Variable { def, kind, name, site });
+        self.pattern.spelling.push(self.reader.source.chosen_name(site.offset, position), site);
+        self.pattern.variables.push(variable);
         *self.reader.vars.entry(result.index()) = Some(var);
-        Ok(var)
+        var
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use crate::pattern::{Pattern, Var};
+    use crate::{Compiler, Source};
+
+    /// A pattern for each body, on a line of its own. Each declares `%root`.
+    fn read(bodies: &[&str]) -> Vec<Pattern> {
+        let pattern = |body| format!("pdl.pattern : benefit(1) {{ {body} rewrite %root {{ erase %root }} }}\n");
+        let mut compiler = Compiler::new();
+        compiler.add_source(&Source::new("p", bodies.iter().map(pattern).collect::<String>())).unwrap();
+        compiler.into_patterns()
+    }
+
+    #[test]
+    fn patterns_that_share_a_variable_keep_their_own_names_and_places() {
+        let patterns = read(&[
+            r#"%x = operand %root = operation "a.b"(%x : !pdl.value)"#,
+            r#"%y = operand loc("q":7:1) %root = operation "a.b"(%y : !pdl.value)"#,
+            r#"%0 = operand %root = operation "a.b"(%0 : !pdl.value)"#,
+        ]);
+        assert!(patterns.iter().all(|pattern| Arc::ptr_eq(&pattern.variables[0], &patterns[0].variables[0])));
+        let names: Vec<_> = patterns.iter().map(|pattern| pattern.name_of(Var(0))).collect();
+        assert_eq!(names, [Some("x"), Some("y"), None]);
+        let places = patterns.iter().map(|pattern| pattern.site_of(Var(0)).place(&pattern.source).to_string());
+        assert_eq!(places.collect::<Vec<_>>(), ["p:1:33", "q:7:1", "p:3:33"]);
+    }
+
+    #[test]
+    fn ops_that_differ_only_in_one_operand_are_not_shared() {
+        let body = |variables: u32, operands: &[u32]| {
+            let declared: String = (0..variables).map(|var| format!("%{var} = type : i8 ")).collect();
+            let list: Vec<String> = operands.iter().map(|var| format!("%{var}")).collect();
+            let types = vec!["!pdl.type"; list.len()].join(", ");
+            format!(r#"{declared} %root = operation "a.b" -> ({} : {types})"#, list.join(", "))
+        };
+        let (nine, other_nine) = ([0; 9], [1, 0, 0, 0, 0, 0, 0, 0, 0]);
+        let lists: [&[u32]; 8] = [&[0], &[255], &[256], &[0, 1], &[1, 0], &[0, 255], &nine, &other_nine];
+        let bodies = lists.map(|list| body(257, list));
+        for (pattern, list) in read(&bodies.each_ref().map(String::as_str)).iter().zip(lists) {
+            assert!(pattern.op_spec(pattern.root).unwrap().types.iter().map(|var| &var.0).eq(list));
+        }
+    }
+
+    #[test]
+    fn every_pattern_keeps_a_call_that_another_has_too() {
+        let body = r#"%root = operation %t = apply_native_constraint "f"(%root : !pdl.operation) : !pdl.type"#;
+        assert!(read(&[body, body]).iter().all(|pattern| pattern.constraints.len() == 1));
     }
 }

@@ -9,11 +9,14 @@ mod roots;
 
 pub(crate) use declarations::pattern;
 
+use std::sync::Arc;
+
+use hashbrown::HashMap;
 use pdl_vm::{Kind, Place};
 use pdlvm_ir::{Attr, AttrKind, Module, Op, Value};
 
 use crate::Source;
-use crate::pattern::{Site, Text, Var};
+use crate::pattern::{Site, Text, Var, Variable};
 
 /// Something in a module that is compiled by itself.
 pub(crate) enum Unit {
@@ -55,12 +58,13 @@ pub(crate) struct Reader<'m> {
     strings: Known<Text>,
     /// By value. No pattern can use another's, since the verifier has checked that each is isolated.
     vars: Known<Var>,
+    declared: HashMap<declarations::Likeness, Arc<Variable>>,
 }
 
 impl<'m> Reader<'m> {
     pub(crate) fn new(module: &'m Module, source: &'m Source) -> Self {
-        let (type_texts, attr_texts, strings, kinds, vars) = Default::default();
-        Self { module, source, type_texts, attr_texts, strings, kinds, vars }
+        let (type_texts, attr_texts, strings, kinds, vars, declared) = Default::default();
+        Self { module, source, type_texts, attr_texts, strings, kinds, vars, declared }
     }
 
     /// The units in source order.
@@ -88,13 +92,21 @@ impl<'m> Reader<'m> {
         module.regions(op).iter().flat_map(|&region| module.blocks(region)).flat_map(|&block| module.ops(block))
     }
 
+    /// Like [`Self::children`], but quicker, for `pdl.pattern` and `pdl.rewrite`, which have one block at most.
+    #[inline]
+    fn body(&self, op: Op) -> impl Iterator<Item = Op> + use<'m> {
+        let module = self.module;
+        let block = module.regions(op).first().and_then(|&region| module.blocks(region).first());
+        std::iter::successors(block.and_then(|&block| module.first_op(block)), |&op| module.next_op(op))
+    }
+
     /// The number of variables that a pattern declares.
     fn count_variables(&self, pattern: Op) -> usize {
         let results = |op: Op| self.module.result_count(op);
-        self.children(pattern).map(|op| results(op) + self.children(op).map(results).sum::<usize>()).sum()
+        self.body(pattern).map(|op| results(op) + self.body(op).map(results).sum::<usize>()).sum()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn site(&self, op: Op) -> Site {
         let location = self.module.location(op);
         let written = self.module.written_position(location);
@@ -105,7 +117,6 @@ impl<'m> Reader<'m> {
     }
 
     /// What a handle stands for. `None` if its type is not one of PDL's.
-    #[inline]
     pub(crate) fn kind(&mut self, value: Value) -> Option<Kind> {
         let ty = self.module.value_type(value);
         *self.kinds.entry(ty.index()).get_or_insert_with(|| match self.module.context().type_text(ty).as_str() {
@@ -149,7 +160,9 @@ impl<'m> Reader<'m> {
     pub(crate) fn string(&mut self, attr: Attr) -> Text {
         let context = self.module.context();
         let spell = || match context.attr_kind(attr) {
-            AttrKind::String { bytes, .. } => String::from_utf8_lossy(bytes).into(),
+            AttrKind::String { bytes, .. } => {
+                str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), Text::from)
+            }
             _ => context.attr_text(attr).into(),
         };
         self.strings.entry(attr.index()).get_or_insert_with(spell).clone()

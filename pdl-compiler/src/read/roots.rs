@@ -180,6 +180,6 @@ fn disconnected(pattern: &Pattern, candidates: &[Var], root: usize, edges: &[Edg
     let stray = candidates[(0..candidates.len()).find(|candidate| !reached.contains(candidate)).unwrap_or(root)];
     let message = format!("{} is not connected to {}", pattern.describe(stray), pattern.describe(candidates[root]));
     pattern
-        .error(&pattern[stray].site, message)
+        .error(&pattern.site_of(stray), message)
         .with_help("matched ops must be joined by values: one uses the other's result, or both use one value")
 }

@@ -7,25 +7,25 @@ use pdlvm_ir::Module;
 
 use crate::cli::spelling::Spelling;
 
-pub(super) struct FailedTest<'p> {
+pub(super) struct FailedTest {
     /// What `--json` calls this sort of test.
     pub(super) sort: &'static str,
     pub(super) wants: String,
     pub(super) found: String,
     /// Where the pattern asks for it.
-    pub(super) site: &'p Site,
+    pub(super) site: Site,
     pub(super) help: Option<String>,
 }
 
-impl<'p> FailedTest<'p> {
-    pub(super) fn new(pattern: &'p Pattern, miss: &Miss<Module>, module: &Module, spelling: &Spelling) -> Self {
+impl FailedTest {
+    pub(super) fn new(pattern: &Pattern, miss: &Miss<Module>, module: &Module, spelling: &Spelling) -> Self {
         let (variable, context) = (&pattern[miss.var], module.context());
         let quote = |entity: &Entity<Module>| format!("`{}`", spelling.entity(module, entity));
         let op_name = |var: Var| match pattern.op_spec(var).and_then(|spec| spec.name.as_ref()) {
             Some(name) => format!("`{name}`"),
             None => "an op".to_owned(),
         };
-        let (mut site, mut help) = (&variable.site, None);
+        let (mut site, mut help) = (pattern.site_of(miss.var), None);
         let (sort, wants, found) = match &miss.reason {
             Reason::Name => ("name", op_name(miss.var), format!("`{}`", module.op_name_text(miss.op))),
             &Reason::OperandCount { wanted, at_least, found } => {
@@ -100,7 +100,7 @@ impl<'p> FailedTest<'p> {
             }
             Reason::Constraint(position) => {
                 let call = &pattern.constraints[*position];
-                site = &call.site;
+                site = call.site.clone();
                 let bound = call.arguments.iter().filter_map(|argument| miss.bindings[argument.index()].as_ref());
                 let arguments: Vec<String> = bound.map(|entity| spelling.entity(module, entity)).collect();
                 let (wanted, found) = if call.negated { ("fail", "holds") } else { ("hold", "fails") };

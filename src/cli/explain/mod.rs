@@ -198,7 +198,7 @@ impl Findings {
             let help = nearest(root, &self.op_names).map(|near| format!("the nearest name there is `{near}`"));
             return help
                 .into_iter()
-                .fold(pattern[pattern.root].site.point(note, &pattern.source, ""), Diagnostic::with_help);
+                .fold(pattern.site_of(pattern.root).point(note, &pattern.source, ""), Diagnostic::with_help);
         }
         let names: Vec<String> = self.op_names.iter().take(8).map(|name| format!("`{name}`")).collect();
         let more = if self.op_names.len() > names.len() { ", ..." } else { "" };

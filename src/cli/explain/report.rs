@@ -44,8 +44,8 @@ pub(super) fn hit(hit: &Hit, model: &Model, input: &Input) -> Entry {
 
     let spelling = Spelling::new(&input.source);
     let bound = pattern.match_vars().filter(|&var| !pattern[var].def.is_constant()).filter_map(|var| {
-        let name = pattern.source.result_name(pattern[var].site.offset, 0);
-        let name = pattern[var].name.clone().or(name).unwrap_or_else(|| var.index().to_string().into());
+        let name = pattern.source.result_name(pattern.site_of(var).offset, 0);
+        let name = pattern.name_of(var).map(Box::from).or(name).unwrap_or_else(|| var.index().to_string().into());
         Some((name, spelling.entity(module, hit.bindings[var.index()].as_ref()?)))
     });
     let bound: Vec<(Box<str>, String)> = bound.collect();

@@ -124,9 +124,8 @@ impl Case {
             let expected = found.first().map(|(_, number, bindings)| {
                 let pattern = &patterns[*number];
                 let bound = |var: pdlvm_compiler::pattern::Var| bindings[var.index()].clone();
-                let named = pattern
-                    .match_vars()
-                    .filter_map(|var| Some((pattern[var].name.as_deref()?.to_owned(), bound(var)?)));
+                let named =
+                    pattern.match_vars().filter_map(|var| Some((pattern.name_of(var)?.to_owned(), bound(var)?)));
                 (*number, pattern.matched_ops().filter_map(bound).collect::<Vec<_>>(), named.collect::<Vec<_>>())
             });
             let actual = matcher.match_at(module, op).expect("the natives give no errors").map(|found| {
