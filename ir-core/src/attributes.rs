@@ -61,6 +61,24 @@ pub enum AttrKind {
     Opaque { dialect: Name, data: Box<str>, ty: Type },
 }
 
+/// An integer that was interned lately. Small integers lie side by side here, where the hash table scatters them.
+#[derive(Clone, Copy)]
+pub(crate) struct RecentWord {
+    word: u64,
+    ty: Type,
+    attr: Attr,
+}
+
+impl RecentWord {
+    const PLACES: usize = 2048;
+    const WORTH_IT: usize = 128;
+
+    #[inline(always)]
+    fn place(ty: Type, word: u64) -> usize {
+        (word as usize).wrapping_add(ty.index().wrapping_mul(331)) % Self::PLACES
+    }
+}
+
 impl Context {
     /// Interns an attribute.
     #[inline(always)]
@@ -71,11 +89,28 @@ impl Context {
         }
     }
 
-    /// Folding makes little else, so these have a cheaper hash of their own.
+    /// Interns the integer of type `ty` with these bits. Folding makes little else.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn intern_word(&mut self, ty: Type, word: u64) -> Attr {
+        match self.recent_words.get(RecentWord::place(ty, word)) {
+            Some(&Some(recent)) if (recent.ty, recent.word) == (ty, word) => recent.attr,
+            _ => self.intern_word_by_hash(ty, word),
+        }
+    }
+
     #[inline(never)]
-    fn intern_word(&mut self, ty: Type, word: u64) -> Attr {
+    fn intern_word_by_hash(&mut self, ty: Type, word: u64) -> Attr {
         let is_it = |known: &AttrKind| matches!(known, AttrKind::Integer { ty: other, bits } if *other == ty && bits.to_u64() == Some(word));
-        self.attrs.intern_by((word, ty), is_it, || AttrKind::Integer { ty, bits: word.into() })
+        let attr = self.attrs.intern_by((word, ty), is_it, || AttrKind::Integer { ty, bits: word.into() });
+        // A context with few attributes has them all in the processor's cache, and is spared making the table.
+        if attr.index() >= RecentWord::WORTH_IT {
+            self.recent_words.resize(RecentWord::PLACES, None);
+        }
+        if let Some(place) = self.recent_words.get_mut(RecentWord::place(ty, word)) {
+            *place = Some(RecentWord { word, ty, attr });
+        }
+        attr
     }
 
     /// What an attribute is.

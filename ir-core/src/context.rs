@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::attributes::RecentWord;
 use crate::dialect::OpTable;
 use crate::dictionary::Dictionaries;
 use crate::interner::Interner;
@@ -17,6 +18,7 @@ pub struct Context {
     op_names: Interner<OpName, Box<str>>,
     pub(crate) types: Interner<Type, TypeKind>,
     pub(crate) attrs: Interner<Attr, AttrKind>,
+    pub(crate) recent_words: Vec<Option<RecentWord>>,
     pub(crate) dicts: Dictionaries,
     pub(crate) parts: Parts,
     pub(crate) op_table: OpTable,
@@ -49,6 +51,7 @@ impl Context {
             op_names: Interner::default(),
             types: Interner::default(),
             attrs: Interner::default(),
+            recent_words: Vec::new(),
             dicts: Dictionaries::default(),
             parts: Parts::default(),
             op_table: OpTable::new(dialects),

@@ -60,6 +60,16 @@ interned! {
     Dict
 }
 
+impl OpName {
+    /// Stands in the record of a value that no op defines.
+    pub(crate) const NONE: OpName = OpName(NonZeroU32::MAX);
+}
+
+impl Type {
+    /// Stands in the record of an op that has no result.
+    pub(crate) const NONE: Type = Type(NonZeroU32::MAX);
+}
+
 impl Dict {
     /// The dictionary with no entries, in every context.
     pub const EMPTY: Dict = Dict(NonZeroU32::MIN);
@@ -104,7 +114,7 @@ macro_rules! generational {
                 self.index()
             }
 
-            #[inline]
+            #[inline(always)]
             fn successor(self) -> Option<Self> {
                 self.0.checked_add(1 << SLOT_BITS).map(Self)
             }
@@ -130,8 +140,14 @@ generational! {
 }
 
 impl Value {
-    /// Stands for the first result of an op that has none.
-    pub(crate) const NONE: Value = Value(NonZeroU32::MAX);
+    /// Fills records that are not in use. Its slot is the first, which is never given out.
+    pub(crate) const NONE: Value = Value(NonZeroU32::new(1 << SLOT_BITS).unwrap());
+
+    /// The key of its record in the table that ops and values share.
+    #[inline(always)]
+    pub(crate) fn key(self) -> Op {
+        Op(self.0)
+    }
 
     /// The value `distance` slots on. An op's results are neighbours and share a generation.
     #[inline]
@@ -143,4 +159,10 @@ impl Value {
 impl Op {
     /// Fills records that are not in use.
     pub(crate) const NONE: Op = Op(NonZeroU32::MAX);
+
+    /// The value that has the same record: the op's first result, if it has any.
+    #[inline(always)]
+    pub(crate) fn as_value(self) -> Value {
+        Value(self.0)
+    }
 }

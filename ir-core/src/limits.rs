@@ -32,5 +32,6 @@ pub const MAX_ELEMENT_BYTES: usize = 64 << 20;
 /// The operators in one affine expression.
 pub const MAX_AFFINE_OPERATORS: usize = 1000;
 
-/// The ops in a text. The same limit holds for its values, its blocks and its regions.
+/// The ops and values in a text, where an op and its first result count as one. The same limit holds for its blocks and
+/// its regions.
 pub const MAX_PARTS: usize = 30_000_000;

@@ -30,6 +30,11 @@ impl LoadError {
 pub struct HostError(Box<str>);
 
 impl HostError {
+    #[cold]
+    pub(crate) fn lacks_result() -> Self {
+        Self::new("the host did not give the new op the one result that was asked for")
+    }
+
     /// An error that says `message`.
     pub fn new(message: impl std::fmt::Display) -> Self {
         Self(message.to_string().into())

@@ -15,6 +15,24 @@ pub trait Handle: Copy + Eq + Hash + Debug + 'static {}
 
 impl<T: Copy + Eq + Hash + Debug + 'static> Handle for T {}
 
+/// An op's numbers of operands and results, which compare in one step.
+#[doc(hidden)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(4))]
+pub struct Counts(u64);
+
+impl Counts {
+    #[inline(always)]
+    pub(crate) fn new(operands: usize, results: usize) -> Self {
+        Self(operands as u64 | (results as u64) << u32::BITS)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of<H: ReadIr + ?Sized>(host: &H, op: H::Op) -> Self {
+        Self::new(host.operand_count(op), host.result_count(op))
+    }
+}
+
 /// An IR that patterns can run on.
 pub trait Host: EditIr {}
 
@@ -88,6 +106,24 @@ pub trait ReadIr {
     /// All operands, first to last. A host may have a faster way than asking for each.
     fn operands(&self, op: Self::Op) -> impl Iterator<Item = Self::Value> {
         (0..self.operand_count(op)).filter_map(move |position| self.operand(op, position))
+    }
+
+    /// The op whose result the value is, with its name and counts. Where there is no such op, a host may still give a
+    /// name, if no op has it.
+    #[doc(hidden)]
+    #[inline(always)]
+    #[expect(clippy::type_complexity, reason = "it is spelled out once")]
+    fn definer(&self, value: Self::Value) -> (Option<Self::Op>, Option<(Self::OpName, Counts)>) {
+        let op = self.defining_op(value);
+        (op, op.map(|op| (self.op_name(op), Counts::of(self, op))))
+    }
+
+    /// For each of the first two operands, the [number](Self::op_name_index) of its producer's name, or any number if
+    /// there is no such op; and whether both operands are equal or missing. Only a host that needs no branch for it gains.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn first_producers(&self, _op: Self::Op) -> Option<([usize; 2], bool)> {
+        None
     }
 
     /// The type of a typed attribute.
@@ -285,7 +321,7 @@ pub(crate) fn substitute_in_steps<H: EditIr + ?Sized>(
 ) -> Result<H::Op, HostError> {
     let heir = host.create_op(new)?;
     let (Some(from), Some(to), 1) = (host.result(op, 0), host.result(heir, 0), host.result_count(heir)) else {
-        return Err(HostError::new("the host did not give the new op the one result that was asked for"));
+        return Err(HostError::lacks_result());
     };
     host.replace_uses(from, to);
     host.erase_op(op).map(|()| heir)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pdlvm_ir::{Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, OpTraits, Type, Value};
 
-use crate::host::substitute_in_steps;
+use crate::host::{Counts, substitute_in_steps};
 use crate::{EditIr, HostError, InsertPoint, NewOp, ReadIr, WalkIr};
 
 /// Implements trait methods by the module's own of the same name.
@@ -58,6 +58,18 @@ impl ReadIr for Module {
 
     fn spell_op_name(&self, name: OpName) -> String {
         self.context().op_name_text(name).to_owned()
+    }
+
+    #[inline(always)]
+    fn definer(&self, value: Value) -> (Option<Op>, Option<(OpName, Counts)>) {
+        let (op, name, operands, results) = Module::definer(self, value);
+        (op, Some((name, Counts::new(operands as usize, results as usize))))
+    }
+
+    #[inline(always)]
+    fn first_producers(&self, op: Op) -> Option<([usize; 2], bool)> {
+        let (names, are_same) = Module::first_producers(self, op);
+        Some((names.map(OpName::index), are_same))
     }
 
     #[inline]

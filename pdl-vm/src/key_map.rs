@@ -32,6 +32,17 @@ impl<K: Handle, V: Copy + Default> KeyMap<K, V> {
         }
     }
 
+    /// Like [`Self::find`], with no branch on whether the key is past the table's end. It needs [`Self::pad`].
+    #[inline(always)]
+    pub(crate) fn find_in_padded(&self, key: K, number: Option<usize>) -> Option<&V> {
+        self.find(key, number.map(|number| number.min(self.table.len().wrapping_sub(1))))
+    }
+
+    /// Ends the table with a default value. No key may be added after that.
+    pub(crate) fn pad(&mut self) {
+        self.table.push(V::default());
+    }
+
     /// Sets the key's value, and returns the old one.
     #[inline(always)]
     pub(crate) fn replace(&mut self, key: K, number: Option<usize>, value: V) -> V {

@@ -46,12 +46,30 @@ impl<H: Host> Default for Ledger<H> {
     }
 }
 
-const BASE_SIZE: usize = 4;
+impl<H: Host> Ledger<H> {
+    /// Counts an op that was created, and has it visited.
+    #[inline(always)]
+    pub(crate) fn enter(&mut self, host: &H, op: H::Op) {
+        let size = size(host, op);
+        self.growth += size as i64;
+        self.work += size as u64;
+        self.worklist.revisit_unless_inert(host, op);
+    }
 
-/// An op's size, in units of about one operand.
+    /// Whether [`substitute`] can take `op`.
+    #[inline(always)]
+    pub(crate) fn can_substitute(&self, host: &H, op: H::Op) -> bool {
+        host.result_count(op) == 1 && host.region_count(op) == 0 && self.worklist.needs_no_ancestors(host, op)
+    }
+}
+
+/// The size of an op with no operands and at most one result, in units of about one operand.
+const BASE_SIZE: usize = 5;
+const RESULT_SIZE: usize = 4;
+
 #[inline(always)]
-pub(crate) fn size<H: Host>(host: &H, op: H::Op) -> usize {
-    BASE_SIZE + host.operand_count(op) + host.result_count(op)
+fn size<H: Host>(host: &H, op: H::Op) -> usize {
+    BASE_SIZE + host.operand_count(op) + RESULT_SIZE * host.result_count(op).saturating_sub(1)
 }
 
 // The edits below are functions of the host and the ledger, and not methods, because the compiler then knows that those
@@ -81,9 +99,22 @@ pub(crate) fn erase_unheard<H: Host>(host: &mut H, ledger: &mut Ledger<H>, op: H
     Ok(host.erase_op(op)?)
 }
 
-/// Leaves the ledger as creating an op with one result, moving the uses of `op` to it and erasing `op` would.
 #[inline(never)]
 pub(crate) fn substitute_unheard<H: Host>(
+    host: &mut H,
+    ledger: &mut Ledger<H>,
+    op: H::Op,
+    kind: (&H::Template, &H::Location),
+    operands: &[H::Value],
+    attrs: &[H::Attr],
+    ty: H::Type,
+) -> Result<(), HostError> {
+    substitute(host, ledger, op, kind, operands, attrs, ty)
+}
+
+/// Leaves the ledger as creating an op with one result, moving the uses of `op` to it and erasing `op` would.
+#[inline(always)]
+pub(crate) fn substitute<H: Host>(
     host: &mut H,
     ledger: &mut Ledger<H>,
     op: H::Op,
@@ -92,42 +123,43 @@ pub(crate) fn substitute_unheard<H: Host>(
     attrs: &[H::Attr],
     ty: H::Type,
 ) -> Result<(), HostError> {
-    let new = &NewOp { template, operands, attrs, result_types: Some(&[ty]), location, at: InsertPoint::Before(op) };
-    let Ledger { worklist, lost_operands, work, .. } = ledger;
-    *work += (BASE_SIZE + 1 + new.operands.len()) as u64;
-    ledger.growth += new.operands.len() as i64 - host.operand_count(op) as i64;
-    let Some(result) = host.result(op, 0).filter(|_| worklist.revisits()) else {
-        return substitute_unvisited(host, worklist, op, new);
-    };
-    lost_operands.clear();
-    for value in host.operands(op) {
-        if idle_producer(host, worklist, op, value).is_some() {
-            lost_operands.push(value);
+    let Ledger { worklist, lost_operands, work, growth, .. } = ledger;
+    *work += (BASE_SIZE + operands.len()) as u64;
+    *growth += operands.len() as i64 - host.operand_count(op) as i64;
+    let (revisits, place) = (worklist.revisits(), worklist.top());
+    let frees_producers = revisits && !worklist.producers_are_due(host, op);
+    if frees_producers {
+        note_idle_producers(host, worklist, op, lost_operands);
+    }
+    if let Some(result) = host.result(op, 0).filter(|_| revisits) {
+        for user in host.users(result).filter(|&user| user != op) {
+            *work += 1;
+            worklist.revisit_changed(host, user);
         }
     }
-    let place = worklist.hold_place(op);
-    for user in host.users(result).filter(|&user| user != op) {
-        *work += 1;
-        worklist.revisit_changed(host, user);
-    }
     worklist.remove(op);
-    let heir = host.substitute_op(op, new)?;
-    worklist.take_place(host, place, heir);
-    if !lost_operands.is_empty() {
-        revisit_producers(host, worklist, (heir, false), lost_operands.iter().copied());
+    let at = InsertPoint::Before(op);
+    let heir = host.substitute_op(op, &NewOp { template, operands, attrs, result_types: Some(&[ty]), location, at })?;
+    if revisits {
+        worklist.insert_new(host, place, heir);
+    }
+    if frees_producers {
+        revisit_lost_producers(host, worklist, heir, lost_operands);
     }
     Ok(())
 }
 
 #[inline(never)]
-fn substitute_unvisited<H: Host>(
-    host: &mut H,
-    worklist: &mut Worklist<H>,
-    op: H::Op,
-    new: &NewOp<'_, H>,
-) -> Result<(), HostError> {
-    worklist.remove(op);
-    host.substitute_op(op, new).map(drop)
+fn note_idle_producers<H: Host>(host: &H, worklist: &Worklist<H>, op: H::Op, operands: &mut Vec<H::Value>) {
+    operands.clear();
+    for value in host.operands(op).filter(|&value| idle_producer(host, worklist, op, value).is_some()) {
+        operands.push(value);
+    }
+}
+
+#[inline(never)]
+fn revisit_lost_producers<H: Host>(host: &H, worklist: &mut Worklist<H>, heir: H::Op, operands: &[H::Value]) {
+    revisit_producers(host, worklist, (heir, false), operands.iter().copied());
 }
 
 /// Takes an op that is about to be erased out of the ledger.
@@ -135,7 +167,7 @@ fn substitute_unvisited<H: Host>(
 pub(crate) fn strike_off<H: Host>(host: &H, ledger: &mut Ledger<H>, op: H::Op, revisits_producers: bool) {
     let (operands, size) = (host.operands(op), size(host, op));
     ledger.growth -= size as i64;
-    if revisits_producers && ledger.worklist.revisits() {
+    if revisits_producers && ledger.worklist.revisits() && !ledger.worklist.producers_are_due(host, op) {
         revisit_producers(host, &mut ledger.worklist, (op, true), operands);
     }
     ledger.worklist.remove(op);

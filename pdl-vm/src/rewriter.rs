@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use crate::driver::nested_in_erase_order;
 use crate::error::counted;
-use crate::ledger::{Ledger, create_op, erase_unheard, move_uses_unheard, size, strike_off, substitute_unheard};
+use crate::ledger::{Ledger, create_op, erase_unheard, move_uses_unheard, strike_off, substitute_unheard};
 use crate::worklist::{Worklist, parent_op};
 use crate::{Host, InsertPoint, NewOp, PatternId, RewriteError};
 
@@ -67,6 +67,12 @@ impl<'a, H: Host> Rewriter<'a, H> {
     #[inline(always)]
     pub(crate) fn parts(&mut self) -> (&mut H, &mut Worklist<H>) {
         (self.host, &mut self.ledger.worklist)
+    }
+
+    /// The host and the ledger, unless a listener or a conversion must hear of each edit.
+    #[inline(always)]
+    pub(crate) fn unheard(&mut self) -> Option<(&mut H, &mut Ledger<H>)> {
+        (self.listener.is_none() && self.ledger.conversion.is_none()).then_some((self.host, self.ledger))
     }
 
     /// The next op to visit.
@@ -174,12 +180,9 @@ impl<'a, H: Host> Rewriter<'a, H> {
     /// Announces an op that the caller has created and placed through the host's own functions.
     #[inline(always)]
     pub fn adopt(&mut self, op: H::Op) {
-        let size = size(self.host, op);
-        self.ledger.growth += size as i64;
-        self.ledger.work += size as u64;
         self.ledger.created.push(op);
         self.notify(|listener, host| listener.op_created(host, op));
-        self.ledger.worklist.revisit_unless_inert(self.host, op);
+        self.ledger.enter(self.host, op);
     }
 
     /// Changes `op` in place through the host's own functions. `change` may not erase anything.
@@ -234,10 +237,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     /// Whether [`Self::substitute`] does what creating an op with one result and replacing `op` with it would.
     #[inline(always)]
     pub(crate) fn can_substitute(&self, op: H::Op) -> bool {
-        self.at == Some(InsertPoint::Before(op))
-            && !self.is_watched()
-            && (self.host.result_count(op), self.host.region_count(op)) == (1, 0)
-            && self.ledger.worklist.needs_no_ancestors(self.host, op)
+        self.at == Some(InsertPoint::Before(op)) && !self.is_watched() && self.ledger.can_substitute(self.host, op)
     }
 
     /// Puts a new op in the place of `op`, as the last edit of a rewrite.

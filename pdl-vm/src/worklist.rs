@@ -4,6 +4,8 @@
 //! see. Visiting such an op again would change nothing, so it is passed over when it pops. It keeps its place in the
 //! stack, since a change may unsettle it before then. The order of rewrites is thus the same as without this.
 
+use std::hint::select_unpredictable;
+
 use crate::WalkIr;
 use crate::key_map::KeyMap;
 
@@ -229,22 +231,32 @@ impl<H: WalkIr> Worklist<H> {
         (self.marks.get(op) & !DISTURBED == WAITING) & self.is_covered(host, op)
     }
 
-    /// Keeps the top of the stack for the op that will stand in for `op`, which must be removed before the next pop.
+    /// Whether it is plain that [`Self::is_due`] holds for the producers of all operands of `op`.
     #[inline(always)]
-    pub(crate) fn hold_place(&mut self, op: H::Op) -> StackPlace {
-        self.stack.push(op);
-        StackPlace(self.stack.len() - 1)
+    pub(crate) fn producers_are_due(&self, host: &H, op: H::Op) -> bool {
+        let mut idle = 0;
+        for value in host.operands(op) {
+            // Whether a value is an argument is hard to predict, and the answer is not, so it costs no branch of its own.
+            let producer = host.defining_op(value);
+            let marks = self.marks.get(select_unpredictable(producer.is_some(), producer, Some(op)).unwrap_or(op));
+            idle |= select_unpredictable(producer.is_some(), marks ^ WAITING, 0);
+        }
+        self.is_flat && idle & !DISTURBED == 0
     }
 
-    /// Puts a new op where it would be had it been pushed at [`Self::hold_place`].
+    /// Where the next op would be pushed.
     #[inline(always)]
-    pub(crate) fn take_place(&mut self, host: &H, place: StackPlace, op: H::Op) {
-        let is_inert = self.is_inert(host, op, self.knows_name(host, op));
+    pub(crate) fn top(&self) -> StackPlace {
+        StackPlace(self.stack.len())
+    }
+
+    /// Puts a new op where it would be had it been pushed when `place` was the [top](Self::top).
+    #[inline(always)]
+    pub(crate) fn insert_new(&mut self, host: &H, place: StackPlace, op: H::Op) {
+        let is_inert = self.is_inert(host, op, self.may_match(host, op));
         *self.marks.slot(op) = Marks(if is_inert { INERT } else { WAITING });
         if !is_inert {
-            self.stack[place.0] = op;
-        } else if place.0 + 1 == self.stack.len() {
-            self.stack.pop();
+            self.stack.insert(place.0, op);
         }
     }
 
@@ -319,8 +331,9 @@ impl<H: WalkIr> Worklist<H> {
     }
 
     #[inline(always)]
-    fn knows_name(&self, host: &H, op: H::Op) -> bool {
-        self.sight.as_ref().is_none_or(|sight| sight.may_match(host, op))
+    fn may_match(&self, host: &H, op: H::Op) -> bool {
+        let Some(sight) = &self.sight else { return true };
+        sight.may_match(host, op)
     }
 
     /// Whether no visit can do anything at `op`: no pattern knows its name, and it cannot be dead.
@@ -332,7 +345,7 @@ impl<H: WalkIr> Worklist<H> {
     /// Like [`Self::revisit`], but it spares an op that is inert. Says whether a pattern knows the op's name.
     #[inline(always)]
     pub(crate) fn revisit_unless_inert(&mut self, host: &H, op: H::Op) -> bool {
-        let is_known = self.knows_name(host, op);
+        let is_known = self.may_match(host, op);
         if !self.is_covered(host, op) {
             self.revisit_with_ancestors(host, op);
         } else if !self.is_inert(host, op, is_known) {
@@ -344,9 +357,13 @@ impl<H: WalkIr> Worklist<H> {
     /// Revisits an op whose operands change, and unsettles every op from which a pattern can see them.
     #[inline(always)]
     pub(crate) fn revisit_changed(&mut self, host: &H, op: H::Op) {
-        if self.is_flat && self.marks.get(op) & INERT != 0 {
-            return;
+        if !self.is_flat || self.marks.get(op) & INERT == 0 {
+            self.revisit_with_users(host, op);
         }
+    }
+
+    #[inline(never)]
+    fn revisit_with_users(&mut self, host: &H, op: H::Op) {
         let is_seen = self.revisit_unless_inert(host, op);
         if let Some(sight) = self.sight.as_ref().filter(|sight| is_seen && sight.depth > 0 && !self.is_spoiled)
             && sight.unsettle_users(host, op, sight.depth, &mut self.marks, MOST_UNSETTLED).is_none()

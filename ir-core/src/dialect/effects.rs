@@ -6,7 +6,7 @@ use crate::{Module, Op};
 impl Module {
     /// Whether `op` could go if nothing used it: it is no terminator or symbol, and it and all ops in it at most read
     /// memory or allocate their own results.
-    #[inline]
+    #[inline(always)]
     pub fn is_removable(&self, op: Op) -> bool {
         let facts = self.facts(op);
         facts.contains(Facts::REMOVABLE) || facts.contains(Facts::MAYBE_REMOVABLE) && self.holds_only_harmless_ops(op)
@@ -18,7 +18,7 @@ impl Module {
         self.facts(op) & (Facts::ISOLATED | Facts::REMOVABLE | Facts::MAYBE_REMOVABLE) == Facts::ISOLATED
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn facts(&self, op: Op) -> Facts {
         self.context().op_facts(self.op_name(op))
     }

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::slots::Record;
 use super::uses::UseId;
-use super::{BlockData, Module, OpData, RareId, RareParts, RegionData, ValueData};
+use super::{BlockData, Module, Node, RareId, RareParts, RegionData};
 use crate::handles::Generational;
 use crate::{Attr, Block, Dict, Location, Op, OpName, Region, Type, Value};
 
@@ -63,7 +63,7 @@ impl Module {
     #[doc(hidden)]
     #[inline]
     pub fn has_room_for_op(&self, operands: usize, results: usize) -> bool {
-        self.ops.has_room(1) && self.values.has_room(results) && self.uses.has_room(operands)
+        self.nodes.has_room(results.max(1)) && self.uses.has_room(operands)
     }
 
     /// Creates an op that is in no block yet.
@@ -76,11 +76,11 @@ impl Module {
     #[doc(hidden)]
     #[inline(always)]
     pub fn create_op_before(&mut self, new: &NewOp<'_>, anchor: Op) -> Option<Op> {
-        let OpData { block, previous, .. } = self.ops[anchor];
+        let Node { block, previous, .. } = self.nodes[anchor];
         let block = block?;
         let op = self.create_linked(new, Some(block), previous, Some(anchor));
         *self.link_after(block, previous) = Some(op);
-        self.ops.linked_mut(anchor).previous = Some(op);
+        self.nodes.linked_mut(anchor).previous = Some(op);
         Some(op)
     }
 
@@ -100,49 +100,50 @@ impl Module {
     #[doc(hidden)]
     #[inline(always)]
     pub fn rebuild_op(&mut self, op: Op, new: &NewOp<'_>) -> Option<Op> {
-        let old = self.ops[op];
-        let (&[ty], [], [], 1, RareId::NONE) =
-            (new.result_types, new.regions, new.successors, old.result_count, old.rare)
+        let Node { result_count, rare, block, first_operand, operand_count, .. } = self.nodes[op];
+        let (&[ty], [], [], 1, RareId::NONE) = (new.result_types, new.regions, new.successors, result_count, rare)
         else {
             return None;
         };
-        let (heir, result, block) = (op.successor()?, old.first_result.successor()?, old.block?);
+        let (heir, block) = (op.successor()?, block?);
         if !self.uses.has_room(new.operands.len()) {
             return None;
         }
-        let first_operand = self.relink_operands(old.first_operand, old.operand_count, heir, new.operands);
-        let uses = self.values.linked_mut(old.first_result).first_use;
-        let first_use = self.uses.move_to_front(uses, result, UseId::END);
-        *self.values.linked_mut(old.first_result) = ValueData { id: Some(result), ty, first_use, op: Some(heir) };
-        let data = self.ops.linked_mut(op);
-        (data.id, data.name, data.location, data.first_result) = (Some(heir), new.name, new.location, result);
-        (data.first_operand, data.operand_count) = (first_operand, new.operands.len() as u32);
-        (data.properties, data.attributes) = (new.properties, new.attributes);
-        *self.link_after(block, old.previous) = Some(heir);
-        *self.link_before(block, old.next) = Some(heir);
+        let first_operand = self.relink_operands(first_operand, operand_count, heir, new.operands);
+        let node = self.nodes.linked_mut(op);
+        (node.id, node.op, node.name, node.ty, node.location) = (Some(heir), Some(heir), new.name, ty, new.location);
+        (node.first_operand, node.operand_count) = (first_operand, new.operands.len() as u32);
+        (node.properties, node.attributes) = (new.properties, new.attributes);
+        node.first_use = self.uses.move_to_front(node.first_use, heir.as_value(), UseId::END);
+        let Node { previous, next, .. } = *node;
+        *self.link_after(block, previous) = Some(heir);
+        *self.link_before(block, next) = Some(heir);
         Some(heir)
     }
 
     /// Creates an op that points at its neighbours, which do not point back yet.
     #[inline(always)]
     fn create_linked(&mut self, new: &NewOp<'_>, block: Option<Block>, previous: Option<Op>, next: Option<Op>) -> Op {
-        let op = self.ops.claim();
-        let data = OpData {
-            id: None,
+        let results = new.result_types.len();
+        let op = if results > 1 { self.claim_run(results) } else { self.nodes.claim() };
+        let node = Node {
+            op: Some(op),
             name: new.name,
             operand_count: new.operands.len() as u32,
-            result_count: new.result_types.len() as u32,
+            result_count: results as u32,
             first_operand: self.link_operands(op, new.operands),
-            first_result: self.create_results(op, new.result_types),
             properties: new.properties,
             attributes: new.attributes,
             block,
             previous,
             next,
-            rare: RareId::NONE,
             location: new.location,
+            ..Node::value(new.result_types.first().copied().unwrap_or(Type::NONE))
         };
-        self.ops.fill(op, data);
+        self.nodes.fill(op, node);
+        if results > 1 {
+            self.create_further_results(op, new.result_types);
+        }
         if !new.regions.is_empty() || !new.successors.is_empty() {
             self.give_rare_parts(op, new.successors, new.regions);
         }
@@ -157,37 +158,34 @@ impl Module {
         }
     }
 
-    #[inline(always)]
-    fn create_results(&mut self, op: Op, types: &[Type]) -> Value {
-        let result = |ty| ValueData { id: None, ty, first_use: UseId::END, op: Some(op) };
-        match *types {
-            [] => Value::NONE,
-            [ty] => self.values.insert(result(ty)),
-            _ => {
-                let free = self.value_runs.of_length(types.len()).pop();
-                let first = free.unwrap_or_else(|| Value::first_in(self.values.bound()));
-                for (position, &ty) in types.iter().enumerate() {
-                    self.values.fill(first.offset(position as u32), result(ty));
-                }
-                first
-            }
+    #[inline(never)]
+    fn claim_run(&mut self, length: usize) -> Op {
+        self.node_runs.of_length(length).pop().unwrap_or_else(|| Op::first_in(self.nodes.bound()))
+    }
+
+    #[inline(never)]
+    fn create_further_results(&mut self, op: Op, types: &[Type]) {
+        let Node { name, operand_count, result_count, .. } = self.nodes[op];
+        for (position, &ty) in types.iter().enumerate().skip(1) {
+            let node = Node { op: Some(op), name, operand_count, result_count, ..Node::value(ty) };
+            self.nodes.fill(op.as_value().offset(position as u32).key(), node);
         }
     }
 
     fn rare_parts_mut(&mut self, op: Op) -> &mut RareParts {
-        if self.ops[op].rare == RareId::NONE {
-            self.ops[op].rare = self.free_rare.pop().unwrap_or_else(|| {
+        if self.nodes[op].rare == RareId::NONE {
+            self.nodes[op].rare = self.free_rare.pop().unwrap_or_else(|| {
                 self.rare.push(RareParts::default());
                 RareId(self.rare.len() as u32 - 1)
             });
         }
-        &mut self.rare[self.ops[op].rare.0 as usize]
+        &mut self.rare[self.nodes[op].rare.0 as usize]
     }
 
     /// Puts `op`, which is in no block, right before `anchor`.
     #[inline]
     pub fn insert_before(&mut self, op: Op, anchor: Op) {
-        let OpData { block, previous, .. } = self.ops[anchor];
+        let Node { block, previous, .. } = self.nodes[anchor];
         self.link(op, block.expect("the anchor is in no block"), previous, Some(anchor));
     }
 
@@ -199,25 +197,25 @@ impl Module {
 
     #[inline(always)]
     fn link(&mut self, op: Op, block: Block, previous: Option<Op>, next: Option<Op>) {
-        let data = &mut self.ops[op];
+        let data = &mut self.nodes[op];
         assert!(data.block.is_none(), "{op:?} is already in a block");
         (data.block, data.previous, data.next) = (Some(block), previous, next);
         *self.link_after(block, previous) = Some(op);
         *self.link_before(block, next) = Some(op);
     }
 
-    #[inline]
+    #[inline(always)]
     fn link_after(&mut self, block: Block, previous: Option<Op>) -> &mut Option<Op> {
         match previous {
-            Some(previous) => &mut self.ops.linked_mut(previous).next,
+            Some(previous) => &mut self.nodes.linked_mut(previous).next,
             None => &mut self.blocks[block].first,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn link_before(&mut self, block: Block, next: Option<Op>) -> &mut Option<Op> {
         match next {
-            Some(next) => &mut self.ops.linked_mut(next).previous,
+            Some(next) => &mut self.nodes.linked_mut(next).previous,
             None => &mut self.blocks[block].last,
         }
     }
@@ -225,7 +223,7 @@ impl Module {
     /// Takes `op` out of its block, if it is in one. It keeps its operands and its uses.
     #[inline]
     pub fn detach_op(&mut self, op: Op) {
-        let data = &mut self.ops[op];
+        let data = &mut self.nodes[op];
         let (previous, next) = (data.previous.take(), data.next.take());
         if let Some(block) = data.block.take() {
             *self.link_after(block, previous) = next;
@@ -239,20 +237,22 @@ impl Module {
     /// If an op that would remain uses an erased value. Nothing is changed then.
     #[inline(always)]
     pub fn erase_op(&mut self, op: Op) -> Result<(), StillUsed> {
-        let data = self.ops[op];
-        let is_used = match data.result_count {
-            1 => self.values.linked_mut(data.first_result).first_use != UseId::END,
-            _ => self.results(op).any(|result| self.is_used(result)),
+        let Node { result_count, rare, first_use, first_operand, operand_count, block, previous, next, .. } =
+            self.nodes[op];
+        let is_used = if result_count > 1 {
+            self.results(op).any(|result| self.is_used(result))
+        } else {
+            first_use != UseId::END
         };
-        if data.rare != RareId::NONE || is_used {
+        if rare != RareId::NONE || is_used {
             return self.erase_with_nested(op);
         }
-        self.unlink_uses(data.first_operand, data.operand_count);
-        if let Some(block) = data.block {
-            *self.link_after(block, data.previous) = data.next;
-            *self.link_before(block, data.next) = data.previous;
+        self.unlink_uses(first_operand, operand_count);
+        if let Some(block) = block {
+            *self.link_after(block, previous) = next;
+            *self.link_before(block, next) = previous;
         }
-        self.free_op(op, &data);
+        self.free_op(op, result_count);
         Ok(())
     }
 
@@ -288,21 +288,20 @@ impl Module {
             return Err(StillUsed { user });
         }
         for &op in &ops {
-            self.unlink_operands(op);
+            self.set_operands(op, &[]);
             self.detach_op(op);
         }
         for op in ops {
-            let data @ OpData { rare, .. } = self.ops[op];
+            let Node { rare, result_count, .. } = self.nodes[op];
             if rare != RareId::NONE {
                 self.rare[rare.0 as usize] = RareParts::default();
                 self.free_rare.push(rare);
             }
-            self.free_op(op, &data);
+            self.free_op(op, result_count);
         }
         for block in blocks {
             for argument in std::mem::take(&mut self.blocks[block].arguments) {
-                self.arguments.remove(&argument);
-                self.values.remove(argument);
+                self.nodes.remove(argument.key());
             }
             self.blocks.remove(block);
         }
@@ -313,28 +312,26 @@ impl Module {
     }
 
     #[inline(always)]
-    fn free_op(&mut self, op: Op, &OpData { first_result, result_count, .. }: &OpData) {
-        match result_count {
-            0 => {}
-            1 => self.values.remove(first_result),
-            _ => {
-                for result in self.results(op) {
-                    self.values[result].set_id(None);
-                }
-                self.value_runs.of_length(result_count as usize).extend(first_result.successor());
-            }
+    fn free_op(&mut self, op: Op, result_count: u32) {
+        if result_count > 1 { self.free_run(op, result_count) } else { self.nodes.remove(op) }
+    }
+
+    #[inline(never)]
+    fn free_run(&mut self, op: Op, length: u32) {
+        for position in 0..length {
+            self.nodes.value_mut(op.as_value().offset(position)).set_id(None);
         }
-        self.ops.remove(op);
+        self.node_runs.of_length(length as usize).extend(op.successor());
     }
 
     /// Changes the attributes in `<{...}>`.
     pub fn set_properties(&mut self, op: Op, properties: Dict) {
-        self.ops[op].properties = properties;
+        self.nodes[op].properties = properties;
     }
 
     /// Changes the discardable attributes.
     pub fn set_attributes(&mut self, op: Op, attributes: Dict) {
-        self.ops[op].attributes = attributes;
+        self.nodes[op].attributes = attributes;
     }
 
     pub(crate) fn set_raw_properties(&mut self, op: Op, properties: Attr) {
@@ -343,7 +340,7 @@ impl Module {
 
     /// Changes where the op comes from.
     pub fn set_location(&mut self, op: Op, location: Location) {
-        self.ops[op].location = location;
+        self.nodes[op].location = location;
     }
 
     /// Creates a region that no op has yet.
@@ -388,26 +385,24 @@ impl Module {
 
     /// Gives `block` one more argument.
     pub fn append_argument(&mut self, block: Block, ty: Type, location: Location) -> Value {
-        let value = self.create_placeholder(ty);
-        self.blocks[block].arguments.push(value);
-        self.arguments.insert(value, (block, location));
+        let arguments = &mut self.blocks[block].arguments;
+        let value = self.nodes.insert(Node { block: Some(block), location, ..Node::value(ty) }).as_value();
+        arguments.push(value);
         value
     }
 
     pub(crate) fn set_argument_location(&mut self, argument: Value, location: Location) {
-        if let Some(home) = self.arguments.get_mut(&argument) {
-            home.1 = location;
-        }
+        self.nodes.value_mut(argument).location = location;
     }
 
     /// A value that nothing defines, to stand for one that is used before its definition.
     pub(crate) fn create_placeholder(&mut self, ty: Type) -> Value {
-        self.values.insert(ValueData { id: None, ty, first_use: UseId::END, op: None })
+        self.nodes.insert(Node::value(ty)).as_value()
     }
 
     /// Gives a placeholder's uses to the value that it stood for, and erases it.
     pub(crate) fn resolve_placeholder(&mut self, placeholder: Value, value: Value) {
         self.replace_uses(placeholder, value);
-        self.values.remove(placeholder);
+        self.nodes.remove(placeholder.key());
     }
 }

@@ -1,5 +1,8 @@
 //! The tables of ops, values, blocks and regions.
 //!
+//! Ops and values share one table, in which an op's record is also that of its first result. The step from an operand to
+//! the op that defines it, which matching takes most, then reads one cache line.
+//!
 //! Erased parts leave their slots to later ones, so creating and erasing ops calls no allocator once the tables have
 //! grown. Every access checks the handle's generation.
 
@@ -11,7 +14,6 @@ mod uses;
 pub use edit::{NewOp, StillUsed};
 pub use uses::Use;
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use crate::location::Locations;
@@ -27,36 +29,65 @@ use uses::{UseId, UsePool};
 pub struct Module {
     context: Context,
     root: Op,
-    ops: Slots<OpData>,
-    values: Slots<ValueData>,
-    /// Free runs of two or more neighbouring values.
-    value_runs: FreeRuns<Value>,
+    nodes: Slots<Node>,
+    /// Free runs of two or more neighbouring nodes.
+    node_runs: FreeRuns<Op>,
     blocks: Slots<BlockData>,
     regions: Slots<RegionData>,
     uses: UsePool,
-    /// Indexed by [`OpData::rare`]. Entry 0 is empty, and shared by most ops.
+    /// Indexed by [`Node::rare`]. Entry 0 is empty, and shared by most ops.
     rare: Vec<RareParts>,
     free_rare: Vec<RareId>,
-    arguments: HashMap<Value, (Block, Location)>,
     pub(crate) locations: Locations,
     pub(crate) resources: Vec<Resource>,
 }
 
+/// An op and its first result, a further result, or a block's argument.
 #[derive(Clone, Copy)]
-struct OpData {
+#[repr(C, align(64))]
+struct Node {
     id: Option<Op>,
-    name: OpName,
+    /// The op itself, or the op whose further result this is.
+    op: Option<Op>,
+    /// A further result repeats the counts and the name of its op.
     operand_count: u32,
     result_count: u32,
+    name: OpName,
+    ty: Type,
+    first_use: UseId,
     first_operand: UseId,
-    first_result: Value,
     properties: Dict,
     attributes: Dict,
+    /// Of an op or an argument, as is the location.
     block: Option<Block>,
+    location: Location,
     previous: Option<Op>,
     next: Option<Op>,
     rare: RareId,
-    location: Location,
+}
+
+impl Node {
+    /// A value that nothing defines or uses.
+    #[inline(always)]
+    fn value(ty: Type) -> Self {
+        Self {
+            id: None,
+            op: None,
+            operand_count: 0,
+            result_count: 0,
+            name: OpName::NONE,
+            ty,
+            first_use: UseId::END,
+            first_operand: UseId::END,
+            properties: Dict::EMPTY,
+            attributes: Dict::EMPTY,
+            block: None,
+            location: Location::UNKNOWN,
+            previous: None,
+            next: None,
+            rare: RareId::NONE,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,15 +103,6 @@ struct RareParts {
     regions: SmallVec<[Region; 4]>,
     successors: SmallVec<[Block; 4]>,
     raw_properties: Option<Attr>,
-}
-
-#[derive(Clone, Copy)]
-struct ValueData {
-    id: Option<Value>,
-    ty: Type,
-    first_use: UseId,
-    /// `None` for a block's argument.
-    op: Option<Op>,
 }
 
 #[derive(Clone, Default)]
@@ -102,9 +124,13 @@ struct RegionData {
 }
 
 macro_rules! records {
-    ($($data:ident: $handle:ident),*) => {$(
+    ($($data:ident: $handle:ident = $vacant:expr),*) => {$(
         impl Record for $data {
             type Handle = $handle;
+
+            fn vacant() -> Self {
+                $vacant
+            }
 
             #[inline]
             fn id(&self) -> Option<$handle> {
@@ -119,7 +145,7 @@ macro_rules! records {
     )*};
 }
 
-records!(OpData: Op, ValueData: Value, BlockData: Block, RegionData: Region);
+records!(Node: Op = Node::value(Type::NONE), BlockData: Block = Self::default(), RegionData: Region = Self::default());
 
 impl std::fmt::Debug for Module {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -143,15 +169,13 @@ impl Module {
         Self {
             context,
             root: Op::NONE,
-            ops: Slots::default(),
-            values: Slots::default(),
-            value_runs: FreeRuns::default(),
+            nodes: Slots::default(),
+            node_runs: FreeRuns::default(),
             blocks: Slots::default(),
             regions: Slots::default(),
             uses: UsePool::default(),
             rare: vec![RareParts::default()],
             free_rare: Vec::new(),
-            arguments: HashMap::new(),
             locations: Locations::default(),
             resources: Vec::new(),
         }
@@ -160,8 +184,7 @@ impl Module {
     /// Makes room for about this many ops, so that the tables need not move while they fill. Room that is never used
     /// costs no memory.
     pub(crate) fn reserve(&mut self, ops: usize) {
-        self.ops.reserve(ops + ops / 8);
-        self.values.reserve(ops + ops / 4);
+        self.nodes.reserve(ops + ops / 4);
         self.uses.reserve(2 * ops + ops / 2);
     }
 

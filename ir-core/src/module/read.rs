@@ -1,118 +1,117 @@
 //! Questions about the IR's structure.
 
+use std::hint::select_unpredictable;
+
 use prefetch_index::prefetch_index as prefetch;
 
+use super::uses::UseId;
 use super::{Module, RareId, RareParts};
 use crate::{Attr, Block, Dict, Location, Name, Op, OpName, Region, Type, Value};
 
 impl Module {
     /// Whether `op` still exists.
-    #[inline]
+    #[inline(always)]
     pub fn contains_op(&self, op: Op) -> bool {
-        self.ops.contains(op)
+        self.nodes.contains(op)
     }
 
     /// Whether `value` still exists.
-    #[inline]
+    #[inline(always)]
     pub fn contains_value(&self, value: Value) -> bool {
-        self.values.contains(value)
+        self.nodes.contains(value.key())
     }
 
     /// Whether `block` still exists.
-    #[inline]
+    #[inline(always)]
     pub fn contains_block(&self, block: Block) -> bool {
         self.blocks.contains(block)
     }
 
     /// A bound on the `index` of every op, value and block, in that order: the sizes for side tables.
     pub(crate) fn index_bounds(&self) -> (usize, usize, usize) {
-        (self.ops.bound(), self.values.bound(), self.blocks.bound())
+        (self.nodes.bound(), self.nodes.bound(), self.blocks.bound())
     }
 
-    /// Prefetches the op that is stored some way after or before `op`, and if `with_values` the operands and results
+    /// Prefetches the op that is stored some way after or before `op`, and if `with_values` the operands
     /// that are stored as far off. Ops that were parsed in order are stored in order.
     #[doc(hidden)]
     #[inline(always)]
     pub fn read_ahead(&self, op: Op, forwards: bool, with_values: bool) {
         // A pass that reads no values moves faster, and so must look further.
         let distance = if with_values { 48 } else { 160 } * if forwards { 1 } else { -1 };
-        prefetch(self.ops.records(), op.index().wrapping_add_signed(distance));
+        prefetch(self.nodes.records(), op.index().wrapping_add_signed(distance));
         if with_values {
-            let data = &self.ops[op];
-            prefetch(self.values.records(), data.first_result.index().wrapping_add_signed(distance));
+            let data = &self.nodes[op];
             prefetch(self.uses.nodes(), data.first_operand.index().wrapping_add_signed(2 * distance));
         }
     }
 
     /// The op's name.
-    #[inline]
+    #[inline(always)]
     pub fn op_name(&self, op: Op) -> OpName {
-        self.ops[op].name
+        self.nodes[op].name
     }
 
     /// The op's name, spelled out.
-    #[inline]
+    #[inline(always)]
     pub fn op_name_text(&self, op: Op) -> &str {
         self.context.op_name_text(self.op_name(op))
     }
 
     /// The number of operands.
-    #[inline]
+    #[inline(always)]
     pub fn operand_count(&self, op: Op) -> usize {
-        self.ops[op].operand_count as usize
+        self.nodes[op].operand_count as usize
     }
 
     /// One operand, if the op has that many.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&self, op: Op, position: usize) -> Option<Value> {
-        let data = &self.ops[op];
+        let data = &self.nodes[op];
         (position < data.operand_count as usize).then(|| self.uses.value(data.first_operand, position))
     }
 
     /// All operands.
-    #[inline]
+    #[inline(always)]
     pub fn operands(&self, op: Op) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone {
-        let data = &self.ops[op];
+        let data = &self.nodes[op];
         self.uses.run(data.first_operand, data.operand_count).iter().map(|node| node.value)
     }
 
     /// The number of results.
-    #[inline]
+    #[inline(always)]
     pub fn result_count(&self, op: Op) -> usize {
-        self.ops[op].result_count as usize
+        self.nodes[op].result_count as usize
     }
 
     /// One result, if the op has that many.
-    #[inline]
+    #[inline(always)]
     pub fn result(&self, op: Op, position: usize) -> Option<Value> {
-        let data = &self.ops[op];
-        (position < data.result_count as usize).then(|| data.first_result.offset(position as u32))
+        (position < self.result_count(op)).then(|| op.as_value().offset(position as u32))
     }
 
     /// All results.
-    #[inline]
+    #[inline(always)]
     pub fn results(&self, op: Op) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
-        let data = &self.ops[op];
-        let first = data.first_result;
-        (0..data.result_count).map(move |position| first.offset(position))
+        (0..self.nodes[op].result_count).map(move |position| op.as_value().offset(position))
     }
 
     /// The attributes in `<{...}>`.
-    #[inline]
+    #[inline(always)]
     pub fn properties(&self, op: Op) -> Dict {
-        self.ops[op].properties
+        self.nodes[op].properties
     }
 
     /// The discardable attributes, in `{...}`.
-    #[inline]
+    #[inline(always)]
     pub fn attributes(&self, op: Op) -> Dict {
-        self.ops[op].attributes
+        self.nodes[op].attributes
     }
 
     /// The attribute called `name`, among the properties or else the discardable attributes.
     #[inline(always)]
     pub fn attr(&self, op: Op, name: Name) -> Option<Attr> {
-        let data = &self.ops[op];
+        let data = &self.nodes[op];
         self.context.dict_get(data.properties, name).or_else(|| self.context.dict_get(data.attributes, name))
     }
 
@@ -124,14 +123,14 @@ impl Module {
     }
 
     /// Where the op comes from.
-    #[inline]
+    #[inline(always)]
     pub fn location(&self, op: Op) -> Location {
-        self.ops[op].location
+        self.nodes[op].location
     }
 
     #[inline(always)]
     fn rare_parts(&self, op: Op) -> Option<&RareParts> {
-        let rare = self.ops[op].rare;
+        let rare = self.nodes[op].rare;
         (rare != RareId::NONE).then(|| &self.rare[rare.0 as usize])
     }
 
@@ -148,39 +147,39 @@ impl Module {
     }
 
     /// The blocks that the op may branch to.
-    #[inline]
+    #[inline(always)]
     pub fn successors(&self, op: Op) -> &[Block] {
         self.rare_parts(op).map_or(&[], |rare| &rare.successors)
     }
 
     /// The properties of an op with no definition, where they are not a dictionary with entries.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raw_properties(&self, op: Op) -> Option<Attr> {
         self.rare_parts(op)?.raw_properties
     }
 
     /// The block that holds the op.
-    #[inline]
+    #[inline(always)]
     pub fn parent_block(&self, op: Op) -> Option<Block> {
-        self.ops[op].block
+        self.nodes[op].block
     }
 
     /// The op in whose region the op is.
-    #[inline]
+    #[inline(always)]
     pub fn parent_op(&self, op: Op) -> Option<Op> {
         self.block_op(self.parent_block(op)?)
     }
 
     /// The next op in the block.
-    #[inline]
+    #[inline(always)]
     pub fn next_op(&self, op: Op) -> Option<Op> {
-        self.ops[op].next
+        self.nodes[op].next
     }
 
     /// The previous op in the block.
-    #[inline]
+    #[inline(always)]
     pub fn previous_op(&self, op: Op) -> Option<Op> {
-        self.ops[op].previous
+        self.nodes[op].previous
     }
 
     /// Whether two ops share a block in which `first` is the earlier. The time taken grows with their distance.
@@ -201,30 +200,54 @@ impl Module {
     }
 
     /// The value's type.
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&self, value: Value) -> Type {
-        self.values[value].ty
+        self.nodes.value(value).ty
     }
 
     /// The op whose result the value is.
-    #[inline]
+    #[inline(always)]
     pub fn defining_op(&self, value: Value) -> Option<Op> {
-        self.values[value].op
+        self.nodes.value(value).op
+    }
+
+    /// The op whose result the value is, its name, and its numbers of operands and results. For an argument, the name is
+    /// one that no op has.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn definer(&self, value: Value) -> (Option<Op>, OpName, u32, u32) {
+        let node = self.nodes.value(value);
+        (node.op, node.name, node.operand_count, node.result_count)
+    }
+
+    /// For each of the first two operands, the name of its producer or one that no op has; and whether both are equal or
+    /// missing. It has no branch that depends on the op.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn first_producers(&self, op: Op) -> ([OpName; 2], bool) {
+        let node = &self.nodes[op];
+        let value = |position: u32| {
+            let id =
+                select_unpredictable(position < node.operand_count, node.first_operand.offset(position), UseId::END);
+            self.uses.value(id, 0)
+        };
+        let values = [value(0), value(1)];
+        (values.map(|value| self.nodes.records()[value.index()].name), values[0] == values[1])
     }
 
     /// The block that has the value as an argument, or that holds its defining op.
-    #[inline]
+    #[inline(always)]
     pub fn defining_block(&self, value: Value) -> Option<Block> {
         match self.defining_op(value) {
             Some(op) => self.parent_block(op),
-            None => self.arguments.get(&value).map(|home| home.0),
+            None => self.nodes.value(value).block,
         }
     }
 
     /// The value's position among its op's results or its block's arguments.
     pub fn value_position(&self, value: Value) -> usize {
         match self.defining_op(value) {
-            Some(op) => value.index() - self.ops[op].first_result.index(),
+            Some(op) => value.index() - op.index(),
             None => self
                 .defining_block(value)
                 .and_then(|block| self.arguments(block).iter().position(|&argument| argument == value))
@@ -236,54 +259,54 @@ impl Module {
     pub fn value_location(&self, value: Value) -> Location {
         match self.defining_op(value) {
             Some(op) => self.location(op),
-            None => self.arguments.get(&value).map_or(Location::UNKNOWN, |home| home.1),
+            None => self.nodes.value(value).location,
         }
     }
 
     /// The block's arguments.
-    #[inline]
+    #[inline(always)]
     pub fn arguments(&self, block: Block) -> &[Value] {
         &self.blocks[block].arguments
     }
 
     /// The block's first op.
-    #[inline]
+    #[inline(always)]
     pub fn first_op(&self, block: Block) -> Option<Op> {
         self.blocks[block].first
     }
 
     /// The block's last op.
-    #[inline]
+    #[inline(always)]
     pub fn last_op(&self, block: Block) -> Option<Op> {
         self.blocks[block].last
     }
 
     /// The block's ops, without those nested in them.
-    #[inline]
+    #[inline(always)]
     pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> + Clone {
         std::iter::successors(self.first_op(block), |&op| self.next_op(op))
     }
 
     /// The region that holds the block.
-    #[inline]
+    #[inline(always)]
     pub fn block_region(&self, block: Block) -> Option<Region> {
         self.blocks[block].region
     }
 
     /// The op whose region holds the block.
-    #[inline]
+    #[inline(always)]
     pub fn block_op(&self, block: Block) -> Option<Op> {
         self.blocks[block].op
     }
 
     /// The region's blocks. The first is its entry.
-    #[inline]
+    #[inline(always)]
     pub fn blocks(&self, region: Region) -> &[Block] {
         &self.regions[region].blocks
     }
 
     /// The op that has the region.
-    #[inline]
+    #[inline(always)]
     pub fn region_op(&self, region: Region) -> Option<Op> {
         self.regions[region].op
     }

@@ -4,11 +4,15 @@ use std::ops::{Index, IndexMut};
 
 use hashbrown::HashMap;
 
+use super::Node;
+use crate::Value;
 use crate::handles::{Generational, SLOTS};
 
 /// A table's entry, which knows the one handle that may read it.
-pub(super) trait Record: Clone {
+pub(super) trait Record {
     type Handle: Generational;
+    /// What fills the first slot.
+    fn vacant() -> Self;
     fn id(&self) -> Option<Self::Handle>;
     fn set_id(&mut self, id: Option<Self::Handle>);
 }
@@ -21,15 +25,15 @@ pub(super) struct Slots<R: Record> {
 
 impl<R: Record> Default for Slots<R> {
     fn default() -> Self {
-        Self { records: Vec::new(), free: Vec::new() }
+        Self { records: vec![R::vacant()], free: Vec::new() }
     }
 }
 
 impl<R: Record> Slots<R> {
     /// One more than the highest slot in use so far.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bound(&self) -> usize {
-        self.records.len().max(1)
+        self.records.len()
     }
 
     /// Every record, in use or not.
@@ -38,24 +42,29 @@ impl<R: Record> Slots<R> {
         &self.records
     }
 
+    #[inline(always)]
+    pub(super) fn records_mut(&mut self) -> &mut [R] {
+        &mut self.records
+    }
+
     pub(super) fn reserve(&mut self, count: usize) {
         // It is only a guess, so being refused is no error.
         let _ = self.records.try_reserve(count.min(SLOTS));
     }
 
     /// Whether `count` more slots exist. The last slot is kept for the handles that stand for nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_room(&self, count: usize) -> bool {
         self.bound().saturating_add(count) < SLOTS
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn contains(&self, handle: R::Handle) -> bool {
         self.records.get(handle.slot()).is_some_and(|record| record.id() == Some(handle))
     }
 
     /// The handle for the next record, which the caller must [`Self::fill`] before it claims another.
-    #[inline]
+    #[inline(always)]
     pub(super) fn claim(&mut self) -> R::Handle {
         self.free.pop().unwrap_or_else(|| R::Handle::first_in(self.bound()))
     }
@@ -70,13 +79,9 @@ impl<R: Record> Slots<R> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn append(&mut self, record: R) {
         assert!(self.has_room(1), "the module is full");
-        if self.records.is_empty() {
-            self.records.push(record.clone());
-            self.records[0].set_id(None);
-        }
         self.records.push(record);
     }
 
@@ -106,14 +111,14 @@ impl<R: Record> Slots<R> {
 
 #[cold]
 #[inline(never)]
-fn stale(handle: impl Generational) -> ! {
+pub(super) fn stale(handle: impl Generational) -> ! {
     panic!("{handle:?} was erased, or belongs to another module")
 }
 
 impl<R: Record> Index<R::Handle> for Slots<R> {
     type Output = R;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, handle: R::Handle) -> &R {
         match self.records.get(handle.slot()) {
             Some(record) if record.id() == Some(handle) => record,
@@ -123,12 +128,28 @@ impl<R: Record> Index<R::Handle> for Slots<R> {
 }
 
 impl<R: Record> IndexMut<R::Handle> for Slots<R> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, handle: R::Handle) -> &mut R {
         match self.records.get_mut(handle.slot()) {
             Some(record) if record.id() == Some(handle) => record,
             _ => stale(handle),
         }
+    }
+}
+
+impl Slots<Node> {
+    #[inline(always)]
+    pub(super) fn value(&self, value: Value) -> &Node {
+        match self.records.get(value.slot()) {
+            Some(record) if record.id == Some(value.key()) => record,
+            _ => stale(value),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn value_mut(&mut self, value: Value) -> &mut Node {
+        self.value(value);
+        self.linked_mut(value.key())
     }
 }
 
@@ -147,7 +168,7 @@ impl<T> Default for FreeRuns<T> {
 }
 
 impl<T> FreeRuns<T> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of_length(&mut self, length: usize) -> &mut Vec<T> {
         if length < SHORT_RUNS { &mut self.short[length] } else { self.of_long_length(length) }
     }

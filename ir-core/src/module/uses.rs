@@ -2,8 +2,8 @@
 //!
 //! New uses go to the front because rewrite order follows use-list order, and that must equal MLIR's.
 
-use super::Module;
-use super::slots::FreeRuns;
+use super::slots::{FreeRuns, stale};
+use super::{Module, Node};
 use crate::{Op, Value};
 
 /// One operand of one op.
@@ -23,9 +23,14 @@ impl UseId {
     /// Ends a list. Its node exists, so that unlinking can write to a neighbour without testing for the end.
     pub(super) const END: UseId = UseId(0);
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(self) -> usize {
         self.0 as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn offset(self, position: u32) -> UseId {
+        UseId(self.0 + position)
     }
 }
 
@@ -51,12 +56,12 @@ impl Default for UsePool {
 }
 
 impl UsePool {
-    #[inline]
+    #[inline(always)]
     pub(super) fn run(&self, first: UseId, count: u32) -> &[UseNode] {
         &self.nodes[first.index()..first.index() + count as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&self, first: UseId, position: usize) -> Value {
         self.nodes[first.index() + position].value
     }
@@ -70,7 +75,7 @@ impl UsePool {
         let _ = self.nodes.try_reserve(count);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_room(&self, count: usize) -> bool {
         self.nodes.len().saturating_add(count) <= u32::MAX as usize
     }
@@ -100,7 +105,7 @@ impl UsePool {
         self.free.of_length(count).pop().unwrap_or_else(|| self.append(count))
     }
 
-    #[inline]
+    #[inline(always)]
     fn append(&mut self, count: usize) -> UseId {
         assert!(self.has_room(count), "the module's table of operands is full");
         let first = self.nodes.len();
@@ -109,21 +114,37 @@ impl UsePool {
     }
 }
 
-impl Module {
-    #[inline]
-    fn link_use(&mut self, id: UseId, user: Op, value: Value) {
-        let next = std::mem::replace(&mut self.values[value].first_use, id);
-        self.uses.nodes[id.index()] = UseNode { value, user, previous: UseId::END, next };
-        self.uses.nodes[next.index()].previous = id;
+/// The two tables that use lists run through. Held apart from the module, their addresses stay in the processor's registers.
+struct Lists<'a> {
+    nodes: &'a mut [Node],
+    uses: &'a mut [UseNode],
+}
+
+impl Lists<'_> {
+    #[inline(always)]
+    fn link(&mut self, id: UseId, user: Op, value: Value) {
+        let Some(node) = self.nodes.get_mut(value.index()).filter(|node| node.id == Some(value.key())) else {
+            stale(value)
+        };
+        let next = std::mem::replace(&mut node.first_use, id);
+        self.uses[id.index()] = UseNode { value, user, previous: UseId::END, next };
+        self.uses[next.index()].previous = id;
     }
 
-    #[inline]
-    fn unlink_use(&mut self, id: UseId) {
-        let UseNode { value, previous, next, .. } = self.uses.nodes[id.index()];
-        self.uses.nodes[next.index()].previous = previous;
-        self.uses.nodes[previous.index()].next = next;
-        let first = &mut self.values.linked_mut(value).first_use;
+    #[inline(always)]
+    fn unlink(&mut self, id: UseId) {
+        let UseNode { value, previous, next, .. } = self.uses[id.index()];
+        self.uses[next.index()].previous = previous;
+        self.uses[previous.index()].next = next;
+        let first = &mut self.nodes[value.index()].first_use;
         *first = std::hint::select_unpredictable(previous == UseId::END, next, *first);
+    }
+}
+
+impl Module {
+    #[inline(always)]
+    fn lists(&mut self) -> Lists<'_> {
+        Lists { nodes: self.nodes.records_mut(), uses: &mut self.uses.nodes }
     }
 
     /// Stores the operands of `user`, first to last, and returns where they start.
@@ -133,48 +154,40 @@ impl Module {
             return UseId::END;
         }
         let first = self.uses.allocate(operands.len());
-        self.link_run(first, user, operands);
-        first
-    }
-
-    #[inline(always)]
-    fn link_run(&mut self, first: UseId, user: Op, operands: &[Value]) {
+        let mut lists = self.lists();
         for (position, &value) in operands.iter().enumerate() {
-            self.link_use(UseId(first.0 + position as u32), user, value);
+            lists.link(first.offset(position as u32), user, value);
         }
+        first
     }
 
     /// Ends `count` uses and stores the operands of `user`, in the same nodes if they are as many.
     #[inline(always)]
-    pub(super) fn relink_operands(&mut self, mut first: UseId, count: u32, user: Op, operands: &[Value]) -> UseId {
-        self.unlink_run(first, count);
+    pub(super) fn relink_operands(&mut self, first: UseId, count: u32, user: Op, operands: &[Value]) -> UseId {
         if operands.len() != count as usize {
-            self.uses.release(first, count);
-            first = if operands.is_empty() { UseId::END } else { self.uses.allocate(operands.len()) };
+            return self.relink_elsewhere(first, count, user, operands);
         }
-        self.link_run(first, user, operands);
+        let mut lists = self.lists();
+        for (position, &value) in operands.iter().enumerate() {
+            lists.unlink(first.offset(position as u32));
+            lists.link(first.offset(position as u32), user, value);
+        }
         first
     }
 
-    /// Leaves `op` with no operands.
-    #[inline]
-    pub(super) fn unlink_operands(&mut self, op: Op) {
-        let data = &mut self.ops[op];
-        let (first, count) = (data.first_operand, std::mem::take(&mut data.operand_count));
+    #[inline(never)]
+    fn relink_elsewhere(&mut self, first: UseId, count: u32, user: Op, operands: &[Value]) -> UseId {
         self.unlink_uses(first, count);
+        self.link_operands(user, operands)
     }
 
     #[inline(always)]
     pub(super) fn unlink_uses(&mut self, first: UseId, count: u32) {
-        self.unlink_run(first, count);
-        self.uses.release(first, count);
-    }
-
-    #[inline(always)]
-    fn unlink_run(&mut self, first: UseId, count: u32) {
+        let mut lists = self.lists();
         for position in 0..count {
-            self.unlink_use(UseId(first.0 + position));
+            lists.unlink(first.offset(position));
         }
+        self.uses.release(first, count);
     }
 
     /// Changes one operand.
@@ -182,21 +195,22 @@ impl Module {
     /// # Panics
     /// If `op` has no such operand.
     pub fn set_operand(&mut self, op: Op, position: usize, value: Value) {
-        let data = &self.ops[op];
+        let data = &self.nodes[op];
         assert!(position < data.operand_count as usize, "{op:?} has no operand {position}");
         let id = UseId(data.first_operand.0 + position as u32);
         self.assert_live(&[value]);
-        self.unlink_use(id);
-        self.link_use(id, op, value);
+        self.lists().unlink(id);
+        self.lists().link(id, op, value);
     }
 
     /// Changes all operands, and their number.
     pub fn set_operands(&mut self, op: Op, operands: &[Value]) {
         self.assert_live(operands);
-        self.unlink_operands(op);
-        let first = self.link_operands(op, operands);
-        let data = &mut self.ops[op];
-        (data.first_operand, data.operand_count) = (first, operands.len() as u32);
+        let Node { first_operand, operand_count, .. } = self.nodes[op];
+        self.nodes[op].first_operand = self.relink_operands(first_operand, operand_count, op, operands);
+        for position in 0..self.nodes[op].result_count.max(1) {
+            self.nodes.linked_mut(op.as_value().offset(position).key()).operand_count = operands.len() as u32;
+        }
     }
 
     /// Panics before an edit begins, so that a stale handle cannot leave it half done.
@@ -207,19 +221,19 @@ impl Module {
     }
 
     /// Moves every use of `from` to `to`, one at a time, which reverses their order.
-    #[inline]
+    #[inline(always)]
     pub fn replace_uses(&mut self, from: Value, to: Value) {
         if from == to {
             return;
         }
-        let front = self.values[to].first_use;
-        let moved = std::mem::replace(&mut self.values[from].first_use, UseId::END);
-        self.values.linked_mut(to).first_use = self.uses.move_to_front(moved, to, front);
+        let front = self.nodes.value(to).first_use;
+        let moved = std::mem::replace(&mut self.nodes.value_mut(from).first_use, UseId::END);
+        self.nodes.linked_mut(to.key()).first_use = self.uses.move_to_front(moved, to, front);
     }
 
-    #[inline]
+    #[inline(always)]
     fn use_nodes(&self, value: Value) -> impl Iterator<Item = (UseId, Op)> {
-        let mut id = self.values[value].first_use;
+        let mut id = self.nodes.value(value).first_use;
         std::iter::from_fn(move || {
             (id != UseId::END).then(|| {
                 let node = &self.uses.nodes[id.index()];
@@ -229,19 +243,20 @@ impl Module {
     }
 
     /// The op of each use of `value`, newest use first. An op appears once for each of its uses.
-    #[inline]
+    #[inline(always)]
     pub fn users(&self, value: Value) -> impl Iterator<Item = Op> {
         self.use_nodes(value).map(|(_, user)| user)
     }
 
     /// The uses of `value`, newest first.
     pub fn uses(&self, value: Value) -> impl Iterator<Item = Use> {
-        self.use_nodes(value).map(|(id, user)| Use { user, operand: id.index() - self.ops[user].first_operand.index() })
+        self.use_nodes(value)
+            .map(|(id, user)| Use { user, operand: id.index() - self.nodes[user].first_operand.index() })
     }
 
     /// Whether anything uses `value`.
-    #[inline]
+    #[inline(always)]
     pub fn is_used(&self, value: Value) -> bool {
-        self.values[value].first_use != UseId::END
+        self.nodes.value(value).first_use != UseId::END
     }
 }

@@ -19,5 +19,4 @@ pub use tables::{CallRow, Cases, PatternRow, ShapeRow, Tables, TemplateRow, Typi
 pub use writer::{Label, TooLarge, Writer};
 
 pub(crate) use container::Layout;
-pub(crate) use tables::Switches;
 pub(crate) use validate::{Needs, validate};

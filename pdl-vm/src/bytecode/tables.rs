@@ -2,8 +2,6 @@
 //!
 //! The accessors index without asking: the validator has proved every index that code or a row holds.
 
-use std::hint::select_unpredictable;
-
 use super::container::{Layout, Section};
 use super::fields::*;
 use super::{Instr, RawInstr};
@@ -123,27 +121,21 @@ impl Cases<'_> {
             Cases::Sorted(pairs) => (number(&pairs[case][0]), Target(number(&pairs[case][1]))),
         })
     }
-}
 
-/// The words, for following the cases among them.
-#[derive(Clone, Copy)]
-pub(crate) struct Switches<'p>(&'p [Word]);
+    /// The least key, and the number of keys from there to the greatest. `None` if there are none, or 2<sup>32</sup>.
+    pub(crate) fn span(self) -> Option<(u32, u32)> {
+        let keys = || self.iter().map(|case| case.0);
+        let first = keys().min()?;
+        Some((first, (keys().max()? - first).checked_add(1)?))
+    }
 
-impl Switches<'_> {
-    /// Where a switch leads for `key`.
-    #[inline(always)]
-    pub(crate) fn follow(self, cases: CasesId, key: u32, fail: Target) -> Target {
-        let Some(([head, first], rest)) = self.0[cases.index()..].split_first_chunk() else { return fail };
-        if number(head) & DENSE == 0 {
-            let pairs = &rest.as_chunks::<2>().0[..number(head) as usize];
-            let found = pairs.binary_search_by_key(&key, |pair| number(&pair[0]));
-            return found.map_or(fail, |at| Target(number(&pairs[at][1])));
-        }
-        // Whether there is a case is as hard to predict as which, so it costs no branch of its own.
-        let case = key.wrapping_sub(number(first));
-        let is_case = case < number(head) & !DENSE;
-        let Some(target) = rest.get(select_unpredictable(is_case, case, 0) as usize) else { return fail };
-        select_unpredictable(is_case, Target(number(target)), fail)
+    /// The target for `key`, if it has a case.
+    pub(crate) fn follow(self, key: u32) -> Option<Target> {
+        let target = match self {
+            Cases::Dense(first, targets) => targets.get(key.wrapping_sub(first) as usize)?,
+            Cases::Sorted(pairs) => &pairs[pairs.binary_search_by_key(&key, |pair| number(&pair[0])).ok()?][1],
+        };
+        Some(Target(number(target)))
     }
 }
 
@@ -236,10 +228,6 @@ impl<'p> Tables<'p> {
         self.try_cases(cases).unwrap_or(Cases::Sorted(&[]))
     }
 
-    pub(crate) fn switches(&self) -> Switches<'p> {
-        Switches(self.words)
-    }
-
     /// A text.
     pub fn string(&self, string: StringId) -> &'p str {
         let start = string.index().checked_sub(1).map_or(0, |previous| number(&self.string_ends[previous]));
@@ -263,7 +251,7 @@ impl<'p> Tables<'p> {
         ShapeRow { name: OpNameId(name), operands, results }
     }
 
-    pub(crate) fn shape_ids(&self) -> impl Iterator<Item = ShapeId> + use<> {
+    pub(crate) fn shape_ids(&self) -> impl ExactSizeIterator<Item = ShapeId> + use<> {
         (0..self.shapes.len() as u32).map(ShapeId)
     }
 

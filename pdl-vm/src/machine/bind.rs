@@ -55,7 +55,7 @@ impl<H: Host> Machine<'_, H> {
                     Slot::Attr(attr) => self.links.attr_key(attr),
                     _ => return Ok(fail.index()),
                 };
-                return Ok(self.links.switches.follow(cases, key.0, fail).index());
+                return Ok(self.tables.cases(cases).follow(key.0).unwrap_or(fail).index());
             }
             Instr::ForEach { depth, range, .. } => {
                 let range = self.source(host, range);

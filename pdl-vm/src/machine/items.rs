@@ -9,7 +9,7 @@ use crate::bytecode::{Item, OpIn};
 impl<H: Host> Registers<H> {
     /// What `item` stands for. A constant of the rewrites reads as null: only `read_part` resolves those.
     #[inline(always)]
-    pub(super) fn read(&mut self, links: &Links<'_, H>, host: &H, item: Item) -> Slot<H> {
+    pub(super) fn read(&mut self, links: &Links<H>, host: &H, item: Item) -> Slot<H> {
         let registers = &*self;
         let result = |op: OpIn, position: u8| host.result(registers.op(op)?, position.into());
         match item {

@@ -3,9 +3,13 @@
 use std::hint::select_unpredictable;
 
 use super::registers::Registers;
+use super::starts::Starts;
+use super::steps::{StepId, Steps};
+use super::swaps::Swaps;
 use super::{DEFAULT_SEARCH_LIMIT, Machine, Tried, rewrite};
 use crate::bytecode::*;
 use crate::error::counted;
+use crate::host::Counts;
 use crate::key_map::KeyMap;
 use crate::natives::NativeId;
 use crate::{Host, HostError, Kind, LinkError, LinkFault, Natives, Program, RewriteError, Signature};
@@ -22,55 +26,11 @@ impl Default for Key {
 
 /// What the program knows of one op name. Most names have one shape, so the first is kept here.
 #[derive(Clone, Copy, Default)]
-struct NameEntry {
-    name: Key,
-    shape: Key,
-    operands: u32,
-    results: u32,
-}
-
-/// Where searches start at ops of one name. Each place is kept as its difference from the start for other names, so that
-/// the default value serves for those, with no branch.
-#[derive(Clone, Copy, Default)]
-struct Start {
-    operands: u32,
-    results: u32,
-    with_shape: u32,
-    otherwise: u32,
-}
-
-/// The first instruction whose outcome does not follow from the root's name and shape.
-fn skip_root_tests(tables: &Tables<'_>, name: Key, shape: Key) -> Target {
-    const MOST_TESTS: usize = 8;
-    let mut pc = Target(0);
-    for _ in 0..MOST_TESTS {
-        let unless = |holds: bool, fail: Target| if holds { Target(pc.0 + 1) } else { fail };
-        pc = match Instr::decode(&tables.code[pc.index()]) {
-            Some(Instr::SwitchShape { fail, cases, .. }) => tables.switches().follow(cases, shape.0, fail),
-            Some(Instr::SwitchName { fail, cases, .. }) => tables.switches().follow(cases, name.0, fail),
-            Some(Instr::CheckShape { shape: wanted, fail, .. }) => unless(wanted.0 == shape.0, fail),
-            Some(Instr::CheckName { name: wanted, fail, .. }) => unless(wanted.0 == name.0, fail),
-            Some(Instr::Jump { to }) => to,
-            // So far no register is written but the root's, so the tests above can only be of the root.
-            _ => break,
-        };
-    }
-    pc
-}
-
-pub(super) struct Shape<H: Host> {
-    name: Option<H::OpName>,
-    operands: u32,
-    results: u32,
-}
-
-impl<H: Host> Shape<H> {
-    #[inline(always)]
-    pub(super) fn fits(&self, host: &H, op: H::Op) -> bool {
-        self.name == Some(host.op_name(op))
-            && host.operand_count(op) == self.operands as usize
-            && host.result_count(op) == self.results as usize
-    }
+pub(super) struct NameEntry {
+    pub(super) name: Key,
+    pub(super) shape: Key,
+    pub(super) counts: Counts,
+    has_further_shapes: bool,
 }
 
 pub(super) struct Template<H: Host> {
@@ -78,52 +38,21 @@ pub(super) struct Template<H: Host> {
     pub(super) infers: bool,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Call {
     pub(super) native: NativeId,
     pub(super) is_stateless: bool,
-    pub(super) on_attrs: Option<OnAttrs>,
 }
 
-/// The registers of the commonest sort of call: one or two attributes, and at most one back.
-#[derive(Clone, Copy)]
-pub(super) struct OnAttrs {
-    pub(super) first: Register,
-    pub(super) second: Option<Register>,
-    pub(super) result: Option<Register>,
-}
-
-impl OnAttrs {
-    fn of(tables: &Tables<'_>, row: &CallRow) -> Option<Self> {
-        let register = |word| Item::register_of(Kind::Attr, word);
-        let at_most_one = |words: &[[u8; 4]]| match words {
-            [] => Some(None),
-            [only] => Item::register_of(Kind::Attr, only).map(Some),
-            _ => None,
-        };
-        let (first, rest) = tables.list(row.arguments).split_first()?;
-        Some(Self {
-            first: register(first)?,
-            second: at_most_one(rest)?,
-            result: at_most_one(tables.list(row.results))?,
-        })
-    }
-}
-
-pub(super) struct Links<'p, H: Host> {
-    /// The code without its last `finish`. Most searches end by jumping there.
-    pub(super) code: &'p [RawInstr],
-    pub(super) switches: Switches<'p>,
+pub(super) struct Links<H: Host> {
     pub(super) op_names: Vec<Option<H::OpName>>,
     pub(super) attr_names: Vec<Option<H::AttrName>>,
-    pub(super) shapes: Vec<Shape<H>>,
     pub(super) types: Vec<H::Type>,
     pub(super) attrs: Vec<H::Attr>,
     pub(super) calls: Vec<Call>,
     names: KeyMap<H::OpName, NameEntry>,
-    starts: KeyMap<H::OpName, Start>,
-    pub(super) start_of_others: Target,
     /// The shapes after the first of each name, in order.
-    further_shapes: Vec<(ShapeRow, Key)>,
+    further_shapes: Vec<((u32, Counts), Key)>,
     type_keys: KeyMap<H::Type, Key>,
     attr_keys: KeyMap<H::Attr, Key>,
     pub(super) late_types: Vec<Option<H::Type>>,
@@ -133,7 +62,7 @@ pub(super) struct Links<'p, H: Host> {
     pub(super) templates: Vec<Template<H>>,
 }
 
-impl<H: Host> Links<'_, H> {
+impl<H: Host> Links<H> {
     #[inline(always)]
     pub(super) fn name_key(&self, host: &H, op: H::Op) -> Key {
         let name = host.op_name(op);
@@ -141,26 +70,23 @@ impl<H: Host> Links<'_, H> {
     }
 
     #[inline(always)]
-    pub(super) fn shape_key(&self, host: &H, op: H::Op) -> Key {
-        let name = host.op_name(op);
-        let Some(entry) = self.names.find(name, H::op_name_index(name)) else { return Key::default() };
-        let counts = (host.operand_count(op), host.result_count(op));
-        if counts == (entry.operands as usize, entry.results as usize) {
-            return entry.shape;
+    pub(super) fn shape_key(&self, (name, counts): (H::OpName, Counts)) -> Key {
+        let Some(entry) = self.names.find_in_padded(name, H::op_name_index(name)) else { return Key::default() };
+        if entry.has_further_shapes && counts != entry.counts {
+            return self.further_shape_key(entry.name, counts);
         }
-        let shape = ShapeRow { name: OpNameId(entry.name.0), operands: counts.0 as u32, results: counts.1 as u32 };
-        let found = self.further_shapes.binary_search_by_key(&shape, |further| further.0);
+        select_unpredictable(counts == entry.counts, entry.shape, Key::default())
+    }
+
+    #[inline(never)]
+    fn further_shape_key(&self, name: Key, counts: Counts) -> Key {
+        let found = self.further_shapes.binary_search_by_key(&(name.0, counts), |further| further.0);
         found.map_or(Key::default(), |at| self.further_shapes[at].1)
     }
 
-    /// Where the search at `op` can start, given what its name and shape already decide.
-    #[inline(always)]
-    pub(super) fn start(&self, host: &H, op: H::Op) -> usize {
-        let name = host.op_name(op);
-        let Some(start) = self.starts.find(name, H::op_name_index(name)) else { return self.start_of_others.index() };
-        let (operands, results) = (host.operand_count(op), host.result_count(op));
-        let fits = (operands == start.operands as usize) & (results == start.results as usize);
-        self.start_of_others.0.wrapping_add(select_unpredictable(fits, start.with_shape, start.otherwise)) as usize
+    /// The op names that the program tests for.
+    pub(super) fn known_names(&self) -> impl Iterator<Item = (H::OpName, NameEntry)> {
+        self.op_names.iter().flatten().map(|&name| (name, self.names.get(name, H::op_name_index(name))))
     }
 
     #[inline(always)]
@@ -301,7 +227,7 @@ impl<'p> Linker<'_, 'p> {
             self.fault(format!("{} calls `{name}`, which {complaint}", self.user(row.pattern)), row.place, Some(help));
         }
         let is_stateless = id.is_some_and(|id| natives.is_stateless(id));
-        Call { native: id.unwrap_or_default(), is_stateless, on_attrs: OnAttrs::of(self.tables, &row) }
+        Call { native: id.unwrap_or_default(), is_stateless }
     }
 
     fn mismatch(&self, row: &CallRow, signature: &Signature, as_constraint: bool) -> Option<String> {
@@ -340,22 +266,13 @@ impl<'p, H: Host> Machine<'p, H> {
         let (types, type_keys) = linker.constants("type", tables.types, H::type_index, |text| host.resolve_type(text));
         let (attrs, attr_keys) =
             linker.constants("attribute", tables.attrs, H::attr_index, |text| host.resolve_attr(text));
-        let code = match tables.instructions().next_back() {
-            Some(Instr::Finish {}) => &tables.code[..tables.code.len() - 1],
-            _ => tables.code,
-        };
         let mut links = Links {
-            code,
-            switches: tables.switches(),
             op_names: tables.strings(tables.op_names).map(|text| host.resolve_op_name(text)).collect(),
             attr_names: tables.strings(tables.attr_names).map(|text| host.resolve_attr_name(text)).collect(),
-            shapes: Vec::new(),
             types,
             attrs,
             calls,
             names: KeyMap::default(),
-            starts: KeyMap::default(),
-            start_of_others: skip_root_tests(&tables, Key::default(), Key::default()),
             further_shapes: Vec::new(),
             type_keys,
             attr_keys,
@@ -379,9 +296,15 @@ impl<'p, H: Host> Machine<'p, H> {
             return Err(LinkError { faults: linker.faults });
         }
 
+        let mut steps = Steps::new(&tables);
         Ok(Machine {
+            starts: Starts::new(&tables, &links, &mut steps),
+            swaps: Swaps::default(),
+            has_inputs: false,
+            stop: StepId::END,
             tables,
             links,
+            steps,
             registers: Registers::new(&program.needs),
             inputs: Registers::new(&program.needs),
             input_ops: 0,
@@ -404,33 +327,29 @@ impl<'p, H: Host> Machine<'p, H> {
     }
 }
 
-impl<H: Host> Links<'_, H> {
+impl<H: Host> Links<H> {
     fn index_names(&mut self, linker: &mut Linker<'_, '_>) {
         let tables = linker.tables;
         let mut entries: Vec<NameEntry> =
             (0..self.op_names.len() as u32).map(|row| NameEntry { name: Key(row), ..NameEntry::default() }).collect();
         for id in tables.shape_ids() {
-            let row @ ShapeRow { name, operands, results } = tables.shape(id);
-            self.shapes.push(Shape { name: self.op_names[name.index()], operands, results });
-            let entry = &mut entries[name.index()];
+            let ShapeRow { name, operands, results } = tables.shape(id);
+            let (entry, counts) = (&mut entries[name.index()], Counts::new(operands as usize, results as usize));
             if entry.shape == Key::default() {
-                *entry = NameEntry { name: entry.name, shape: Key(id.0), operands, results };
+                (entry.shape, entry.counts) = (Key(id.0), counts);
             } else {
-                self.further_shapes.push((row, Key(id.0)));
+                entry.has_further_shapes = true;
+                self.further_shapes.push(((name.0, counts), Key(id.0)));
             }
         }
         self.further_shapes.sort_unstable_by_key(|further| further.0);
         for (row, (name, entry)) in self.op_names.iter().zip(entries).enumerate() {
             let Some(name) = *name else { continue };
-            let with_shape = skip_root_tests(tables, entry.name, entry.shape);
-            let otherwise = if entry.shape == Key::default() { with_shape } else { Target(0) };
-            let [with_shape, otherwise] = [with_shape, otherwise].map(|at| at.0.wrapping_sub(self.start_of_others.0));
-            let start = Start { operands: entry.operands, results: entry.results, with_shape, otherwise };
-            self.starts.replace(name, H::op_name_index(name), start);
             let earlier = self.names.replace(name, H::op_name_index(name), entry).name;
             if earlier != Key::default() {
                 linker.spelled_twice(tables.op_names, earlier, row);
             }
         }
+        self.names.pad();
     }
 }

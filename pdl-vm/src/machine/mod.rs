@@ -4,30 +4,38 @@
 //! for what does not exist: a bind passes it on, a check fails on it, and a rewrite instruction refuses it.
 
 mod bind;
-mod checks;
 mod items;
 mod link;
 mod registers;
 mod rewrite;
 mod search;
+mod starts;
+mod steps;
+mod swaps;
 
 pub(crate) use registers::{Pools, Slot};
 
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 use crate::bytecode::{ListId, PatternIndex, Tables};
 use crate::{Entity, Host};
 use link::Links;
 use registers::Registers;
+use starts::Starts;
+use steps::{StepId, Steps};
+use swaps::{SwapId, Swaps};
 
 /// A match that is ready to be rewritten.
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate {
     pub(crate) pattern: PatternIndex,
+    rank: u32,
     /// Where its rewrite starts.
-    entry: u32,
-    /// Its inputs, until they are read. That can wait while no instruction overwrites the search's registers.
-    unread: Option<ListId>,
+    entry: NonZeroU32,
+    inputs: ListId,
+    /// Present if the rewrite may be a swap.
+    swap: Option<SwapId>,
 }
 
 /// The matches at this op whose rewrites have failed: all of lower rank, and the first few of this one.
@@ -52,11 +60,16 @@ pub(crate) const DEFAULT_SEARCH_LIMIT: u64 = 1 << 26;
 
 pub(crate) struct Machine<'p, H: Host> {
     pub(crate) tables: Tables<'p>,
-    links: Links<'p, H>,
+    links: Links<H>,
+    starts: Starts<H>,
+    steps: Steps<H>,
+    swaps: Swaps<H>,
     /// The registers of the search. A rewrite swaps in its own while it runs an instruction that a search could.
     registers: Registers<H>,
     /// The registers of the rewrite, which start with the inputs of the best match.
     inputs: Registers<H>,
+    /// Whether those are read. That can wait while no instruction overwrites the search's registers.
+    has_inputs: bool,
     /// How many ops are among the inputs of the best match, once they are read.
     input_ops: usize,
     /// Whether a match needs more care than being kept if it is the best.
@@ -68,6 +81,8 @@ pub(crate) struct Machine<'p, H: Host> {
     /// The greatest [sight](crate::bytecode::PatternRow::sight), if all are known.
     pub(crate) sight: Option<u8>,
     pub(crate) best: Option<Candidate>,
+    /// The step at which the interpreter last stopped, other than after a match.
+    stop: StepId,
     tried: Tried,
     /// How many matches of the rank in `tried` this search has met.
     met: u64,
@@ -109,7 +124,7 @@ impl<H: Host> Machine<'_, H> {
 
     /// Whether anything can match at an op whose name the program does not test for.
     pub(crate) fn matches_other_names(&self) -> bool {
-        self.links.start_of_others.index() != self.links.code.len()
+        self.starts.match_other_names
     }
 
     /// The op names that the program tests for.
@@ -119,13 +134,14 @@ impl<H: Host> Machine<'_, H> {
 
     pub(crate) fn start_profile(&mut self) {
         let (instructions, calls) = (vec![0; self.tables.code.len()], vec![Duration::ZERO; self.tables.calls.len()]);
+        self.starts.skip_nothing(&mut self.steps);
         (self.profile, self.is_used) = (Some(Box::new(Profile { instructions, calls })), true);
     }
 
     /// The ops of the best match, in the order of its pattern.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn matched_ops(&self, best: &Candidate) -> impl Iterator<Item = H::Op> {
         let count = self.tables.pattern(best.pattern).matched_ops as usize;
-        self.inputs.ops[self.input_ops - count..self.input_ops].iter().flatten().copied()
+        (self.input_ops - count..self.input_ops).filter_map(|register| self.inputs.ops[register])
     }
 }

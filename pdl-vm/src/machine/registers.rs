@@ -1,5 +1,7 @@
 //! The banks of registers, and the pools that hold the elements of their ranges.
 
+use std::ops::{Index, IndexMut};
+
 use crate::bytecode::{Dest, Needs, OpIn, SHORT_REGISTERS};
 use crate::natives::Frame;
 use crate::{Entity, Kind, ReadIr};
@@ -178,16 +180,52 @@ pub(super) struct Loop<H: ReadIr> {
     pub(super) marks: Marks,
 }
 
-/// The banks of ops and attributes are at least this long, so that the fused tests need no bounds checks.
 const SHORT: usize = SHORT_REGISTERS as usize;
 
+/// A bank whose first registers lie in the machine itself, so that the fused tests need no pointer or bounds check.
+pub(super) struct Bank<T> {
+    near: [Option<T>; SHORT],
+    far: Box<[Option<T>]>,
+    /// How many of `near` the program uses.
+    near_in_use: usize,
+}
+
+impl<T: Copy> Bank<T> {
+    fn new(size: usize) -> Self {
+        Self { near: [None; SHORT], far: vec![None; size.saturating_sub(SHORT)].into(), near_in_use: size.min(SHORT) }
+    }
+
+    fn in_use(&mut self) -> impl Iterator<Item = &mut Option<T>> {
+        self.near[..self.near_in_use].iter_mut().chain(&mut self.far)
+    }
+
+    fn exchange(&mut self, other: &mut Self) {
+        self.near[..self.near_in_use].swap_with_slice(&mut other.near[..self.near_in_use]);
+        std::mem::swap(&mut self.far, &mut other.far);
+    }
+}
+
+impl<T> Index<usize> for Bank<T> {
+    type Output = Option<T>;
+
+    #[inline(always)]
+    fn index(&self, register: usize) -> &Option<T> {
+        if register < SHORT { &self.near[register] } else { &self.far[register - SHORT] }
+    }
+}
+
+impl<T> IndexMut<usize> for Bank<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, register: usize) -> &mut Option<T> {
+        if register < SHORT { &mut self.near[register] } else { &mut self.far[register - SHORT] }
+    }
+}
+
 pub(super) struct Registers<H: ReadIr> {
-    pub(super) ops: Box<[Option<H::Op>]>,
+    pub(super) ops: Bank<H::Op>,
     pub(super) values: Box<[Option<H::Value>]>,
     pub(super) types: Box<[Option<H::Type>]>,
-    pub(super) attrs: Box<[Option<H::Attr>]>,
-    /// How many of `ops` the program uses.
-    ops_in_use: usize,
+    pub(super) attrs: Bank<H::Attr>,
     /// The banks of ranges of ops, values and types.
     ranges: [Box<[Slot<H>]>; 3],
     pub(super) loops: Box<[Loop<H>]>,
@@ -198,21 +236,26 @@ impl<H: ReadIr> Registers<H> {
     pub(super) fn new(needs: &Needs) -> Self {
         let size = |kind: Kind| needs.registers[kind as usize] as usize;
         Self {
-            ops: vec![None; size(Kind::Op).max(SHORT)].into(),
-            ops_in_use: size(Kind::Op),
+            ops: Bank::new(size(Kind::Op)),
             values: vec![None; size(Kind::Value)].into(),
             types: vec![None; size(Kind::Type)].into(),
-            attrs: vec![None; size(Kind::Attr).max(SHORT)].into(),
+            attrs: Bank::new(size(Kind::Attr)),
             ranges: [Kind::Ops, Kind::Values, Kind::Types].map(|kind| vec![Slot::Null; size(kind)].into()),
             loops: (0..needs.loops).map(|_| Loop { range: Slot::Null, next: 0, marks: [0; 3] }).collect(),
             frame: Frame::default(),
         }
     }
 
-    #[inline(always)]
-    #[expect(clippy::type_complexity, reason = "it is spelled out once")]
-    pub(super) fn for_checks(&mut self) -> (&mut [Option<H::Op>], &mut [Option<H::Attr>; SHORT]) {
-        (&mut self.ops, self.attrs.first_chunk_mut().expect("the bank is that long"))
+    /// Swaps all with the other registers of the same program.
+    pub(super) fn exchange(&mut self, other: &mut Self) {
+        let Self { ops, values, types, attrs, ranges, loops, frame } = self;
+        ops.exchange(&mut other.ops);
+        attrs.exchange(&mut other.attrs);
+        std::mem::swap(values, &mut other.values);
+        std::mem::swap(types, &mut other.types);
+        std::mem::swap(ranges, &mut other.ranges);
+        std::mem::swap(loops, &mut other.loops);
+        std::mem::swap(frame, &mut other.frame);
     }
 
     #[inline(always)]
@@ -253,7 +296,7 @@ impl<H: ReadIr> Registers<H> {
 
     /// Nulls whatever holds an op or a value that was erased, so that the host never sees it again.
     pub(super) fn sweep(&mut self, is_erased_op: impl Fn(&H::Op) -> bool, is_erased_value: impl Fn(&H::Value) -> bool) {
-        for op in &mut self.ops[..self.ops_in_use] {
+        for op in self.ops.in_use() {
             op.take_if(|op| is_erased_op(op));
         }
         for value in &mut self.values {

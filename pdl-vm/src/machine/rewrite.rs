@@ -5,6 +5,7 @@ use std::time::Instant;
 use hashbrown::HashSet;
 
 use super::link::Template;
+use super::steps::StepId;
 use super::{Machine, Slot};
 use crate::bytecode::*;
 use crate::{Host, Kind, Natives, RewriteError, Rewriter};
@@ -13,7 +14,7 @@ use crate::{Host, Kind, Natives, RewriteError, Rewriter};
 pub(super) struct Parts<H: Host> {
     ops: Vec<H::Op>,
     values: Vec<H::Value>,
-    attrs: Vec<H::Attr>,
+    pub(super) attrs: Vec<H::Attr>,
     types: Vec<H::Type>,
 }
 
@@ -46,18 +47,17 @@ impl<H: Host> Machine<'_, H> {
     ) -> Result<bool, RewriteError> {
         self.read_inputs(rewriter);
         let Some(best) = &self.best else { return Ok(false) };
-        let (row, entry) = (self.tables.pattern(best.pattern), best.entry as usize);
-        let location = match self.inputs.ops[self.input_ops - row.matched_ops as usize..self.input_ops] {
+        let (row, entry) = (self.tables.pattern(best.pattern), best.entry.get() as usize);
+        let location = match row.matched_ops {
             _ if !row.creates => location.clone(),
-            [Some(only)] if only == root => location.clone(),
-            ref matched => {
-                self.parts.ops.clear();
-                matched.iter().flatten().for_each(|&op| self.parts.ops.push(op));
-                if self.parts.ops.is_empty() {
-                    location.clone()
-                } else {
-                    rewriter.host_mut().fuse_locations(&self.parts.ops)
-                }
+            1 if self.inputs.ops[self.input_ops - 1] == Some(root) => location.clone(),
+            _ => {
+                let mut ops = std::mem::take(&mut self.parts.ops);
+                ops.clear();
+                self.matched_ops(best).for_each(|op| ops.push(op));
+                let fused = if ops.is_empty() { location.clone() } else { rewriter.host_mut().fuse_locations(&ops) };
+                self.parts.ops = ops;
+                fused
             }
         };
         rewriter.begin(root, location);
@@ -122,12 +122,12 @@ impl<H: Host> Machine<'_, H> {
     /// Runs the instructions from `pc` that do not edit.
     #[inline(never)]
     fn run_as_search(&mut self, host: &mut H, natives: &mut Natives<'_, H>, pc: usize) -> Result<usize, RewriteError> {
-        std::mem::swap(&mut self.registers, &mut self.inputs);
+        self.registers.exchange(&mut self.inputs);
         let stop = self.run(host, natives, pc);
-        std::mem::swap(&mut self.registers, &mut self.inputs);
+        self.registers.exchange(&mut self.inputs);
         // The loop counted the instruction that it stopped at, which is yet to run.
         if let (Ok(stop), Some(profile)) = (&stop, &mut self.profile) {
-            profile.instructions[*stop] -= u64::from(*stop != self.links.code.len());
+            profile.instructions[*stop] -= u64::from(self.steps.at(Target(*stop as u32)) != StepId::END);
         }
         stop
     }
@@ -224,7 +224,7 @@ impl<H: Host> Machine<'_, H> {
     }
 
     #[cold]
-    fn creating(&self, id: TemplateId) -> String {
+    pub(super) fn creating(&self, id: TemplateId) -> String {
         format!("creating `{}`", self.tables.string(self.tables.template(id).name))
     }
 

@@ -2,11 +2,13 @@
 
 use std::time::Instant;
 
-use super::checks::run_checks;
-use super::link::{Call, OnAttrs};
-use super::registers::Registers;
+use super::link::{Call, Key};
+use super::registers::{Bank, Registers};
+use super::steps::{OnAttrs, Step, StepId, Ways};
 use super::{Candidate, Machine, Slot, Tried};
 use crate::bytecode::*;
+use crate::host::Counts;
+use crate::natives::NativeId;
 use crate::{Host, Kind, Natives, RewriteError};
 
 impl<H: Host> Machine<'_, H> {
@@ -18,16 +20,22 @@ impl<H: Host> Machine<'_, H> {
         natives: &mut Natives<'_, H>,
         op: H::Op,
     ) -> Result<(), RewriteError> {
-        let start = self.links.start(host, op);
+        let start = self.starts.at(&self.links, host, op);
         self.best = None;
-        if start == self.links.code.len() && !self.is_used {
+        if start == StepId::END {
             return Ok(());
         }
         self.registers.ops[0] = Some(op);
         if self.is_used && self.start_afresh() {
             return self.run(host, natives, 0).map(drop);
         }
-        self.interpret::<false, KEEP>(host, natives, start).map(drop)
+        if let Step::Record { found, ways: Ways { pass: StepId::END, .. } } = *self.steps.get(start)
+            && !self.is_picky
+        {
+            (self.best, self.has_inputs) = (Some(found), false);
+            return Ok(());
+        }
+        self.interpret::<false, KEEP>(host, natives, start)
     }
 
     /// Forgets the last search, and says whether the next must be profiled.
@@ -49,7 +57,7 @@ impl<H: Host> Machine<'_, H> {
         op: H::Op,
         pattern: PatternIndex,
     ) -> Result<(), RewriteError> {
-        let rank = self.rank(pattern);
+        let rank = self.tables.pattern(pattern).rank;
         self.tried = Tried { rank, count: if rank == self.tried.rank { self.tried.count + 1 } else { 1 } };
         (self.best, self.met, self.is_used, self.is_picky) = (None, 0, true, true);
         self.registers.frame.pools.truncate([0; 3]);
@@ -60,62 +68,131 @@ impl<H: Host> Machine<'_, H> {
     /// Runs from `pc` to a `finish` or an instruction that edits, and returns that one's position.
     #[inline(never)]
     pub(super) fn run(&mut self, host: &mut H, natives: &mut Natives<'_, H>, pc: usize) -> Result<usize, RewriteError> {
+        let first = self.steps.at(Target(pc as u32));
         match self.profile {
-            None => self.interpret::<false, true>(host, natives, pc),
-            Some(_) => self.interpret::<true, true>(host, natives, pc),
+            None => self.interpret::<false, true>(host, natives, first)?,
+            Some(_) => self.interpret::<true, true>(host, natives, first)?,
         }
+        Ok(self.steps.origin(self.stop).index())
     }
 
-    #[inline(always)]
+    /// Runs from the step `at` on.
+    #[inline(never)]
     fn interpret<const PROFILE: bool, const KEEP: bool>(
         &mut self,
         host: &mut H,
         natives: &mut Natives<'_, H>,
-        mut pc: usize,
-    ) -> Result<usize, RewriteError> {
-        let code = self.links.code;
+        mut at: StepId,
+    ) -> Result<(), RewriteError> {
         loop {
-            let (ir, profile) = (&*host, &mut self.profile);
-            let mut count = |pc: usize| {
-                if PROFILE && let Some(profile) = profile {
-                    profile.instructions[pc] += 1;
+            if PROFILE {
+                self.count(at);
+            }
+            let Self { registers: Registers { ops, attrs, .. }, links, steps, tables, .. } = self;
+            let ir = &*host;
+            let near = |register: u8| ops[register.into()];
+            let operand = |op: u8, position: u8| ir.operand(near(op)?, position.into());
+            let result_type = |op: u8, position: u8| Some(ir.value_type(ir.result(near(op)?, position.into())?));
+            let shape = |op: H::Op| (ir.op_name(op), Counts::of(ir, op));
+            let choose = |holds: bool, ways: &Ways| if holds { ways.pass } else { ways.fail };
+            at = match *steps.get(at) {
+                Step::CheckProducer { op, position, to, name, counts, ty, ref ways } => match operand(op, position) {
+                    Some(value) => {
+                        let (producer, shape) = ir.definer(value);
+                        ops[to.into()] = producer;
+                        choose(shape == Some((name, counts)) && ty.is_none_or(|ty| ty == ir.value_type(value)), ways)
+                    }
+                    None => ways.fail,
+                },
+                Step::CheckShape { op, name, counts, ref ways } => {
+                    choose(ops[op.index()].map(shape) == Some((name, counts)), ways)
                 }
-            };
-            let (ops, attrs) = self.registers.for_checks();
-            pc = match PROFILE {
-                true => run_checks(ir, &self.links, ops, attrs, pc, &mut count),
-                false => run_checks(ir, &self.links, ops, attrs, pc, |_| {}),
-            };
-            let Some(raw) = code.get(pc) else { return Ok(pc) };
-            count(pc);
-            let unless = |holds: bool, fail: Target| if holds { pc + 1 } else { fail.index() };
-            pc = match Instr::decode(raw) {
-                Some(Instr::CheckRank { rank, fail }) => {
-                    unless(self.best.as_ref().is_none_or(|best| rank.0 < self.rank(best.pattern)), fail)
+                Step::CheckName { op, name, ref ways } => {
+                    choose(ops[op.index()].is_some_and(|op| ir.op_name(op) == name), ways)
                 }
-                Some(Instr::CheckEqual { left, right, fail }) => unless(self.equal(ir, left, right), fail),
-                Some(Instr::CheckNative { fail, call }) => {
-                    unless(self.constrain::<PROFILE>(host, natives, call)? == Some(true), fail)
+                Step::CheckResultType { op, position, ty, ref ways } => {
+                    choose(result_type(op, position) == Some(ty), ways)
                 }
-                Some(Instr::CheckNativeFails { fail, call }) => {
-                    unless(self.constrain::<PROFILE>(host, natives, call)? == Some(false), fail)
+                Step::CheckAttr { op, name, value, ref ways } => {
+                    choose(near(op).and_then(|op| ir.attr(op, name)) == Some(value), ways)
                 }
-                Some(Instr::Record { pattern, inputs, taken, refused }) => {
-                    if !self.record(ir, pattern, inputs, pc) {
-                        refused.index()
-                    } else if taken.index() == code.len() {
-                        return Ok(taken.index());
+                Step::CheckHasAttr { op, to, name, ref ways } => {
+                    let found = near(op).and_then(|op| ir.attr(op, name));
+                    attrs[to.into()] = found;
+                    choose(found.is_some(), ways)
+                }
+                Step::CheckSameOperand { op, position, other, other_position, ref ways } => {
+                    let other = near(other).and_then(|other| ir.operand(other, other_position.index()));
+                    choose(operand(op, position) == other, ways)
+                }
+                Step::SwitchProducer { op, position, to, fork } => {
+                    let (producer, shape) = operand(op, position).map_or((None, None), |value| ir.definer(value));
+                    ops[to.into()] = producer;
+                    steps.follow(tables, fork, shape.map_or(Key::default(), |shape| links.shape_key(shape)))
+                }
+                Step::SwitchShape { op, fork } => {
+                    steps.follow(tables, fork, ops[op.index()].map_or(Key::default(), |op| links.shape_key(shape(op))))
+                }
+                Step::SwitchName { op, fork } => {
+                    steps.follow(tables, fork, ops[op.index()].map_or(Key::default(), |op| links.name_key(ir, op)))
+                }
+                Step::SwitchResultType { op, position, fork } => steps.follow(
+                    tables,
+                    fork,
+                    result_type(op, position).map_or(Key::default(), |ty| links.type_key(ty)),
+                ),
+                Step::SwitchAttr { op, name, fork } => {
+                    let found = near(op).and_then(|op| ir.attr(op, name));
+                    steps.follow(tables, fork, found.map_or(Key::default(), |attr| links.attr_key(attr)))
+                }
+                Step::Jump { to } => to,
+                Step::CheckRank { rank, ref ways } => {
+                    choose(self.best.as_ref().is_none_or(|best| rank < best.rank), ways)
+                }
+                Step::CheckEqual { left, right, ways } => choose(self.equal(ir, left, right), &ways),
+                Step::CheckNative { wanted, call, ways } => {
+                    choose(self.constrain::<PROFILE>(host, natives, call)? == Some(wanted), &ways)
+                }
+                Step::CheckNativeOnAttrs { registers, native, call, ways } => {
+                    let holds = match PROFILE {
+                        true => self.constrain::<PROFILE>(host, natives, call)? == Some(true),
+                        false => self.constrain_attrs(host, natives, (native, call), registers)?,
+                    };
+                    choose(holds, &ways)
+                }
+                Step::Record { found, ways } => {
+                    if !self.record(ir, found) {
+                        ways.fail
+                    } else if ways.pass == StepId::END {
+                        return Ok(());
                     } else {
                         if KEEP {
-                            self.read_inputs(ir);
+                            self.read_inputs_early(ir);
                         }
-                        taken.index()
+                        ways.pass
                     }
                 }
-                Some(Instr::Finish {}) | None => return Ok(pc),
-                Some(instr) if instr.edits() => return Ok(pc),
-                Some(_) => self.step(ir, pc)?,
+                Step::Stop => {
+                    self.stop = at;
+                    return Ok(());
+                }
+                Step::Rare { pc } => {
+                    let next = self.step(ir, pc.index())?;
+                    self.steps.at(Target(next as u32))
+                }
+                Step::Pending => {
+                    steps.prepare(tables, links, at);
+                    at
+                }
             };
+        }
+    }
+
+    /// Counts the instruction of a step that is about to run. The last `finish` is only a place to jump to.
+    fn count(&mut self, at: StepId) {
+        if let Some(profile) = &mut self.profile {
+            let runs = at != StepId::END && !matches!(self.steps.get(at), Step::Pending);
+            profile.instructions[self.steps.origin(at).index()] += u64::from(runs);
         }
     }
 
@@ -127,6 +204,31 @@ impl<H: Host> Machine<'_, H> {
         self.registers.frame.pools.equal(left, right)
     }
 
+    /// Whether a stateless constraint on attributes holds.
+    #[inline(always)]
+    fn constrain_attrs(
+        &mut self,
+        host: &mut H,
+        natives: &mut Natives<'_, H>,
+        (native, call): (NativeId, CallId),
+        OnAttrs { arguments, count, result }: OnAttrs,
+    ) -> Result<bool, RewriteError> {
+        let Registers { attrs, frame, .. } = &mut self.registers;
+        frame.slots.clear();
+        let holds = match (attrs[arguments[0].into()], attrs[arguments[1].into()]) {
+            (Some(first), Some(second)) => {
+                frame.slots.extend([Slot::Attr(first), Slot::Attr(second)]);
+                frame.slots.truncate(count.into());
+                natives.call_constraint(native, host, frame)
+            }
+            _ => Ok(false),
+        };
+        if let Some(result) = result {
+            attrs[result.into()] = if let [Slot::Attr(attr)] = frame.slots[..] { Some(attr) } else { None };
+        }
+        holds.map_err(|error| self.blame_native(call, &error))
+    }
+
     /// Whether a native constraint holds. `None` if it was not asked, because an argument is null.
     #[inline(never)]
     fn constrain<const PROFILE: bool>(
@@ -135,37 +237,8 @@ impl<H: Host> Machine<'_, H> {
         natives: &mut Natives<'_, H>,
         call: CallId,
     ) -> Result<Option<bool>, RewriteError> {
-        let Call { native, is_stateless, on_attrs } = self.links.calls[call.index()];
+        let (row, Call { native, is_stateless }) = (self.tables.call(call), self.links.calls[call.index()]);
         self.looked_far |= !is_stateless;
-        let Some(OnAttrs { first, second, result }) = on_attrs.filter(|_| !PROFILE) else {
-            return self.constrain_by_lists::<PROFILE>(host, natives, call);
-        };
-        let Registers { attrs, frame, .. } = &mut self.registers;
-        frame.slots.clear();
-        let holds = match (attrs[first.index()], second.map(|second| attrs[second.index()])) {
-            (None, _) | (_, Some(None)) => Ok(None),
-            (Some(first), second) => {
-                frame.slots.push(Slot::Attr(first));
-                if let Some(Some(second)) = second {
-                    frame.slots.push(Slot::Attr(second));
-                }
-                natives.call_constraint(native, host, frame).map(Some)
-            }
-        };
-        if let Some(result) = result {
-            attrs[result.index()] = if let [Slot::Attr(attr)] = frame.slots[..] { Some(attr) } else { None };
-        }
-        holds.map_err(|error| self.blame_native(call, &error))
-    }
-
-    #[inline(never)]
-    fn constrain_by_lists<const PROFILE: bool>(
-        &mut self,
-        host: &mut H,
-        natives: &mut Natives<'_, H>,
-        call: CallId,
-    ) -> Result<Option<bool>, RewriteError> {
-        let (row, native) = (self.tables.call(call), self.links.calls[call.index()].native);
         self.is_used = true;
         self.registers.frame.slots.clear();
         for item in self.tables.items(row.arguments) {
@@ -198,30 +271,31 @@ impl<H: Host> Machine<'_, H> {
         error.within(&format!("in `{}`", self.tables.string(self.tables.call(call).name)))
     }
 
-    #[inline(always)]
-    fn rank(&self, pattern: PatternIndex) -> u32 {
-        self.tables.pattern(pattern).rank
-    }
-
     /// Keeps a match if it is the best so far.
     #[inline(always)]
-    fn record(&mut self, host: &H, pattern: PatternIndex, inputs: ListId, pc: usize) -> bool {
-        if self.best.is_some_and(|best| self.rank(best.pattern) <= self.rank(pattern))
-            || (self.is_picky && self.is_ruled_out(pattern))
-        {
+    fn record(&mut self, host: &H, found: Candidate) -> bool {
+        if self.best.as_ref().is_some_and(|best| best.rank <= found.rank) {
             return false;
         }
-        self.best = Some(Candidate { pattern, entry: pc as u32 + 1, unread: Some(inputs) });
-        if self.is_picky && self.wants_variables {
-            self.keep_variables(host, inputs);
+        if self.is_picky {
+            return self.record_with_care(host, found);
         }
+        (self.best, self.has_inputs) = (Some(found), false);
         true
     }
 
     #[inline(never)]
-    fn is_ruled_out(&mut self, pattern: PatternIndex) -> bool {
-        self.disabled.get(pattern.index()) == Some(&true)
-            || (self.tried.count > 0 && self.has_tried(self.rank(pattern)))
+    fn record_with_care(&mut self, host: &H, found: Candidate) -> bool {
+        if self.disabled.get(found.pattern.index()) == Some(&true)
+            || (self.tried.count > 0 && self.has_tried(found.rank))
+        {
+            return false;
+        }
+        (self.best, self.has_inputs) = (Some(found), false);
+        if self.wants_variables {
+            self.keep_variables(host, found.inputs);
+        }
+        true
     }
 
     fn has_tried(&mut self, rank: u32) -> bool {
@@ -229,10 +303,16 @@ impl<H: Host> Machine<'_, H> {
         rank < self.tried.rank || (rank == self.tried.rank && self.met <= self.tried.count)
     }
 
+    #[inline(never)]
+    fn read_inputs_early(&mut self, host: &H) {
+        self.read_inputs(host);
+    }
+
     /// Copies the inputs of the best match to the rewrite's registers, unless that is done.
     #[inline(always)]
     pub(super) fn read_inputs(&mut self, host: &H) {
-        let Some(list) = self.best.as_mut().and_then(|best| best.unread.take()) else { return };
+        let Some(Candidate { inputs: list, .. }) = self.best.filter(|_| !self.has_inputs) else { return };
+        self.has_inputs = true;
         let words = self.tables.list(list);
         let (from, to) = (&self.registers, &mut self.inputs);
         self.input_ops = match copy_plain_inputs(words, (&from.ops, &from.attrs), (&mut to.ops, &mut to.attrs)) {
@@ -272,8 +352,8 @@ impl<H: Host> Machine<'_, H> {
 #[inline(always)]
 fn copy_plain_inputs<O: Copy, A: Copy>(
     words: &[[u8; 4]],
-    from: (&[O], &[A]),
-    to: (&mut [O], &mut [A]),
+    from: (&Bank<O>, &Bank<A>),
+    to: (&mut Bank<O>, &mut Bank<A>),
 ) -> Option<usize> {
     let (mut ops, mut attrs) = (0, 0);
     for word in words {

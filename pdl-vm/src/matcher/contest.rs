@@ -131,7 +131,17 @@ impl<'p, H: Host> Patterns<'p, H> {
         let ([only], []) = (&mut self.programs[..], &self.rust[..]) else { return self.apply_among_many(rewriter, op) };
         let searched = only.machine.search::<true>(rewriter.host_mut(), &mut self.natives, op);
         searched.map_err(|cause| match_error(&**rewriter, op, cause))?;
-        if only.machine.best.is_some() {
+        if let Some(pattern) = only.machine.best.as_ref().map(|best| best.pattern) {
+            if let Some((host, ledger)) = rewriter.unheard() {
+                match only.machine.swap(host, ledger, op) {
+                    Ok(true) => return Ok(Some(only.id(pattern))),
+                    Ok(false) => {}
+                    Err(cause) => {
+                        let id = only.id(pattern);
+                        return Err(self.rewrite_error(host, id, (host.op_name(op), &host.location(op)), cause));
+                    }
+                }
+            }
             return self.apply_only_program(rewriter, op);
         }
         if only.machine.take_looked_far() {

@@ -8,4 +8,5 @@ mod host_check;
 mod natives;
 mod scale;
 mod settling;
+mod short_cuts;
 mod validation;
