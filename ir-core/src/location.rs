@@ -136,7 +136,6 @@ impl Module {
     pub(crate) fn set_source(&mut self, name: &str, text: &[u8]) {
         self.locations.source_name = name.into();
         self.locations.line_starts.truncate(1);
-        self.locations.line_starts.reserve_exact(memchr::memchr_iter(b'\n', text).count());
         crate::text::window::append_line_starts(text, &mut self.locations.line_starts);
         // Most lines are one op, and hardly any op is shorter than this.
         const SHORTEST_OP: usize = 16;

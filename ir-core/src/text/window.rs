@@ -52,6 +52,10 @@ impl Window {
 
 /// Appends the offset after each `\n` in `text`.
 pub(crate) fn append_line_starts(text: &[u8], starts: &mut Vec<u32>) {
+    // A guess from the start of the text spares most of the growing, and a pass to count.
+    let sample = &text[..text.len().min(1 << 16)];
+    let guess = memchr::memchr_iter(b'\n', sample).count() * text.len().div_ceil(sample.len().max(1));
+    starts.reserve((guess + guess / 16).min(text.len() / 8));
     let (blocks, rest) = text.as_chunks::<{ 4 * Window::LENGTH }>();
     let mut offset = 1;
     for block in blocks {

@@ -93,10 +93,13 @@ impl Parser<'_> {
         Ok(self.context_mut().fused_location(&parts, metadata))
     }
 
+    #[inline(always)]
     pub(super) fn trailing_location(&mut self) -> Parsed<Option<Written>> {
-        if !self.eat_keyword("loc") {
-            return Ok(None);
-        }
+        if self.peek() == b'l' && self.eat_keyword("loc") { self.location_in_parentheses().map(Some) } else { Ok(None) }
+    }
+
+    #[inline(never)]
+    fn location_in_parentheses(&mut self) -> Parsed<Written> {
         self.expect(b'(')?;
         let (start, before) = (self.position(), self.aliases.expanded);
         let end = self.sigil_name_end(start);
@@ -111,7 +114,7 @@ impl Parser<'_> {
             Written::Known(attr?)
         };
         self.aliases.expanded = before;
-        self.expect(b')').map(|()| Some(written))
+        self.expect(b')').map(|()| written)
     }
 
     /// Reads a location that nothing will keep, if one is next.
@@ -120,6 +123,7 @@ impl Parser<'_> {
     }
 
     /// Reads the location of `op`, which starts at `start`, if one is next.
+    #[inline]
     pub(super) fn op_location(&mut self, op: Op, start: usize) -> Parsed {
         if let Some(written) = self.trailing_location()? {
             self.locate(Owner::Op(op), written, start);

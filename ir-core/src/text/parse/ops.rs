@@ -282,7 +282,7 @@ impl Parser<'_> {
                 first = first.offset(count);
             }
         }
-        if self.peek() == b'l' { self.op_location(op, state.start) } else { Ok(()) }
+        self.op_location(op, state.start)
     }
 
     fn settle(&mut self, state: &mut OpState) -> Parsed<(Dict, Dict)> {

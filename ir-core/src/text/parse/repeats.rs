@@ -14,14 +14,19 @@ use super::{OpState, Parser, Target, has_room};
 use crate::limits::MAX_NESTING;
 use crate::text::Lexer;
 use crate::text::window::Window;
-use crate::{Block, Dict, Location, Module, NewOp, OpName, Type, Value};
+use crate::{Block, Dict, Location, Module, NewOp, Op, OpName, Type, Value};
 
 const LONGEST_LINE: usize = 384;
 const MOST_CHUNKS: usize = 32;
+/// Most lines have no more chunks than this. They are compared without a loop.
+const HEAD: usize = 3;
 const MOST_OPERANDS: usize = 12;
 const MOST_RESULTS: usize = 4;
 /// When this many lines are known, all are forgotten, so that the table stays in the processor's cache.
 const MOST_LINES: usize = 7 << 10;
+/// After this many new lines in a row, only one line in [`SAMPLE`] is looked at, until one repeats.
+const PATIENCE: usize = 256;
+const SAMPLE: usize = 13;
 /// The module's room is tested once for this many lines.
 const RUN: usize = 1024;
 
@@ -62,7 +67,9 @@ struct Meaning {
     hash: u64,
     dialect: u32,
     follower: u64,
-    chunks: SmallVec<[Window; 3]>,
+    /// Any after the line's end are zero.
+    first_chunks: [Window; HEAD],
+    other_chunks: Box<[Window]>,
     /// The line may not fit the limit on nesting any deeper than this.
     depth: u32,
     name: OpName,
@@ -77,6 +84,8 @@ pub(super) struct Repeats {
     operands: [Value; MOST_OPERANDS],
     /// That line, if it is not known.
     candidate: Option<Line>,
+    /// The ops that were left to the parser since a line last repeated.
+    misses: usize,
     known: HashTable<Meaning>,
     seeds: [u64; 2],
 }
@@ -88,6 +97,7 @@ impl Default for Repeats {
             chunks: Default::default(),
             operands: [Value::NONE; _],
             candidate: None,
+            misses: 0,
             known: HashTable::new(),
             seeds: [0, 1].map(|number| hasher.hash_one(number)),
         }
@@ -148,12 +158,38 @@ fn padded<const N: usize>(rest: &[u8]) -> [u8; N] {
     bytes
 }
 
+impl Meaning {
+    /// Appends the op, which is written at `start`, to `block`, unless an operand has another type than the line says.
+    #[inline(always)]
+    fn create(
+        &self,
+        module: &mut Module,
+        operands: &[Value],
+        types: &[Type],
+        (block, start): (Block, usize),
+    ) -> Option<Op> {
+        let (operand_types, result_types) = types.split_at(operands.len());
+        if operands.iter().zip(operand_types).any(|(&value, &ty)| module.value_type(value) != ty) {
+            return None;
+        }
+        let ((properties, attributes), location) = (self.dicts, Location::in_source(start));
+        let new = NewOp { operands, result_types, properties, attributes, location, ..NewOp::new(self.name) };
+        Some(module.create_op_at_end(&new, block))
+    }
+
+    #[inline(never)]
+    fn create_any(&self, module: &mut Module, operands: &[Value], at: (Block, usize)) -> Option<Op> {
+        self.create(module, operands, &self.types, at)
+    }
+}
+
 impl Repeats {
     /// Scans from the op's name, which is `start` bytes into the page, to the end of its line.
     #[inline(always)]
     fn scan<'a>(&mut self, page: &Page<'_, 'a>, names: &mut Names<'a>, start: usize, dialect: u32) -> Option<Line> {
         let (mut offset, mut chunk_count, mut operand_count) = (start, 0, 0);
         let mut hash = self.seeds[0] ^ u64::from(dialect);
+        self.chunks[..HEAD].fill(Window::default());
         loop {
             if offset >= LONGEST_LINE {
                 return None;
@@ -181,10 +217,10 @@ impl Repeats {
 
     #[inline(always)]
     fn meaning(&self, line: &Line) -> Option<&Meaning> {
-        let chunks = &self.chunks[..line.chunk_count];
         self.known.find(line.hash, |known| {
-            (known.dialect, known.follower, known.chunks.len()) == (line.dialect, line.follower, chunks.len())
-                && known.chunks.iter().zip(chunks).all(|(a, b)| a == b)
+            (known.dialect, known.follower) == (line.dialect, line.follower)
+                && known.first_chunks.iter().zip(&self.chunks).all(|(a, b)| a == b)
+                && (line.chunk_count <= HEAD || *known.other_chunks == self.chunks[HEAD..line.chunk_count])
         })
     }
 
@@ -197,7 +233,6 @@ impl Repeats {
         module: &mut Module,
         place: Place,
     ) -> Option<()> {
-        self.candidate = None;
         has_room(module, RUN, RUN * MOST_RESULTS).then_some(())?;
         for _ in 0..RUN {
             let last_page;
@@ -215,21 +250,25 @@ impl Repeats {
                 self.candidate = Some(line);
                 return None;
             };
-            let operands = &self.operands[..line.operand_count];
-            let (operand_types, result_types) = known.types.split_at(operands.len());
-            let is_valid = place.depth <= known.depth as usize
-                && operands.iter().zip(operand_types).all(|(&value, &ty)| module.value_type(value) == ty)
-                && (count == 0 || (count as usize == result_types.len() && names.is_new(name, count)));
-            if !is_valid {
+            if place.depth > known.depth as usize || (count > 0 && !names.is_new(name, count)) {
                 return None;
             }
-            let ((properties, attributes), location) = (known.dicts, Location::in_source(line.start));
-            let new = NewOp { operands, result_types, properties, attributes, location, ..NewOp::new(known.name) };
-            let op = module.create_op_at_end(&new, place.block);
+            let (operands, types, at) = (&self.operands, &known.types[..], (place.block, line.start));
+            // Each arm but the last has counts that the compiler knows, and so no loops.
+            let op = match (line.operand_count, types.len(), count) {
+                (0, 1, 1) => known.create(module, &[], &types[..1], at),
+                (1, 2, 1) => known.create(module, &operands[..1], &types[..2], at),
+                (2, 3, 1) => known.create(module, &operands[..2], &types[..3], at),
+                (used, all, _) if count == 0 || used + count as usize == all => {
+                    known.create_any(module, &operands[..used], at)
+                }
+                _ => None,
+            }?;
             if let Some(first) = module.result(op, 0).filter(|_| count > 0) {
                 names.bind(name, first, count);
             }
             lexer.jump(line.end, line.next);
+            self.misses = 0;
             if line.follower != u64::from(b'%') {
                 break;
             }
@@ -245,7 +284,12 @@ impl Parser<'_> {
         let dialect = self.default_dialect().map_or(0, |name| name.index() as u32 + 1);
         let Target::Module(module) = &mut self.target else { return true };
         let place = Place { block, depth: self.depth, dialect };
-        self.repeats.append(&mut self.lexer, &mut self.values, module, place).is_none()
+        let repeats = &mut self.repeats;
+        repeats.candidate = None;
+        let is_worthwhile = repeats.misses < PATIENCE || repeats.misses.is_multiple_of(SAMPLE);
+        let is_miss = !is_worthwhile || repeats.append(&mut self.lexer, &mut self.values, module, place).is_none();
+        repeats.misses += usize::from(is_miss);
+        is_miss
     }
 
     /// Remembers the op in `state`, which was just parsed and settled, if it is all of the line scanned last.
@@ -272,11 +316,21 @@ impl Parser<'_> {
         }
         // Nothing so far has nested deeper than `deepest`, so this line has not either.
         let depth = self.depth.max(MAX_NESTING.saturating_sub(self.aliases.deepest)) as u32;
-        let chunks = SmallVec::from_slice(&repeats.chunks[..line.chunk_count]);
+        let first_chunks = std::array::from_fn(|position| repeats.chunks[position]);
+        let other_chunks = repeats.chunks.get(HEAD..line.chunk_count).unwrap_or_default().into();
         let types = operands.iter().map(|&value| module.value_type(value)).chain(state.result_types.iter().copied());
         let Line { hash, dialect, follower, .. } = line;
-        let meaning =
-            Meaning { hash, dialect, follower, chunks, depth, name: state.name, dicts, types: types.collect() };
+        let meaning = Meaning {
+            hash,
+            dialect,
+            follower,
+            first_chunks,
+            other_chunks,
+            depth,
+            name: state.name,
+            dicts,
+            types: types.collect(),
+        };
         repeats.known.insert_unique(hash, meaning, |known| known.hash);
     }
 }

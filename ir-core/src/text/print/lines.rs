@@ -1,17 +1,18 @@
 //! Ops in generic form whose text is all known from earlier ones.
 //!
 //! Such a line is put together from copies of fixed size, in a buffer that never grows. It is exactly what
-//! [`Printer::op`] would write, which is left any other op.
+//! [`Printer::op`] would write, to which any other op is left.
 
 use super::Printer;
 use super::cache::{BLOCK, Cache, Cached, LONGEST_SNIPPET, PADDING};
 use super::names::Names;
+use super::writer::Packed;
 use crate::dialect::Likeness;
 use crate::{Module, Op};
 
 /// The buffer is emptied once it holds this much.
 const BATCH: usize = 4096;
-/// A line is a margin, two snippets and less than a third's length in names.
+/// A line is a margin, two snippets and a few names.
 const ROOM: usize = BATCH + 4 * LONGEST_SNIPPET;
 
 static MARGIN: [u8; LONGEST_SNIPPET] = {
@@ -36,11 +37,11 @@ impl Cursor<'_> {
         self.length += length;
     }
 
-    /// Writes a name that is padded with zeros, and then `mark`.
+    /// Writes a name, and then `mark`.
     #[inline(always)]
-    fn name<const N: usize>(&mut self, name: u64, mark: &[u8; N]) {
-        let (room, length) = (&mut self.bytes[self.length..self.length + 8 + N], (name | 1).ilog2() as usize / 8 + 1);
-        room[..8].copy_from_slice(&name.to_le_bytes());
+    fn name<const N: usize>(&mut self, name: Packed, mark: &[u8; N]) {
+        let (room, length) = (&mut self.bytes[self.length..self.length + 8 + N], name.length());
+        room[..8].copy_from_slice(&name.0.to_le_bytes());
         room[length..length + N].copy_from_slice(mark);
         self.length += length + N;
     }

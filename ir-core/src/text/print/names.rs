@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use super::Printer;
-use super::writer::packed_digits;
+use super::writer::Packed;
 use crate::text::hooks;
 use crate::{AttrKind, Block, Module, Op, Region, Signedness, TypeKind, Value};
 
-/// A value's name. If its first byte is `%`, it is the text, padded with zeros. Otherwise that byte is one of the kinds
+/// A value's name. If its first byte is `%`, it is the [`Packed`] text. Otherwise that byte is one of the kinds
 /// below, or 0 for no name, and the others are a number.
 type ValueName = u64;
 
@@ -74,16 +74,34 @@ impl Names {
     fn set(&mut self, value: Value, kind: u8, number: u32) {
         let number = u64::from(number);
         self.values[value.index()] = match kind {
-            NUMBER if number < 10_000_000 => packed_digits(number) << 8 | u64::from(b'%'),
-            ARGUMENT if number < 10_000 => packed_digits(number) << 32 | u64::from(u32::from_le_bytes(*b"%arg")),
+            NUMBER if number < 1_000_000 => Packed::digits(number).after("%").0,
+            ARGUMENT if number < 1000 => Packed::digits(number).after("%arg").0,
             _ => number << 8 | u64::from(kind),
         };
     }
 
-    /// The text of a short name, padded with zeros.
     #[inline(always)]
-    pub(super) fn packed(&self, value: Value) -> Option<u64> {
-        Some(self.values[value.index()]).filter(|&name| name as u8 == b'%')
+    fn number_results(&mut self, module: &Module, op: Op) {
+        let Some(first) = module.result(op, 0) else { return };
+        match module.result_count(op) {
+            1 => self.set(first, NUMBER, self.next.value),
+            _ => module.results(op).for_each(|result| self.set(result, GROUP, self.next.value)),
+        }
+        self.next.value += 1;
+    }
+
+    #[inline(never)]
+    fn number_ops(&mut self, module: &Module, block: Block) {
+        for op in module.ops(block) {
+            module.read_ahead(op, true, true);
+            self.number_results(module, op);
+        }
+    }
+
+    /// The text of a short name.
+    #[inline(always)]
+    pub(super) fn packed(&self, value: Value) -> Option<Packed> {
+        Some(self.values[value.index()]).filter(|&name| name as u8 == b'%').map(Packed)
     }
 
     /// Forgets the names that were given since `saved`.
@@ -129,23 +147,16 @@ impl Printer<'_> {
                 self.names.set(argument, NUMBER, self.names.next.value);
                 self.names.next.value += 1;
             }
-            self.name_ops(module, block);
-        }
-        saved
-    }
-
-    #[inline(never)]
-    fn name_ops(&mut self, module: &Module, block: Block) {
-        for op in module.ops(block) {
-            module.read_ahead(op, true, true);
-            match module.result(op, 0).filter(|_| module.result_count(op) == 1 && self.options.generic) {
-                Some(result) => {
-                    self.names.set(result, NUMBER, self.names.next.value);
-                    self.names.next.value += 1;
+            if self.options.generic {
+                self.names.number_ops(module, block);
+            } else {
+                for op in module.ops(block) {
+                    module.read_ahead(op, true, true);
+                    self.name_results(op);
                 }
-                None => self.name_results(op),
             }
         }
+        saved
     }
 
     /// Names the arguments that an op may print before the region, and returns their number.
@@ -159,17 +170,9 @@ impl Printer<'_> {
 
     #[inline]
     fn name_results(&mut self, op: Op) {
-        let results = self.module.results(op);
-        let kind = match results.len() {
-            0 => return,
-            1 if !self.options.generic && self.name_by_hint(op) => return,
-            1 => NUMBER,
-            _ => GROUP,
-        };
-        for result in results {
-            self.names.set(result, kind, self.names.next.value);
+        if self.options.generic || self.module.result_count(op) != 1 || !self.name_by_hint(op) {
+            self.names.number_results(self.module, op);
         }
-        self.names.next.value += 1;
     }
 
     /// Gives a constant a name such as `%c0_i32`, if `op` is one.

@@ -1,6 +1,7 @@
 //! Types.
 
 use super::Writer;
+use super::writer::Packed;
 use crate::{Context, Dim, Name, Signedness, Type, TypeKind};
 
 /// Whether `dialect.data` is read back as the same data: it is a name, with or without one body in angle brackets.
@@ -24,6 +25,9 @@ impl Context {
 impl<'a> Writer<'a> {
     pub(crate) fn ty(&mut self, ty: Type) {
         match self.context.type_kind(ty) {
+            &TypeKind::Integer { width: width @ ..1000, signedness: Signedness::Signless } => {
+                self.packed(Packed::digits(width.into()).after("i"));
+            }
             TypeKind::Integer { width, signedness } => {
                 self.put(match signedness {
                     Signedness::Signless => "i",

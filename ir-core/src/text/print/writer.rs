@@ -10,28 +10,49 @@ use crate::{Attr, Bits, Context};
 
 const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
-/// The decimal digits of a number below 10^8, first digit in the lowest byte, padded with zeros.
-#[inline]
-pub(super) fn packed_digits(number: u64) -> u64 {
-    static SMALL: [u32; 1000] = {
-        let (mut table, mut number) = ([0; _], 0);
-        while number < table.len() {
-            table[number] = divide_into_digits(number as u64) as u32;
-            number += 1;
-        }
-        table
-    };
-    SMALL.get(number as usize).map_or_else(|| divide_into_digits(number), |&digits| digits.into())
-}
+/// At most seven bytes of text, the first lowest, and in the highest byte their number.
+///
+/// A copy of fixed size is a few instructions, and one of varying size is a call.
+#[derive(Clone, Copy)]
+pub(super) struct Packed(pub(super) u64);
 
-#[inline]
-const fn divide_into_digits(mut number: u64) -> u64 {
-    let mut digits = 0;
-    loop {
-        (digits, number) = (digits << 8 | (b'0' as u64 + number % 10), number / 10);
-        if number == 0 {
-            return digits;
+impl Packed {
+    const EMPTY: Self = Self(0);
+    const LENGTH_SHIFT: u32 = 56;
+
+    /// The decimal digits of a number below 10^7.
+    #[inline(always)]
+    pub(super) fn digits(number: u64) -> Self {
+        static SMALL: [Packed; 1000] = {
+            let (mut table, mut number) = ([Packed::EMPTY; _], 0);
+            while number < table.len() {
+                table[number] = Packed::by_division(number as u64);
+                number += 1;
+            }
+            table
+        };
+        SMALL.get(number as usize).copied().unwrap_or_else(|| Self::by_division(number))
+    }
+
+    #[inline]
+    const fn by_division(mut number: u64) -> Self {
+        let (mut digits, mut length) = (0, 0);
+        while number > 0 || length == 0 {
+            (digits, length, number) = (digits << 8 | (b'0' as u64 + number % 10), length + 1, number / 10);
         }
+        Self(length << Self::LENGTH_SHIFT | digits)
+    }
+
+    /// With `prefix` before it, for which there must be room.
+    #[inline(always)]
+    pub(super) fn after(self, prefix: &str) -> Self {
+        let text = prefix.bytes().rfold(self.0, |text, byte| text << 8 | u64::from(byte));
+        Self(((self.length() + prefix.len()) as u64) << Self::LENGTH_SHIFT | text)
+    }
+
+    #[inline(always)]
+    pub(super) fn length(self) -> usize {
+        (self.0 >> Self::LENGTH_SHIFT) as usize % 8
     }
 }
 
@@ -105,18 +126,16 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes the bytes of `text`, from the lowest up to the padding.
     #[inline(always)]
-    pub(super) fn packed(&mut self, text: u64) {
-        // A copy of fixed size is a few instructions, and one of varying size is a call.
-        let end = self.out.len() + 8 - text.leading_zeros() as usize / 8;
-        self.out.extend_from_slice(&text.to_le_bytes());
+    pub(super) fn packed(&mut self, text: Packed) {
+        let end = self.out.len() + text.length();
+        self.out.extend_from_slice(&text.0.to_le_bytes());
         self.out.truncate(end);
     }
 
     #[inline]
     pub(crate) fn unsigned(&mut self, number: u64) {
-        if number < 100_000_000 { self.packed(packed_digits(number)) } else { self.long_unsigned(number) }
+        if number < 10_000_000 { self.packed(Packed::digits(number)) } else { self.long_unsigned(number) }
     }
 
     #[inline(never)]

@@ -3,13 +3,14 @@
 use fastrand::Rng;
 use pdlvm_ir::{Module, PrintOptions};
 
-use super::{generic, parse, try_parse};
+use super::{custom, generic, parse, try_parse};
 
 /// Each `@` stands for a use of a value, and each `=` at the start for the names of the results.
 const LINES: &[&str] = &[
     "= arith.addi @, @ : i32",
     "= arith.subi @,@: i32",
     "= arith.constant 1 : i32",
+    "= \"t.one\"(@) : (i32) -> i32",
     "= arith.select %flag, @, @ : i32",
     "= \"t.a\"(@, @) : (i32, i32) -> i32",
     "= \"t.a\"(@) {text = \"@\"} : (i32) -> i32",
@@ -113,6 +114,25 @@ fn lines_that_repeat_mean_what_distinct_ones_do() {
 fn a_line_means_another_op_under_another_default_dialect() {
     let text = "func.func @f() {\n  return\n}\nmodule {\n  return\n}\n";
     assert!(try_parse(text).unwrap_err().message().contains("unknown op `return`"));
+}
+
+#[test]
+fn lines_repeat_again_after_many_that_do_not() {
+    let distinct = (0..9000).chain((0..2000).map(|number| number % 50));
+    let lines =
+        distinct.enumerate().map(|(name, number)| format!("  %{name} = \"t.a\"() {{a = {number} : i32}} : () -> i1\n"));
+    let text = format!("module {{\n{}}}\n", lines.collect::<String>());
+    assert_eq!(custom(&text), text);
+}
+
+#[test]
+fn numbers_of_every_length_are_printed_whole() {
+    let arguments: Vec<String> = (0..1002).map(|number| format!("%arg{number}: i{number}")).collect();
+    let numbers: Vec<String> =
+        (0..12).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]).map(|number| number.to_string()).collect();
+    let (arguments, numbers) = (arguments.join(", "), numbers.join(", "));
+    let text = format!("module {{\n  \"t.a\"() ({{\n  ^bb0({arguments}):\n  }}) {{a = [{numbers}]}} : () -> ()\n}}\n");
+    assert_eq!(custom(&text), text);
 }
 
 #[test]

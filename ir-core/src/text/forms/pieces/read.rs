@@ -35,7 +35,11 @@ fn expect_marks(lexer: &mut Lexer<'_>, mark: &str) -> Parsed {
     let mut rest = mark.trim_ascii_start();
     while !rest.is_empty() {
         let token = first_token(rest);
-        if continues_keyword(token.as_bytes()[0]) { lexer.expect_keyword(token) } else { lexer.expect_mark(token) }?;
+        match *token.as_bytes() {
+            [first, ..] if continues_keyword(first) => lexer.expect_keyword(token),
+            [only] if only != b'-' => lexer.expect(only),
+            _ => lexer.expect_mark(token),
+        }?;
         rest = rest[token.len()..].trim_ascii_start();
     }
     Ok(())
