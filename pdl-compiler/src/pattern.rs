@@ -116,9 +116,6 @@ pub struct Variable {
     pub def: Def,
     /// What it stands for.
     pub kind: Kind,
-    /// Where it was first declared. That is this pattern's only in a rewrite, whose variables are not shared; see
-    /// [`Pattern::site_of`].
-    pub(crate) site: Site,
 }
 
 /// How one pattern writes its variables.

@@ -6,10 +6,12 @@
 use hashbrown::HashSet;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
+use prefetch_index::prefetch_index as prefetch;
 
 use super::output::{Banks, Output, Part, Side, attr_out, op_in, op_out};
 use super::positions::{Path, Position, Positions};
 use super::questions::{Answer, Lowered, Question};
+use super::rewrites::Items;
 use super::tree::{Branch, Node, Tree};
 use super::{Rank, rewrites};
 
@@ -53,9 +55,11 @@ enum Task {
 }
 
 struct Emitter<'a> {
-    tree: &'a Tree<'a>,
+    tree: &'a Tree,
     lowered: &'a [Lowered<'a>],
     positions: &'a Positions,
+    /// By rank.
+    ranked: Vec<Option<&'a Lowered<'a>>>,
     output: &'a mut Output,
     items: Vec<Option<Item>>,
     /// The positions in `items`, in the order in which they were loaded.
@@ -75,7 +79,7 @@ const FUSION_REACH: usize = 64;
 
 /// Emits the search for all PDL patterns. It goes on at `next`, below which `next_best` is the best rank.
 pub(super) fn tree<'a>(
-    tree: &'a Tree<'a>,
+    tree: &'a Tree,
     lowered: &'a [Lowered<'a>],
     positions: &'a Positions,
     output: &'a mut Output,
@@ -86,7 +90,10 @@ pub(super) fn tree<'a>(
     let (banks, root_item) = Banks::at_start();
     let mut items = vec![None; positions.len()];
     items[root.index()] = Some(root_item);
+    let mut ranked = vec![None; lowered.iter().map(|pattern| pattern.rank.0 as usize + 1).max().unwrap_or(0)];
+    lowered.iter().for_each(|pattern| ranked[pattern.rank.0 as usize] = Some(pattern));
     let mut emitter = Emitter {
+        ranked,
         tree,
         lowered,
         positions,
@@ -148,6 +155,9 @@ impl Emitter<'_> {
             });
         }
         let branch = &branches[first];
+        if let Some(next) = self.next_recorded(branch) {
+            next.read_ahead(label.is_none());
+        }
         if let Some(entry) = entry.filter(|entry| self.fallbacks[entry.0].after_match) {
             let is_costly = branch.patterns >= WORTH_A_RANK_TEST
                 || matches!(branch.question, Question::Constraint(..) | Question::Search(_));
@@ -162,12 +172,28 @@ impl Emitter<'_> {
         self.branch(branch, scope.loops, fail);
     }
 
+    /// The best pattern below a branch is the first to be recorded there.
+    fn next_recorded(&self, branch: &Branch) -> Option<&Lowered<'_>> {
+        self.ranked[branch.best.0 as usize]
+    }
+
+    /// Starts to fetch what the next task will read.
+    fn read_ahead(&self) {
+        let Some(&Task::Branches { node, first, .. }) = self.tasks.last() else { return };
+        let branch = &self.tree.branches(node)[first];
+        self.tree.read_ahead(branch.cases[0].1, 8);
+        if let Some(next) = self.next_recorded(branch) {
+            prefetch(std::slice::from_ref(&next.pattern), 0);
+            prefetch(std::slice::from_ref(&next.inputs), 0);
+        }
+    }
+
     fn reach_with_match(&mut self, fallback: FallbackId) {
         let fallback = &mut self.fallbacks[fallback.0];
         (fallback.after_match, fallback.maybe_beaten) = (true, true);
     }
 
-    fn branch(&mut self, branch: &Branch<'_>, mut loops: u32, mut fail: FallbackId) {
+    fn branch(&mut self, branch: &Branch, mut loops: u32, mut fail: FallbackId) {
         let on_failure = self.fallbacks[fail.0].label;
         let mut labels = Vec::new();
         match branch.question {
@@ -188,6 +214,7 @@ impl Emitter<'_> {
         }
         let scope = Scope { banks: self.output.banks, loaded: self.loaded.len(), loops };
         for (case, &(_, node)) in branch.cases.iter().enumerate().rev() {
+            self.tree.read_ahead(node, 1);
             self.tasks.push(Task::Branches {
                 node,
                 first: 0,
@@ -402,8 +429,9 @@ impl Emitter<'_> {
     }
 
     fn record(&mut self, index: PatternIndex, fail: FallbackId) {
+        self.read_ahead();
         let Lowered { pattern, rank, inputs: ref input_vars, ref named, .. } = self.lowered[index.index()];
-        let inputs: Vec<Item> = input_vars.handed.iter().map(|&var| self.load_var(index, var)).collect();
+        let inputs: Items = input_vars.handed.iter().map(|&(var, _)| self.load_var(index, var)).collect();
         let variables: Vec<Item> = named.iter().map(|&var| self.load_var(index, var)).collect();
 
         let mut open = std::iter::successors(Some(fail), |fallback| self.fallbacks[fallback.0].outer);

@@ -87,7 +87,7 @@ pub(crate) fn program(
         ));
     }
 
-    let tree = tree::Tree::merge(&arena, &lowered);
+    let tree = tree::Tree::merge(&lowered);
     let (next, finish) = (output.writer.label(), output.writer.label());
     let best_later = ranks[patterns.len()..].iter().min().copied();
     emit::tree(&tree, &lowered, &positions, &mut output, (next, best_later), finish);

@@ -4,28 +4,33 @@
 //! it needs from the match is read when the match is recorded, so no edit can change it. A new op's result is read
 //! where it is used, which finds out if that op was erased meanwhile.
 
+use bumpalo::Bump;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::output::{Banks, Output, Part, Side, op_in, op_out};
 use crate::pattern::*;
 
+/// The list of one instruction.
+pub(super) type Items = SmallVec<[Item; 16]>;
+
 /// What a rewrite takes from its match.
-pub(super) struct Inputs {
+pub(super) struct Inputs<'a> {
     /// The variables to hand over. The matched ops come last, in source order.
-    pub(super) handed: Vec<Var>,
+    pub(super) handed: &'a [(Var, Kind)],
     /// The variables that it reads off a matched op instead.
-    derived: Vec<(Var, Var, Side, u8)>,
+    derived: &'a [(Var, Var, Side, u8)],
 }
 
-pub(super) fn inputs(pattern: &Pattern) -> Inputs {
+pub(super) fn inputs<'a>(pattern: &Pattern, arena: &'a Bump) -> Inputs<'a> {
     #[derive(Clone, Copy, PartialEq, Eq)]
     enum Need {
         No,
         BeforeEdits,
         AfterEdits,
     }
-    let (mut needs, mut need) = (vec![Need::No; pattern.match_size], Need::BeforeEdits);
+    let (mut needs, mut need) = (PerVar::from_elem(Need::No, pattern.match_size), Need::BeforeEdits);
     for action in &pattern.actions {
         for var in pattern.inputs_of(action).filter(|&var| pattern.is_matched(var) && !pattern[var].def.is_constant()) {
             needs[var.index()] = need;
@@ -34,8 +39,10 @@ pub(super) fn inputs(pattern: &Pattern) -> Inputs {
             need = Need::AfterEdits;
         }
     }
-    let mut derived = Vec::new();
+    let (mut derived, mut ops) = (SmallVec::<[_; 16]>::new(), PerVar::new());
     for (op, spec) in pattern.matched_ops().filter_map(|op| Some((op, pattern.op_spec(op)?))) {
+        needs[op.index()] = Need::No;
+        ops.push((op, Kind::Op));
         for (side, entries) in [(Side::Operands, &spec.operands), (Side::Results, &spec.types)] {
             for (position, &var) in (0..=u8::MAX).zip(entries).take_while(|entry| !pattern[*entry.1].kind.is_range()) {
                 if needs[var.index()] == Need::BeforeEdits {
@@ -45,25 +52,29 @@ pub(super) fn inputs(pattern: &Pattern) -> Inputs {
             }
         }
     }
-    let is_handed = |var: &Var| needs[var.index()] != Need::No && pattern.op_spec(*var).is_none();
-    Inputs { handed: pattern.match_vars().filter(is_handed).chain(pattern.matched_ops()).collect(), derived }
+    let mut handed = PerVar::new();
+    for var in pattern.match_vars().filter(|var| needs[var.index()] != Need::No) {
+        handed.push((var, pattern[var].kind));
+    }
+    handed.extend_from_slice(&ops);
+    Inputs { handed: arena.alloc_slice_copy(&handed), derived: arena.alloc_slice_copy(&derived) }
 }
 
 struct Rewrite<'a> {
     pattern: &'a Pattern,
     index: PatternIndex,
     output: &'a mut Output,
-    items: Vec<Option<Item>>,
+    items: &'a mut [Option<Item>],
 }
 
-pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &Inputs, output: &mut Output) {
+pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &Inputs<'_>, output: &mut Output) {
     output.banks = Banks::default();
-    let mut items = vec![None; pattern.variables.len()];
-    for &var in &inputs.handed {
-        items[var.index()] = Some(output.banks.allocate(pattern[var].kind));
+    let items = &mut PerVar::from_elem(None, pattern.variables.len())[..];
+    for &(var, kind) in inputs.handed {
+        items[var.index()] = Some(output.banks.allocate(kind));
     }
     let mut rewrite = Rewrite { pattern, index, output, items };
-    for &(var, op, side, position) in &inputs.derived {
+    for &(var, op, side, position) in inputs.derived {
         let op = rewrite.item(op);
         let value = rewrite.output.part(op, side, Part::One(position.into()), Kind::Value);
         rewrite.items[var.index()] = Some(if side == Side::Results { rewrite.output.type_of(value) } else { value });
@@ -91,7 +102,7 @@ impl Rewrite<'_> {
     }
 
     /// The items for the list of a rewrite instruction, where a constant can wait for its first use.
-    fn late_items(&mut self, vars: impl IntoIterator<Item = Var>) -> Vec<Item> {
+    fn late_items(&mut self, vars: impl IntoIterator<Item = Var>) -> Items {
         let late = |var: Var| match &self.pattern[var].def {
             Def::Attr { value: Some(text), .. } => self.output.writer.late_attr(text),
             Def::Type(Some(text)) => self.output.writer.late_type(text),
@@ -124,7 +135,7 @@ impl Rewrite<'_> {
             }
             Action::Replace { op, with, .. } => {
                 let values = match with {
-                    Replacement::Op(other) => vec![Item::Results(op_in(self.item(*other)))],
+                    Replacement::Op(other) => smallvec![Item::Results(op_in(self.item(*other)))],
                     Replacement::Values(values) => self.late_items(values.iter().copied()),
                 };
                 Instr::Replace { op: op_in(self.item(*op)), values: self.output.writer.list(&values) }
@@ -161,7 +172,7 @@ impl Rewrite<'_> {
             self.late_items(spec.operands.iter().chain(spec.attrs.iter().map(|attr| &attr.1)).chain(listed).copied());
         parts.extend(types_of.map(|replaced| Item::ResultTypes(op_in(self.item(replaced)))));
         let names = (spec.name.as_deref().unwrap_or_default(), spec.attrs.iter().map(|attr| &*attr.0));
-        let template = self.output.template(names, typing, Some(self.index), (&pattern.source, &pattern[op].site));
+        let template = self.output.template(names, typing, Some(self.index), (&pattern.source, &pattern.site_of(op)));
         let parts = self.output.writer.list(&parts);
         self.items[op.index()] =
             Some(self.output.bind(Kind::Op, |to| Instr::Create { template, parts, to: op_out(to) }));

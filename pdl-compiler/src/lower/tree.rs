@@ -3,9 +3,9 @@
 //! Every pattern appears exactly once, so the tree is linear in the input. A failed test falls through to the next
 //! sibling instead of repeating that sibling's patterns. Siblings and cases are in the order of their best rank.
 
-use bumpalo::Bump;
-use bumpalo::collections::Vec as ArenaVec;
 use hashbrown::HashMap;
+use prefetch_index::prefetch_index as prefetch;
+use smallvec::SmallVec;
 
 use super::Rank;
 use super::questions::{Answer, Lowered, Question};
@@ -15,18 +15,18 @@ use super::questions::{Answer, Lowered, Question};
 pub(super) struct Node(u32);
 
 /// One question that some patterns of a node ask next.
-pub(super) struct Branch<'a> {
+pub(super) struct Branch {
     pub(super) question: Question,
     /// Where each answer leads.
-    pub(super) cases: ArenaVec<'a, (Answer, Node)>,
+    pub(super) cases: SmallVec<[(Answer, Node); 2]>,
     /// The best rank below.
     pub(super) best: Rank,
     /// The number of patterns below.
     pub(super) patterns: u32,
 }
 
-pub(super) struct Tree<'a> {
-    nodes: Vec<ArenaVec<'a, Branch<'a>>>,
+pub(super) struct Tree {
+    nodes: Vec<SmallVec<[Branch; 1]>>,
 }
 
 /// Most nodes have one branch and most branches one case, so only those after the first are indexed.
@@ -36,31 +36,21 @@ struct Siblings {
     cases: HashMap<(Node, usize, Answer), Node>,
 }
 
-impl<'a> Tree<'a> {
+impl Tree {
     pub(super) const ROOT: Node = Node(0);
 
-    pub(super) fn merge(arena: &'a Bump, patterns: &[Lowered<'_>]) -> Self {
-        let mut tree = Tree { nodes: vec![ArenaVec::new_in(arena)] };
+    pub(super) fn merge(patterns: &[Lowered<'_>]) -> Self {
+        let mut tree = Tree { nodes: vec![SmallVec::new()] };
         let mut siblings = Siblings::default();
         let mut by_rank: Vec<&Lowered<'_>> = patterns.iter().collect();
         by_rank.sort_unstable_by_key(|pattern| pattern.rank);
         for pattern in by_rank {
-            pattern
-                .tests
-                .iter()
-                .fold(Self::ROOT, |node, &test| tree.descend(arena, &mut siblings, node, test, pattern.rank));
+            pattern.tests.iter().fold(Self::ROOT, |node, &test| tree.descend(&mut siblings, node, test, pattern.rank));
         }
         tree
     }
 
-    fn descend(
-        &mut self,
-        arena: &'a Bump,
-        siblings: &mut Siblings,
-        node: Node,
-        test: (Question, Answer),
-        rank: Rank,
-    ) -> Node {
+    fn descend(&mut self, siblings: &mut Siblings, node: Node, test: (Question, Answer), rank: Rank) -> Node {
         let ((question, answer), fresh) = (test, Node(self.nodes.len() as u32));
         let branches = &mut self.nodes[node.0 as usize];
         let position = match branches.first() {
@@ -70,7 +60,7 @@ impl<'a> Tree<'a> {
             _ => 0,
         };
         if position == branches.len() {
-            branches.push(Branch { question, cases: ArenaVec::new_in(arena), best: rank, patterns: 0 });
+            branches.push(Branch { question, cases: SmallVec::new(), best: rank, patterns: 0 });
         }
         let branch = &mut branches[position];
         branch.patterns += 1;
@@ -81,7 +71,7 @@ impl<'a> Tree<'a> {
         };
         if child == fresh {
             branch.cases.push((answer, child));
-            self.nodes.push(ArenaVec::new_in(arena));
+            self.nodes.push(SmallVec::new());
         }
         child
     }
@@ -96,7 +86,12 @@ impl<'a> Tree<'a> {
         })
     }
 
-    pub(super) fn branches(&self, node: Node) -> &[Branch<'a>] {
+    /// Prefetches `node` and the next few. The nodes of one pattern alone are stored in a row.
+    pub(super) fn read_ahead(&self, node: Node, count: usize) {
+        (0..count).for_each(|ahead| prefetch(&self.nodes, node.0 as usize + ahead));
+    }
+
+    pub(super) fn branches(&self, node: Node) -> &[Branch] {
         &self.nodes[node.0 as usize]
     }
 }

@@ -309,7 +309,7 @@ impl Declarations<'_, '_> {
             .reader
             .kind(result.1)
             .ok_or_else(|| self.error(op, "a variable's type is not one that patterns can use"))?;
-        Ok(self.add(op, result, Arc::new(Variable { def, kind, site: self.reader.site(op) })))
+        Ok(self.add(op, result, Arc::new(Variable { def, kind })))
     }
 
     /// Adds the variable that stands for a result of `op`.
