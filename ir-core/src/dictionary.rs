@@ -18,15 +18,24 @@ pub(crate) struct Dictionaries {
     spans: Vec<Span>,
     entries: Vec<(Name, Attr)>,
     index: HandleIndex<Dict>,
-    /// By attribute: the dictionary last asked for that holds nothing else.
-    latest_of_one: Vec<Option<(Name, Dict)>>,
+    /// By attribute.
+    of_one: Vec<OfOne>,
+}
+
+/// Dictionaries that hold one attribute and nothing else.
+#[derive(Clone, Copy, Default)]
+struct OfOne {
+    /// It is found only here. So a new constant costs no visit to the index, which can be far larger than the cache.
+    first: Option<(Name, Dict)>,
+    /// The one of the others that was last asked for.
+    latest: Option<(Name, Dict)>,
 }
 
 impl Default for Dictionaries {
     fn default() -> Self {
         Self {
             spans: vec![Span { start: 0, end: 0, only: None }],
-            latest_of_one: Vec::new(),
+            of_one: Vec::new(),
             entries: Vec::new(),
             index: HandleIndex::default(),
         }
@@ -45,31 +54,44 @@ impl Dictionaries {
     pub(crate) fn intern_sorted(&mut self, entries: &[(Name, Attr)]) -> Dict {
         match *entries {
             [] => Dict::EMPTY,
-            [(name, attr)] => match self.latest_of_one.get(attr.index()) {
-                Some(&Some((known, dict))) if known == name => dict,
-                _ => {
-                    let dict = self.intern_by_hash(entries);
-                    self.latest_of_one.resize(self.latest_of_one.len().max(attr.index() + 1), None);
-                    self.latest_of_one[attr.index()] = Some((name, dict));
+            [(name, attr)] => match self.of_one.get(attr.index()) {
+                Some(&OfOne { first: Some((known, dict)), .. } | &OfOne { latest: Some((known, dict)), .. })
+                    if known == name =>
+                {
                     dict
                 }
+                _ => self.intern_one(name, attr),
             },
             _ => self.intern_by_hash(entries),
         }
     }
 
-    fn intern_by_hash(&mut self, entries: &[(Name, Attr)]) -> Dict {
-        let hash = self.index.hash(entries);
-        self.index.find(hash, |dict| self.entries(dict) == entries).unwrap_or_else(|| self.add(hash, entries))
+    /// Interns a dictionary of one entry that its [`OfOne`] does not hold.
+    #[inline(never)]
+    fn intern_one(&mut self, name: Name, attr: Attr) -> Dict {
+        self.of_one.resize(self.of_one.len().max(attr.index() + 1), OfOne::default());
+        let is_first = self.of_one[attr.index()].first.is_none();
+        let dict = if is_first { self.add(&[(name, attr)]) } else { self.intern_by_hash(&[(name, attr)]) };
+        let OfOne { first, latest } = &mut self.of_one[attr.index()];
+        *if is_first { first } else { latest } = Some((name, dict));
+        dict
     }
 
-    fn add(&mut self, hash: u32, entries: &[(Name, Attr)]) -> Dict {
+    fn intern_by_hash(&mut self, entries: &[(Name, Attr)]) -> Dict {
+        let hash = self.index.hash(entries);
+        self.index.find(hash, |dict| self.entries(dict) == entries).unwrap_or_else(|| {
+            let dict = self.add(entries);
+            self.index.insert(hash, dict);
+            dict
+        })
+    }
+
+    fn add(&mut self, entries: &[(Name, Attr)]) -> Dict {
         let dict = Dict::from_index(self.spans.len());
         let start = self.entries.len() as u32;
         self.entries.extend_from_slice(entries);
         let end = u32::try_from(self.entries.len()).expect("the context's table of dictionaries is full");
         self.spans.push(Span { start, end, only: if let [only] = *entries { Some(only) } else { None } });
-        self.index.insert(hash, dict);
         dict
     }
 }

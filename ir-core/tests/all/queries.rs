@@ -91,3 +91,18 @@ fn types_are_inserted_at_sorted_indices_and_filtered_by_a_mask() {
     assert_eq!((insert_types(&[a], &[(2, b)]), insert_types(&[a], &[(1, b), (0, b)])), (None, None));
     assert_eq!(filter_types_out(&[a, b, c], &[false, true]), [a, c]);
 }
+
+#[test]
+fn equal_dictionaries_of_one_entry_are_one_in_any_order_of_asking() {
+    let mut context = Context::new();
+    let names = ["a", "b", "c", "d"].map(|name| context.name(name));
+    let values = ["1 : i32", "2 : i32", "unit"].map(|text| context.parse_attr(text).unwrap());
+    let (mut rng, mut known) = (fastrand::Rng::with_seed(1), std::collections::HashMap::new());
+    for _ in 0..200 {
+        let entry = (rng.choice(names).unwrap(), rng.choice(values).unwrap());
+        let dict = context.dict([entry]);
+        assert_eq!(context.dict_entries(dict), [entry]);
+        assert_eq!(*known.entry(entry).or_insert(dict), dict);
+    }
+    assert_eq!(known.len(), names.len() * values.len());
+}
