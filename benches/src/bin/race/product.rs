@@ -37,6 +37,11 @@ impl Product {
         Self { executable, runs, dialect_flags: Vec::new(), timings, bytecode, result }
     }
 
+    /// The same command line, which makes one run at a time and keeps its files in `scratch`.
+    pub(crate) fn running_once(&self, scratch: &Path) -> Self {
+        Self::new(self.executable.clone(), 1, scratch)
+    }
+
     pub(crate) fn with_dialects(&self, files: &[PathBuf]) -> Self {
         let dialect_flags = files.iter().flat_map(|file| ["--dialect".into(), file.into()]).collect();
         Self { dialect_flags, ..self.clone() }

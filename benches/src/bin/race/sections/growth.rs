@@ -5,7 +5,8 @@ use std::fs;
 use anyhow::{Context, Result};
 use pdlvm_benches::workloads::{self, Workload};
 
-use super::Bench;
+use super::{Bench, Files};
+use crate::product::Product;
 use crate::table::{Table, Target, count, figure, times};
 
 const NEARLY_LINEAR: Target = Target::AtMost(13.0, "×");
@@ -27,24 +28,45 @@ const SHAPES: [(Shape, &str); 6] = [
 /// Each cost's name, its figure, and how much it may grow.
 type Costs = [(&'static str, f64, Target); 3];
 
-fn payload_costs(bench: &Bench<'_>, workload: &Workload) -> Result<Costs> {
-    let files = bench.write(workload)?;
-    bench.pdlvm.compile(&files.patterns)?;
-    let applied = bench.pdlvm.apply(&files.payload).with_context(|| format!("on {}", workload.name))?;
+fn payload_costs(pdlvm: &Product, files: &Files) -> Result<Costs> {
+    pdlvm.compile(&files.patterns)?;
+    let applied = pdlvm.apply(&files.payload)?;
     Ok([
         ("apply, ms", applied.get("apply_ms")?, NEARLY_LINEAR),
         ("total, ms", applied.get("wall_ms")?, NEARLY_LINEAR),
-        ("memory, MB", bench.pdlvm.apply_megabytes(&files.payload)?, NEARLY_LINEAR),
+        ("memory, MB", pdlvm.apply_megabytes(&files.payload)?, NEARLY_LINEAR),
     ])
 }
 
-fn pattern_costs(bench: &Bench<'_>, patterns: usize) -> Result<Costs> {
-    let files = bench.write(&workloads::isel(bench.seed, bench.sizes.ops, patterns))?;
+fn pattern_costs(pdlvm: &Product, files: &Files) -> Result<Costs> {
     Ok([
-        ("compile, ms", bench.pdlvm.compile(&files.patterns)?.get("compile_ms")?, NEARLY_LINEAR),
-        ("bytecode, kB", fs::metadata(&bench.pdlvm.bytecode)?.len() as f64 / 1e3, NEARLY_LINEAR),
-        ("match, ms", bench.pdlvm.count_matches(&files.payload)?.get("match_ms")?, NEARLY_FLAT),
+        ("compile, ms", pdlvm.compile(&files.patterns)?.get("compile_ms")?, NEARLY_LINEAR),
+        ("bytecode, kB", fs::metadata(&pdlvm.bytecode)?.len() as f64 / 1e3, NEARLY_LINEAR),
+        ("match, ms", pdlvm.count_matches(&files.payload)?.get("match_ms")?, NEARLY_FLAT),
     ])
+}
+
+/// The least costs of each workload. Their runs take turns, so that a busy spell of the machine falls on all alike.
+fn in_turns(
+    bench: &Bench<'_>,
+    workloads: &[Workload],
+    costs: fn(&Product, &Files) -> Result<Costs>,
+) -> Result<Vec<Costs>> {
+    let mut entrants = Vec::new();
+    for workload in workloads {
+        let folder = tempfile::tempdir_in(bench.scratch)?;
+        let (pdlvm, files) = (bench.pdlvm.running_once(folder.path()), Files::write(folder.path(), workload)?);
+        entrants.push((folder, move || costs(&pdlvm, &files).with_context(|| format!("on {}", workload.name))));
+    }
+    let mut least = entrants.iter().map(|(_, run)| run()).collect::<Result<Vec<_>>>()?;
+    for _ in 1..bench.runs {
+        for (least, (_, run)) in least.iter_mut().zip(&entrants) {
+            for ((_, least, _), (_, cost, _)) in least.iter_mut().zip(run()?) {
+                *least = least.min(cost);
+            }
+        }
+    }
+    Ok(least)
 }
 
 fn add_rows(table: &mut Table, name: &str, (size, unit): (usize, &str), small: Costs, large: Costs) {
@@ -59,10 +81,12 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let mut table = Table::new(&["Workload", "Step", "Cost"], &["Before", "After", "Ratio", "Target"]);
     for (shape, unit) in SHAPES {
         let size = bench.sizes.growth;
-        let [small, large] = [size, 10 * size].map(|size| shape(bench.seed, size));
-        add_rows(&mut table, &small.name, (size, unit), payload_costs(bench, &small)?, payload_costs(bench, &large)?);
+        let workloads = [size, 10 * size].map(|size| shape(bench.seed, size));
+        let costs = in_turns(bench, &workloads, payload_costs)?;
+        add_rows(&mut table, &workloads[0].name, (size, unit), costs[0], costs[1]);
     }
-    let costs = bench.sizes.patterns.iter().map(|&size| pattern_costs(bench, size)).collect::<Result<Vec<_>>>()?;
+    let isel = |&patterns| workloads::isel(bench.seed, bench.sizes.ops, patterns);
+    let costs = in_turns(bench, &bench.sizes.patterns.iter().map(isel).collect::<Vec<_>>(), pattern_costs)?;
     for (&size, step) in bench.sizes.patterns.iter().zip(costs.windows(2)) {
         add_rows(&mut table, "isel", (size, "patterns"), step[0], step[1]);
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use pdlvm_benches::workloads;
 
-use super::Bench;
+use super::{Bench, Files};
 use crate::duel::Pair;
 use crate::table::{Table, Target, count};
 
@@ -12,7 +12,7 @@ const TARGET: Target = Target::AtMost(80.0, " MB");
 pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let mut table = Table::new(&["Workload"], &["MLIR, MB", "pdlvm, MB", "Ratio", "Target"]);
     for workload in workloads::standard(bench.seed, bench.sizes.ops) {
-        let files = bench.write(&workload)?;
+        let files = Files::write(bench.scratch, &workload)?;
         bench.pdlvm.compile(&files.patterns)?;
         let pdlvm = bench.pdlvm.apply_megabytes(&files.payload)?;
         let mlir = bench.mlir().apply_megabytes(&files.patterns, &files.payload)?;

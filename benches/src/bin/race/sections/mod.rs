@@ -90,21 +90,23 @@ struct Files {
     payload: PathBuf,
 }
 
+impl Files {
+    /// Puts `workload` in `folder`, in place of the last.
+    fn write(folder: &Path, workload: &Workload) -> Result<Self> {
+        let files = Self { patterns: folder.join("patterns.mlir"), payload: folder.join("payload.mlir") };
+        fs::write(&files.patterns, &workload.patterns)?;
+        fs::write(&files.payload, &workload.payload)?;
+        Ok(files)
+    }
+}
+
 impl Bench<'_> {
     fn mlir(&self) -> &Mlir {
         self.mlir.as_ref().expect("the section says that it needs MLIR")
     }
 
-    /// Puts `workload` on disk, in place of the last.
-    fn write(&self, workload: &Workload) -> Result<Files> {
-        let files = Files { patterns: self.scratch.join("patterns.mlir"), payload: self.scratch.join("payload.mlir") };
-        fs::write(&files.patterns, &workload.patterns)?;
-        fs::write(&files.payload, &workload.payload)?;
-        Ok(files)
-    }
-
     fn duel(&self, workload: &Workload) -> Result<(Duel, Files)> {
-        let files = self.write(workload)?;
+        let files = Files::write(self.scratch, workload)?;
         let duel = Duel::run(&self.pdlvm, self.mlir(), self.runs, &files.patterns, &files.payload);
         Ok((duel.with_context(|| format!("on {}", workload.name))?, files))
     }
