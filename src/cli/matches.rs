@@ -87,30 +87,30 @@ impl Match {
 pub(crate) fn match_each_op(
     matcher: &mut Matcher<'_, Module>,
     module: &mut Module,
-    mut found: impl FnMut(Op, PatternId),
+    found: impl FnMut(Op, PatternId),
 ) -> Result<(), ApplyError<Location>> {
     // `Module::walk` would hold the module, which constraints need in order to make attributes.
     let enter = |module: &Module, op: Op, pending: &mut Vec<Op>| {
         let blocks = module.regions(op).iter().flat_map(|&region| module.blocks(region));
         pending.extend(blocks.rev().filter_map(|&block| module.first_op(block)));
     };
-    let mut pending = Vec::new();
+    let (mut following, mut pending) = (None, Vec::new());
     enter(module, module.root(), &mut pending);
-    while let Some(first) = pending.pop() {
-        let mut next = Some(first);
-        while let Some(op) = next {
-            next = module.next_op(op);
-            let has_regions = !module.regions(op).is_empty();
-            if let Some(pattern) = matcher.best_pattern(module, op)? {
-                found(op, pattern);
-            }
-            if has_regions {
-                pending.extend(next.take());
+    matcher.best_patterns(
+        module,
+        #[inline(always)]
+        |module| {
+            let op = following.or_else(|| pending.pop())?;
+            module.read_ahead(op, true, true);
+            following = module.next_op(op);
+            if !module.regions(op).is_empty() {
+                pending.extend(following.take());
                 enter(module, op, &mut pending);
             }
-        }
-    }
-    Ok(())
+            Some(op)
+        },
+        found,
+    )
 }
 
 impl Row {

@@ -25,6 +25,54 @@ impl<H: Host> Machine<'_, H> {
         if start == StepId::END {
             return Ok(());
         }
+        self.search_from::<KEEP>(host, natives, op, start)
+    }
+
+    /// Tells `found` the best pattern at each op that `next` gives and that has one. An error comes with its op.
+    ///
+    /// The starts of a batch of ops are looked up first, so that none waits for another, or for a mispredicted branch.
+    #[inline(always)]
+    pub(crate) fn search_each(
+        &mut self,
+        host: &mut H,
+        natives: &mut Natives<'_, H>,
+        mut next: impl FnMut(&H) -> Option<H::Op>,
+        mut found: impl FnMut(H::Op, PatternIndex),
+    ) -> Result<(), (H::Op, RewriteError)> {
+        const BATCH: usize = 32;
+        let Some(mut op) = next(host) else { return Ok(()) };
+        let (mut batch, mut is_last) = ([(op, StepId::END); BATCH], false);
+        while !is_last {
+            let mut length = 0;
+            for _ in 0..BATCH {
+                let start = self.starts.at_any(&self.links, host, op);
+                batch[length % BATCH] = (op, start);
+                length += usize::from(start != StepId::END);
+                let Some(following) = next(host) else {
+                    is_last = true;
+                    break;
+                };
+                op = following;
+            }
+            for &(op, start) in &batch[..length] {
+                self.best = None;
+                self.search_from::<false>(host, natives, op, start).map_err(|error| (op, error))?;
+                if let Some(best) = &self.best {
+                    found(op, best.pattern);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn search_from<const KEEP: bool>(
+        &mut self,
+        host: &mut H,
+        natives: &mut Natives<'_, H>,
+        op: H::Op,
+        start: StepId,
+    ) -> Result<(), RewriteError> {
         self.registers.ops[0] = Some(op);
         if self.is_used && self.start_afresh() {
             return self.run(host, natives, 0).map(drop);

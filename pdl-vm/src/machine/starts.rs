@@ -52,6 +52,8 @@ pub(super) struct Starts<H: Host> {
     of_others: StepId,
     /// Whether anything can match at such a name.
     pub(super) match_other_names: bool,
+    /// Whether any entry has gates by type.
+    has_types: bool,
 }
 
 /// The row of an [`Entry`] for a name whose ops all start where those of other names do.
@@ -64,7 +66,7 @@ impl<H: Host> Starts<H> {
         let others = skip_root_tests(tables, Key::default(), Key::default());
         let mut builder = Builder { tables, links, steps, gates: Vec::new(), effort: 4096 + 4 * tables.code.len() };
         builder.add_gate(others);
-        let mut entries = KeyMap::default();
+        let (mut entries, mut has_types) = (KeyMap::default(), false);
         for (name, known) in links.known_names() {
             let with_shape = skip_root_tests(tables, known.name, known.shape);
             let otherwise = if known.shape == Key::default() { with_shape } else { Target(0) };
@@ -72,10 +74,12 @@ impl<H: Host> Starts<H> {
                 let otherwise = builder.add_gate(otherwise);
                 let entry = Entry { counts: known.counts, otherwise, ..builder.add_row(with_shape) };
                 entries.replace(name, H::op_name_index(name), entry);
+                has_types |= entry.types > 0;
             }
         }
+        entries.pad();
         let (gates, of_others) = (builder.gates, builder.steps.at(others));
-        Self { entries, gates, of_others, match_other_names: of_others != StepId::END }
+        Self { entries, gates, of_others, match_other_names: of_others != StepId::END, has_types }
     }
 
     /// Makes every search start at the first instruction, so that a profile counts all.
@@ -89,8 +93,22 @@ impl<H: Host> Starts<H> {
         let Some(entry) = self.entries.find(name, H::op_name_index(name)).filter(|entry| entry.row != NO_ROW) else {
             return self.of_others;
         };
+        self.through(entry, entry.types > 0, links, host, op)
+    }
+
+    /// Like [`Self::at`], with no branch even on whether the op's name has gates. That pays where many ops are looked up
+    /// in a row.
+    #[inline(always)]
+    pub(super) fn at_any(&self, links: &Links<H>, host: &H, op: H::Op) -> StepId {
+        let name = host.op_name(op);
+        let Some(entry) = self.entries.find_in_padded(name, H::op_name_index(name)) else { return self.of_others };
+        self.through(entry, self.has_types, links, host, op)
+    }
+
+    #[inline(always)]
+    fn through(&self, entry: &Entry, has_types: bool, links: &Links<H>, host: &H, op: H::Op) -> StepId {
         let mut typed = entry.row;
-        if entry.types > 0 {
+        if has_types {
             let ty = host.result(op, 0).map_or(Key::default(), |result| links.type_key(host.value_type(result)));
             typed += ty.0.wrapping_sub(entry.first_type).min(entry.types);
         }

@@ -198,6 +198,31 @@ impl<'p, H: Host> Matcher<'p, H> {
         Ok(self.patterns.leader().map(|leader| leader.0.1))
     }
 
+    /// Like [`Self::best_pattern`] at each op that `next` gives, in that order, but faster. `found` hears of each match.
+    ///
+    /// # Errors
+    /// If a constraint gives an error, or a search passes its limit.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn best_patterns(
+        &mut self,
+        host: &mut H,
+        mut next: impl FnMut(&H) -> Option<H::Op>,
+        mut found: impl FnMut(H::Op, PatternId),
+    ) -> Result<(), ApplyError<H::Location>> {
+        self.check_host(host)?;
+        if let [only] = &mut self.patterns.programs[..] {
+            let first = only.first;
+            let found = |op, pattern: PatternIndex| found(op, PatternId(first + pattern.0));
+            let searched = only.machine.search_each(host, &mut self.patterns.natives, next, found);
+            return searched.map_err(|(op, cause)| match_error(host, op, cause));
+        }
+        while let Some(op) = next(host) {
+            self.best_pattern(host, op)?.into_iter().for_each(|pattern| found(op, pattern));
+        }
+        Ok(())
+    }
+
     /// Like [`Self::best_pattern`], with what the pattern's variables are bound to.
     ///
     /// # Errors

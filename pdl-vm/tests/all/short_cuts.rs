@@ -148,6 +148,11 @@ fn the_result_equals_that_of_running_every_instruction() {
             }
             let ops: Vec<Op> = ir.walk(root).collect();
             let best: Vec<_> = ops.iter().map(|&op| matcher.best_pattern(&mut ir, op).unwrap()).collect();
+            // Each seed has another number of ops, so that a batch ends at every place.
+            let (mut some, mut found) = (ops.iter().copied().take(seed as usize), Vec::new());
+            let expected: Vec<_> = some.clone().zip(&best).filter_map(|(op, &best)| Some((op, best?))).collect();
+            matcher.best_patterns(&mut ir, |_| some.next(), |op, pattern| found.push((op, pattern))).unwrap();
+            assert_eq!(found, expected, "seed {seed}");
             let mut deaf = Deaf;
             let listener = is_plain.then_some(&mut deaf as &mut dyn Listener<Module>);
             let summary = match seed % 3 {
