@@ -42,7 +42,7 @@ struct Options {
     /// Fixes the generated workloads
     #[arg(long, default_value_t = SEED)]
     seed: u64,
-    /// Each time is the best of this many runs
+    /// Each time is the best of this many runs, or for growth the median
     #[arg(long, default_value_t = RUNS, value_parser = clap::value_parser!(u32).range(1..), conflicts_with = "smoke")]
     runs: u32,
     /// Only check that everything works: small sizes, one run and a debug build of pdlvm

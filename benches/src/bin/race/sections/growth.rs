@@ -46,7 +46,7 @@ fn pattern_costs(pdlvm: &Product, files: &Files) -> Result<Costs> {
     ])
 }
 
-/// The least costs of each workload. Their runs take turns, so that a busy spell of the machine falls on all alike.
+/// The median costs of each workload. Their runs take turns, so that a busy spell of the machine falls on all alike.
 fn in_turns(
     bench: &Bench<'_>,
     workloads: &[Workload],
@@ -58,15 +58,21 @@ fn in_turns(
         let (pdlvm, files) = (bench.pdlvm.running_once(folder.path()), Files::write(folder.path(), workload)?);
         entrants.push((folder, move || costs(&pdlvm, &files).with_context(|| format!("on {}", workload.name))));
     }
-    let mut least = entrants.iter().map(|(_, run)| run()).collect::<Result<Vec<_>>>()?;
-    for _ in 1..bench.runs {
-        for (least, (_, run)) in least.iter_mut().zip(&entrants) {
-            for ((_, least, _), (_, cost, _)) in least.iter_mut().zip(run()?) {
-                *least = least.min(cost);
-            }
+    let mut runs = vec![Vec::new(); entrants.len()];
+    for _ in 0..bench.runs {
+        for (runs, (_, run)) in runs.iter_mut().zip(&entrants) {
+            runs.push(run()?);
         }
     }
-    Ok(least)
+    Ok(runs.iter_mut().map(|runs| median(runs)).collect())
+}
+
+/// Not the least, which would favour the smaller size: a short run more often fits into a quiet spell.
+fn median(runs: &mut [Costs]) -> Costs {
+    std::array::from_fn(|cost| {
+        runs.sort_by(|a, b| a[cost].1.total_cmp(&b[cost].1));
+        runs[runs.len() / 2][cost]
+    })
 }
 
 fn add_rows(table: &mut Table, name: &str, (size, unit): (usize, &str), small: Costs, large: Costs) {
