@@ -90,9 +90,8 @@ impl Context {
     }
 
     /// Interns the integer of type `ty` with these bits. Folding makes little else.
-    #[doc(hidden)]
     #[inline(always)]
-    pub fn intern_word(&mut self, ty: Type, word: u64) -> Attr {
+    fn intern_word(&mut self, ty: Type, word: u64) -> Attr {
         match self.recent_words.get(RecentWord::place(ty, word)) {
             Some(&Some(recent)) if (recent.ty, recent.word) == (ty, word) => recent.attr,
             _ => self.intern_word_by_hash(ty, word),

@@ -143,10 +143,7 @@ impl<'a> Int<'a> {
 
 #[inline(always)]
 fn intern(context: &mut Context, element: Type, bits: Bits, ty: Type) -> Attr {
-    let scalar = match bits.to_u64() {
-        Some(word) => context.intern_word(element, word),
-        None => context.intern_attr(AttrKind::Integer { ty: element, bits }),
-    };
+    let scalar = context.intern_attr(AttrKind::Integer { ty: element, bits });
     if ty == element { scalar } else { spread(context, scalar, ty) }
 }
 

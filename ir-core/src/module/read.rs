@@ -27,9 +27,9 @@ impl Module {
         self.blocks.contains(block)
     }
 
-    /// A bound on the `index` of every op, value and block, in that order: the sizes for side tables.
-    pub(crate) fn index_bounds(&self) -> (usize, usize, usize) {
-        (self.nodes.bound(), self.nodes.bound(), self.blocks.bound())
+    /// A bound on the `index` of every op and value, and one on that of every block: the sizes for side tables.
+    pub(crate) fn index_bounds(&self) -> (usize, usize) {
+        (self.nodes.bound(), self.blocks.bound())
     }
 
     /// Prefetches the op that is stored some way after or before `op`, and if `with_values` the operands

@@ -197,7 +197,7 @@ impl Module {
     pub fn set_operand(&mut self, op: Op, position: usize, value: Value) {
         let data = &self.nodes[op];
         assert!(position < data.operand_count as usize, "{op:?} has no operand {position}");
-        let id = UseId(data.first_operand.0 + position as u32);
+        let id = data.first_operand.offset(position as u32);
         self.assert_live(&[value]);
         self.lists().unlink(id);
         self.lists().link(id, op, value);

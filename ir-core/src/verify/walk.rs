@@ -54,7 +54,7 @@ struct Verifier<'m> {
 }
 
 pub(super) fn verify(module: &Module) -> Result<(), VerifyError> {
-    let (_, values, blocks) = module.index_bounds();
+    let (values, blocks) = module.index_bounds();
     let mut verifier = Verifier {
         module,
         tasks: Vec::new(),

@@ -34,7 +34,7 @@ fn present(word: u32) -> Option<u32> {
 }
 
 /// An op name with exact numbers of operands and results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the type's text explains its fields")]
 pub struct ShapeRow {
     pub name: OpNameId,

@@ -166,6 +166,13 @@ struct Native<'n, H: Host> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct NativeId(u32);
 
+impl NativeId {
+    #[inline(always)]
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// Natives by name.
 ///
 /// A native is a closure, and its type gives its [`Signature`]. Write out the type of each parameter. After the IR come
@@ -224,7 +231,7 @@ impl<'n, H: Host> Natives<'n, H> {
     }
 
     pub(crate) fn is_stateless(&self, id: NativeId) -> bool {
-        self.natives[id.0 as usize].is_stateless
+        self.natives[id.index()].is_stateless
     }
 
     /// Adds all of `other`, whose natives win where names are equal.
@@ -245,7 +252,7 @@ impl<'n, H: Host> Natives<'n, H> {
     fn adopt(&mut self, other: Self, mut keep: impl FnMut(&str) -> bool) -> &mut Self {
         let adopt = |native: Native<'n, H>| keep(&native.name).then(|| self.place(native));
         let ids: Vec<Option<NativeId>> = other.natives.into_iter().map(adopt).collect();
-        for (name, id) in other.by_name.into_iter().filter_map(|(name, old)| Some((name, ids[old.0 as usize]?))) {
+        for (name, id) in other.by_name.into_iter().filter_map(|(name, old)| Some((name, ids[old.index()]?))) {
             self.by_name.entry(name).or_insert(id);
         }
         self
@@ -261,7 +268,7 @@ impl<'n, H: Host> Natives<'n, H> {
     pub(crate) fn exchange(&mut self, other: &mut Self) {
         for theirs in &mut other.natives {
             if let Some(id) = self.find(&theirs.name).filter(|&id| *self.signature_of(id) == theirs.signature) {
-                std::mem::swap(&mut self.natives[id.0 as usize].body, &mut theirs.body);
+                std::mem::swap(&mut self.natives[id.index()].body, &mut theirs.body);
             }
         }
     }
@@ -272,8 +279,8 @@ impl<'n, H: Host> Natives<'n, H> {
     }
 
     fn place(&mut self, native: Native<'n, H>) -> NativeId {
-        if let Some(id) = self.find(&native.name).filter(|id| self.natives[id.0 as usize].name == native.name) {
-            self.natives[id.0 as usize] = native;
+        if let Some(id) = self.find(&native.name).filter(|id| self.natives[id.index()].name == native.name) {
+            self.natives[id.index()] = native;
             return id;
         }
         let id = NativeId(self.natives.len() as u32);
@@ -318,12 +325,12 @@ impl<'n, H: Host> Natives<'n, H> {
     }
 
     pub(crate) fn signature_of(&self, id: NativeId) -> &Signature {
-        &self.natives[id.0 as usize].signature
+        &self.natives[id.index()].signature
     }
 
     #[inline]
     pub(crate) fn call_constraint(&mut self, id: NativeId, host: &mut H, frame: &mut Frame<H>) -> Verdict {
-        match &mut self.natives[id.0 as usize].body {
+        match &mut self.natives[id.index()].body {
             Body::Constraint(body) => body(host, frame),
             // Linking refuses a program that would get here.
             Body::Rewrite(_) => Ok(false),
@@ -337,7 +344,7 @@ impl<'n, H: Host> Natives<'n, H> {
         rewriter: &mut Rewriter<'_, H>,
         frame: &mut Frame<H>,
     ) -> Verdict {
-        match &mut self.natives[id.0 as usize].body {
+        match &mut self.natives[id.index()].body {
             Body::Constraint(body) => body(rewriter.host_mut(), frame),
             Body::Rewrite(body) => {
                 rewriter.ledger.worklist.unsettle_all();

@@ -194,8 +194,8 @@ impl<'a> Parser<'a> {
 /// Whether the module's tables can take this many more ops or blocks, and values.
 #[inline(always)]
 fn has_room(module: &Module, parts: usize, values: usize) -> bool {
-    let bounds = module.index_bounds();
-    bounds.0.max(bounds.2) + parts <= MAX_PARTS && bounds.1 + values <= MAX_PARTS
+    let (nodes, blocks) = module.index_bounds();
+    nodes.max(blocks) + parts <= MAX_PARTS && nodes + values <= MAX_PARTS
 }
 
 /// The one module in `block`, or else a new one around it.

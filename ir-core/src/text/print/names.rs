@@ -57,7 +57,7 @@ pub(super) struct Names {
 
 impl Names {
     pub(super) fn new(module: &Module) -> Self {
-        let (_, values, blocks) = module.index_bounds();
+        let (values, blocks) = module.index_bounds();
         Self {
             values: vec![0; values],
             blocks: vec![0; blocks],
