@@ -6,6 +6,7 @@ use crate::attributes::RecentWord;
 use crate::dialect::OpTable;
 use crate::dictionary::Dictionaries;
 use crate::interner::Interner;
+use crate::text::Imports;
 use crate::text::parts::Parts;
 use crate::{Attr, AttrKind, Dialects, Name, OpName, Type, TypeKind};
 
@@ -21,7 +22,13 @@ pub struct Context {
     pub(crate) recent_words: Vec<Option<RecentWord>>,
     pub(crate) dicts: Dictionaries,
     pub(crate) parts: Parts,
+    pub(crate) imports: Imports,
     pub(crate) op_table: OpTable,
+}
+
+fn new_id() -> u64 {
+    static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+    NEXT_ID.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Default for Context {
@@ -44,9 +51,8 @@ impl Context {
 
     /// A context that knows `dialects`.
     pub fn with_dialects(dialects: Dialects) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id: new_id(),
             names: Interner::default(),
             op_names: Interner::default(),
             types: Interner::default(),
@@ -54,6 +60,7 @@ impl Context {
             recent_words: Vec::new(),
             dicts: Dictionaries::default(),
             parts: Parts::default(),
+            imports: Imports::default(),
             op_table: OpTable::new(dialects),
         }
     }
@@ -62,6 +69,11 @@ impl Context {
     #[doc(hidden)]
     pub fn id(&self) -> u64 {
         self.id
+    }
+
+    /// Makes the matchers that are linked to this context refuse it.
+    pub(crate) fn renew_id(&mut self) {
+        self.id = new_id();
     }
 
     /// Interns an identifier.
@@ -90,6 +102,10 @@ impl Context {
             self.register_op_name(name);
             name
         })
+    }
+
+    pub(crate) fn has_op_name(&self, text: &str) -> bool {
+        self.op_names.find(text).is_some()
     }
 
     /// How an op name is spelled.

@@ -49,6 +49,8 @@ pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
 pub use location::{Location, LocationKind, Position};
 pub use module::{Module, NewOp, StillUsed, Use};
 pub use shapes::{filter_types_out, insert_types};
+#[doc(hidden)]
+pub use text::reprint;
 pub use text::{ParseError, PrintOptions};
 pub use types::{Dim, FloatKind, Signedness, TypeKind};
 pub use verify::VerifyError;

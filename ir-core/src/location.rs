@@ -3,7 +3,7 @@
 //! Parsing and rewriting only record locations: a byte offset, or a list of other locations. Lines, columns and
 //! flattened fusions are worked out when someone asks.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use crate::{Attr, AttrKind, Context, Module, Name, Op};
 
@@ -96,13 +96,15 @@ pub(crate) struct Locations {
     records: Vec<u32>,
     written: Vec<Attr>,
     source_name: Box<str>,
+    /// The number of the line that the source starts with, which may be a part of a file.
+    first_line: u32,
     line_starts: Vec<u32>,
 }
 
 impl Default for Locations {
     fn default() -> Self {
         // The first record is the fusion of nothing, which is `Location::UNKNOWN`.
-        Self { records: vec![0], written: Vec::new(), source_name: "".into(), line_starts: vec![0] }
+        Self { records: vec![0], written: Vec::new(), source_name: "".into(), first_line: 1, line_starts: vec![0] }
     }
 }
 
@@ -133,8 +135,8 @@ impl Locations {
 
 impl Module {
     /// Names the text that source locations point into, and notes where its lines start.
-    pub(crate) fn set_source(&mut self, name: &str, text: &[u8]) {
-        self.locations.source_name = name.into();
+    pub(crate) fn set_source(&mut self, name: &str, text: &[u8], first_line: u32) {
+        (self.locations.source_name, self.locations.first_line) = (name.into(), first_line);
         self.locations.line_starts.truncate(1);
         crate::text::window::append_line_starts(text, &mut self.locations.line_starts);
         // Most lines are one op, and hardly any op is shorter than this.
@@ -151,7 +153,7 @@ impl Module {
     pub fn source_position(&self, offset: usize) -> Position {
         let starts = &self.locations.line_starts;
         let line = starts.partition_point(|&start| start as usize <= offset);
-        Position { line: line as u32, column: offset as u32 - starts[line - 1] + 1 }
+        Position { line: self.locations.first_line + line as u32 - 1, column: offset as u32 - starts[line - 1] + 1 }
     }
 
     /// The location `attr`, as written on something that stands `offset` bytes into the source.
@@ -179,7 +181,8 @@ impl Module {
         }
         let (context, mut seen) = (self.context(), HashSet::new());
         let written = |part| if let LocationPart::Written(attr) = part { Some(attr) } else { None };
-        let mut pending: Vec<Attr> = self.location_parts(location).into_iter().rev().filter_map(written).collect();
+        let mut pending: Vec<Attr> =
+            Fusions::default().parts(self, location).into_iter().rev().filter_map(written).collect();
         while let Some(attr) = pending.pop() {
             match context.attr_kind(attr) {
                 AttrKind::Location(kind) if seen.insert(attr) => match kind {
@@ -230,19 +233,57 @@ impl Module {
             Record::Fused(_) => None,
         }
     }
+}
+
+/// Flattens the fusions that rewrites made.
+///
+/// Each rewrite in a chain fuses the location that the last one made. So a fusion that is met for a second time has its
+/// parts stored, and later walks stop there. Storing them for every fusion would take quadratic memory.
+#[derive(Default)]
+pub(crate) struct Fusions {
+    met: HashSet<Location>,
+    stored: HashMap<Location, Vec<LocationPart>>,
+}
+
+impl Fusions {
+    /// Ready for the locations of all ops in `root`, whatever the order in which they are asked for.
+    pub(crate) fn of_ops_in(module: &Module, root: Op) -> Self {
+        let is_fusion = |&location: &Location| matches!(module.locations.record(location), Record::Fused([_, ..]));
+        let mut locations: Vec<Location> = module.walk(root).map(|op| module.location(op)).filter(is_fusion).collect();
+        // A fusion comes after its parts in the table.
+        locations.sort_unstable_by_key(|location| location.0);
+        let mut fusions = Self::default();
+        for location in locations {
+            let parts = fusions.parts(module, location);
+            fusions.stored.insert(location, parts);
+        }
+        fusions
+    }
 
     /// The distinct origins that `location` stands for, in order. There are none if it is unknown, and several if
     /// rewrites fused it.
-    pub(crate) fn location_parts(&self, location: Location) -> Vec<LocationPart> {
+    pub(crate) fn parts(&mut self, module: &Module, location: Location) -> Vec<LocationPart> {
+        self.walk(module, location, true)
+    }
+
+    fn walk(&mut self, module: &Module, location: Location, may_store: bool) -> Vec<LocationPart> {
         let (mut parts, mut pending) = (Vec::new(), vec![location]);
         let (mut seen_parts, mut seen_fusions) = (HashSet::new(), HashSet::new());
         while let Some(location) = pending.pop() {
-            if let Record::Fused(fused) = self.locations.record(location)
-                && seen_fusions.insert(location)
-            {
-                pending.extend(fused.iter().rev().map(|&raw| Location(raw)));
+            let Record::Fused(fused) = module.locations.record(location) else {
+                parts.extend(module.lone_location_part(location).filter(|&part| seen_parts.insert(part)));
+                continue;
+            };
+            if !seen_fusions.insert(location) {
+                continue;
+            } else if may_store && !self.stored.contains_key(&location) && !self.met.insert(location) {
+                let inner = self.walk(module, location, false);
+                self.stored.insert(location, inner);
             }
-            parts.extend(self.lone_location_part(location).filter(|&part| seen_parts.insert(part)));
+            match self.stored.get(&location) {
+                Some(inner) => parts.extend(inner.iter().filter(|&&part| seen_parts.insert(part))),
+                None => pending.extend(fused.iter().rev().map(|&raw| Location(raw))),
+            }
         }
         parts
     }

@@ -1,8 +1,8 @@
 //! The entries of a text's resource section, which are kept so that they can be printed again.
 
-use crate::Name;
+use std::sync::Arc;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Section {
     Dialect,
     External,
@@ -19,11 +19,39 @@ impl Section {
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Resource {
     pub(crate) section: Section,
     /// The dialect or the tool.
-    pub(crate) group: Name,
-    pub(crate) key: Name,
+    pub(crate) group: Box<str>,
+    pub(crate) key: Box<str>,
     /// As written: a string with its quotes, `true` or `false`.
-    pub(crate) value: Box<str>,
+    pub(crate) value: Arc<str>,
+}
+
+/// The resources of one file.
+#[derive(Default)]
+pub(crate) struct Resources {
+    /// The data of `dense_resource` attributes, by key.
+    pub(crate) blobs: hashbrown::HashMap<Box<str>, Arc<str>>,
+    /// Those of other dialects and of tools, in their order. What refers to them is not known.
+    pub(crate) others: Vec<Resource>,
+}
+
+impl Resources {
+    /// Of two blobs with one key the later counts, as in MLIR.
+    pub(crate) fn add(&mut self, resource: Resource) {
+        match (resource.section, &*resource.group) {
+            (Section::Dialect, BLOB_GROUP) => _ = self.blobs.insert(resource.key, resource.value),
+            _ => self.others.push(resource),
+        }
+    }
+}
+
+const BLOB_GROUP: &str = "builtin";
+
+impl Resource {
+    pub(crate) fn blob(key: &str, data: &Arc<str>) -> Self {
+        Self { section: Section::Dialect, group: BLOB_GROUP.into(), key: key.into(), value: data.clone() }
+    }
 }

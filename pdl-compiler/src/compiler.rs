@@ -85,7 +85,8 @@ impl Compiler {
     /// # Errors
     /// If the text or a pattern is invalid. Nothing is added then.
     pub fn add_source(&mut self, source: &Source) -> Result<(), CompileError> {
-        let module = Module::parse(Context::with_dialects(self.dialects.clone()), source.name(), source.text())
+        let module = source
+            .parse(Context::with_dialects(self.dialects.clone()))
             .map_err(|error| Diagnostic::from_parse_error(source, &error))?;
         module.verify().map_err(|error| Diagnostic::from_verify_error(source, &module, &error))?;
         self.add_module(&module, source)

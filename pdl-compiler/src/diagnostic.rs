@@ -167,7 +167,13 @@ impl Diagnostic {
 
     /// The main place.
     pub fn place(&self) -> Option<Place> {
-        self.0.spots.first().map(|(spot, _)| match spot {
+        self.places().next()
+    }
+
+    /// Each place that it points at, the main one first.
+    #[doc(hidden)]
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        self.0.spots.iter().map(|(spot, _)| match spot {
             Spot::Text(source, span) => source.place(span.start),
             Spot::Elsewhere(place) => place.clone(),
         })

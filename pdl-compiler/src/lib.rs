@@ -32,4 +32,5 @@ mod usage;
 pub use build_script::Build;
 pub use compiler::{CompileError, Compiler, compile};
 pub use diagnostic::Diagnostic;
+pub use read::CPP_NATIVES;
 pub use source::Source;

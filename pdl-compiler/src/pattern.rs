@@ -156,6 +156,8 @@ fn entry_of<T>(entries: &[(Var, T)], var: Var) -> Option<&T> {
 pub struct Call {
     /// The native's name.
     pub name: Text,
+    /// Whether the patterns define it themselves, in C++.
+    pub has_cpp_body: bool,
     /// What it is given.
     pub arguments: Vec<Var>,
     /// What it gives.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use pdl_vm::Place;
+use pdlvm_ir::{Context, Module, ParseError};
 
 /// A file's name and content. Clones share them.
 #[derive(Clone)]
@@ -12,6 +13,7 @@ pub struct Source(Arc<Content>);
 struct Content {
     name: String,
     text: String,
+    first_line: u32,
     /// The line in which each [`STRIDE`] bytes begin.
     lines: OnceLock<Vec<Line>>,
 }
@@ -39,7 +41,28 @@ impl Line {
 impl Source {
     /// `text`, which messages will call `name`.
     pub fn new(name: &str, text: impl Into<String>) -> Self {
-        Self(Arc::new(Content { name: name.to_owned(), text: text.into(), lines: OnceLock::new() }))
+        Self::part(name, text, 1)
+    }
+
+    /// The part of a file that starts at `first_line`. Its places are those in the whole file.
+    #[doc(hidden)]
+    pub fn part(name: &str, text: impl Into<String>, first_line: u32) -> Self {
+        Self(Arc::new(Content { name: name.to_owned(), text: text.into(), first_line, lines: OnceLock::new() }))
+    }
+
+    /// The number of the line that the text starts with.
+    #[doc(hidden)]
+    pub fn first_line(&self) -> u32 {
+        self.0.first_line
+    }
+
+    /// Reads the text as IR. Nothing is verified.
+    ///
+    /// # Errors
+    /// If it is not well formed.
+    #[doc(hidden)]
+    pub fn parse(&self, context: Context) -> Result<Module, ParseError> {
+        Module::parse_part(context, self.name(), self.text(), self.first_line())
     }
 
     /// What messages call it.
@@ -54,7 +77,7 @@ impl Source {
 
     fn lines(&self) -> &[Line] {
         self.0.lines.get_or_init(|| {
-            let mut line = Line { number: 1, start: 0 };
+            let mut line = Line { number: self.0.first_line as usize, start: 0 };
             let pass = |start| {
                 let next = line.after(self.text(), start..start + STRIDE);
                 std::mem::replace(&mut line, next)

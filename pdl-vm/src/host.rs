@@ -69,6 +69,9 @@ pub trait ReadIr {
 
     /// Reads an attribute as MLIR prints it, such as `0 : i32`.
     ///
+    /// A type or an attribute that mentions `distinct[N]` or a resource is followed by a section `{-# ... #-}`, which has
+    /// the resource's data and tells one pattern file from another.
+    ///
     /// # Errors
     /// If the IR has no such attribute.
     fn resolve_attr(&mut self, text: &str) -> Result<Self::Attr, HostError>;

@@ -49,11 +49,13 @@ impl ReadIr for Module {
     }
 
     fn resolve_type(&mut self, text: &str) -> Result<Type, HostError> {
-        self.context_mut().parse_type(text).map_err(|error| HostError::new(error.message()))
+        let text = self.import_constant(text).map_err(HostError::new)?;
+        self.context_mut().parse_type(&text).map_err(|error| HostError::new(error.message()))
     }
 
     fn resolve_attr(&mut self, text: &str) -> Result<Attr, HostError> {
-        self.context_mut().parse_attr(text).map_err(|error| HostError::new(error.message()))
+        let text = self.import_constant(text).map_err(HostError::new)?;
+        self.context_mut().parse_attr(&text).map_err(|error| HostError::new(error.message()))
     }
 
     fn spell_op_name(&self, name: OpName) -> String {

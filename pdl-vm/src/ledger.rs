@@ -1,8 +1,9 @@
 //! What edits keep track of, and the edits themselves where no listener or conversion needs to hear of them.
 
+use std::cell::RefCell;
 use std::hint::select_unpredictable;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use crate::driver::Conversion;
 use crate::worklist::Worklist;
@@ -25,6 +26,8 @@ pub(crate) struct Ledger<H: Host> {
     pub(crate) work: u64,
     /// The operands of the op that is being substituted.
     lost_operands: Vec<H::Value>,
+    /// For ops with many results, the position of one that was in use when they were last looked at.
+    pub(crate) used_results: RefCell<HashMap<H::Op, usize>>,
     /// Present under the convert driver.
     pub(crate) conversion: Option<Box<Conversion<H>>>,
 }
@@ -41,6 +44,7 @@ impl<H: Host> Default for Ledger<H> {
             growth: 0,
             work: 0,
             lost_operands: Vec::new(),
+            used_results: RefCell::default(),
             conversion: None,
         }
     }

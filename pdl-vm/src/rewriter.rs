@@ -289,11 +289,26 @@ impl<'a, H: Host> Rewriter<'a, H> {
 
     #[inline(always)]
     pub(crate) fn any_user(&self, op: H::Op) -> Option<H::Op> {
+        const FEW_RESULTS: usize = 8;
         let first_user = |position: usize| self.host.users(self.host.result(op, position)?).next();
         match self.host.result_count(op) {
             1 => first_user(0),
-            results => (0..results).find_map(first_user),
+            results @ ..=FEW_RESULTS => (0..results).find_map(first_user),
+            results => self.any_user_of_many(op, results),
         }
+    }
+
+    /// An op is visited again whenever one of its results loses its last use. Starting at the result that was in use
+    /// last time keeps all those visits together linear.
+    #[inline(never)]
+    fn any_user_of_many(&self, op: H::Op, results: usize) -> Option<H::Op> {
+        let mut used_results = self.ledger.used_results.borrow_mut();
+        let start = used_results.remove(&op).filter(|&start| start < results).unwrap_or(0);
+        let mut positions = (start..results).chain(0..start);
+        let (position, user) =
+            positions.find_map(|at| Some((at, self.host.users(self.host.result(op, at)?).next()?)))?;
+        used_results.insert(op, position);
+        Some(user)
     }
 
     #[inline(always)]

@@ -49,6 +49,12 @@ impl Context {
         })
     }
 
+    /// Whether `attr` is a set of flags of a known dialect, and its kind has no flag called `name`.
+    #[doc(hidden)]
+    pub fn lacks_flag_name(&self, attr: Attr, name: &str) -> bool {
+        matches!(self.flags(attr), Some(Flags { set: Set::Known(cases, _), .. }) if cases.case(name).is_none())
+    }
+
     /// The flags that both have, or `None` unless they are sets of one kind.
     pub fn intersect_flags(&mut self, first: Attr, second: Attr) -> Option<Attr> {
         let (left, right, ty) = (self.flags(first)?, self.flags(second)?, self.attr_type(first)?);

@@ -111,6 +111,18 @@ impl Dialects {
         self.files(dialect).find_map(|file| file.declared.stored_enum(dialect, mnemonic))
     }
 
+    /// `none`, and the name of each flag that a known dialect's attributes can hold, sorted.
+    #[doc(hidden)]
+    pub fn flag_names(&self) -> Vec<&str> {
+        let files = BUILT_IN.iter().filter_map(|entry| built_in(entry.0)).chain(self.loaded.iter().map(|file| &**file));
+        let enums = files.flat_map(|file| file.declared.enums.values());
+        let sets = enums.filter(|cases| cases.separator.is_some() && !cases.is_integer());
+        let mut names: Vec<&str> = sets.flat_map(|set| &set.cases).map(|case| &*case.0).chain(["none"]).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
     /// The one spelling of the data of a dialect's attribute, if that is a known enum.
     ///
     /// # Errors

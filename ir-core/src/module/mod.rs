@@ -17,7 +17,7 @@ pub use uses::Use;
 use smallvec::SmallVec;
 
 use crate::location::Locations;
-use crate::resources::Resource;
+use crate::resources::Resources;
 use crate::{Attr, Block, Context, Dict, Location, Op, OpName, Region, Type, Value};
 use slots::{FreeRuns, Record, Slots};
 use uses::{UseId, UsePool};
@@ -39,7 +39,9 @@ pub struct Module {
     rare: Vec<RareParts>,
     free_rare: Vec<RareId>,
     pub(crate) locations: Locations,
-    pub(crate) resources: Vec<Resource>,
+    pub(crate) resources: Resources,
+    /// The checksum of the text that it was parsed from, if that holds patterns.
+    pub(crate) checksum: Option<u32>,
 }
 
 /// An op and its first result, a further result, or a block's argument.
@@ -177,7 +179,8 @@ impl Module {
             rare: vec![RareParts::default()],
             free_rare: Vec::new(),
             locations: Locations::default(),
-            resources: Vec::new(),
+            resources: Resources::default(),
+            checksum: None,
         }
     }
 
@@ -211,6 +214,9 @@ impl Module {
     }
 
     /// Drops the IR and keeps the context, so that patterns linked to it can serve the next module.
+    ///
+    /// They must be linked again if that module has another use for the number of a `distinct` attribute of theirs, or
+    /// for the name of one of their blobs. Until then, running them is an error.
     pub fn into_context(self) -> Context {
         self.context
     }

@@ -183,7 +183,7 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(never)]
-    fn line_end(&self, offset: usize) -> usize {
+    pub(super) fn line_end(&self, offset: usize) -> usize {
         memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[offset..]).map_or(self.text.len(), |length| offset + length)
     }
 

@@ -11,12 +11,16 @@ mod hooks;
 mod lexer;
 mod parse;
 pub(crate) mod parts;
+mod portable;
 mod print;
+mod references;
+pub mod reprint;
 pub(crate) mod window;
 
 pub use error::ParseError;
 pub(crate) use error::Parsed;
 pub(crate) use lexer::{Lexer, continues_keyword, is_keyword};
 pub(crate) use parse::{Argument, OpState, Operand, Parser};
+pub(crate) use portable::Imports;
 pub use print::PrintOptions;
 pub(crate) use print::{Printed, Printer, RegionStyle, Unprintable};

@@ -26,6 +26,10 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
+    pub(super) fn texts(&self) -> &[Box<str>] {
+        self.texts.items()
+    }
+
     pub(super) fn text(&self, part: Part) -> &str {
         &self.texts.items()[part.0]
     }

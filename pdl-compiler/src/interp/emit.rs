@@ -127,14 +127,14 @@ impl FunctionEmitter<'_> {
         let output = &mut *self.output;
         let results = match step.operation {
             Operation::Constraint { ref name, negated } => {
-                let (call, results) = output.call((name, &operands), kinds, self.pattern, written);
+                let (call, results) = output.call((name, false), &operands, kinds, self.pattern, written);
                 self.check(successors, |fail| {
                     if negated { Instr::CheckNativeFails { call, fail } } else { Instr::CheckNative { call, fail } }
                 });
                 results
             }
             Operation::Native(ref name) => {
-                let (call, results) = output.call((name, &operands), kinds, self.pattern, written);
+                let (call, results) = output.call((name, false), &operands, kinds, self.pattern, written);
                 self.emit(Instr::CallNative { call });
                 results
             }

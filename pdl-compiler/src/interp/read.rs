@@ -226,14 +226,14 @@ impl<'r, 'm> FunctionReader<'r, 'm> {
         let kinds =
             |handles: &[Handle]| handles.iter().map(|handle| self.function.kinds[handle.0]).collect::<Vec<Kind>>();
         let (given, made) = (kinds(&operands), kinds(&results));
-        let operation = self.operation(op, name, &given)?;
+        let operation = self.operation(op, name, &given).map_err(|reason| self.error(op, reason))?;
         if let Some(complaint) = self.complaint(&operation, &given, &made, successors.len()) {
             return Err(self.error(op, format!("`{full_name}` {complaint}")));
         }
         Ok(Step { operation, operands, results, successors, site: self.reader.site(op) })
     }
 
-    fn operation(&mut self, op: Op, name: &str, given: &[Kind]) -> Result<Operation, Diagnostic> {
+    fn operation(&mut self, op: Op, name: &str, given: &[Kind]) -> Result<Operation, String> {
         let side = if name.contains("operand") { Side::Operands } else { Side::Results };
         let reader = &mut *self.reader;
         let text = reader.string_property(op, "name").unwrap_or_default();
@@ -242,11 +242,12 @@ impl<'r, 'm> FunctionReader<'r, 'm> {
             ["value", "constantValue", "type", "types"].into_iter().find_map(|name| reader.property(op, name));
         let listed = reader.property(op, "caseValues");
         let cases = if name.starts_with("switch_") { reader.array(listed) } else { constant.as_slice() };
-        let mut constants =
-            |spell: fn(&mut Reader<'_>, Attr) -> Constant| cases.iter().map(|&case| spell(reader, case)).collect();
-        let as_attr = |reader: &mut Reader<'_>, attr| Constant::Attr(reader.attr_text(attr));
-        let as_type = |reader: &mut Reader<'_>, attr| Constant::Type(reader.type_text(attr));
-        let as_types = |reader: &mut Reader<'_>, attr| Constant::Types(reader.type_texts(attr));
+        let mut constants = |spell: fn(&mut Reader<'_>, Attr) -> Result<Constant, String>| {
+            cases.iter().map(|&case| spell(reader, case)).collect::<Result<_, _>>().map(Operation::Select)
+        };
+        let as_attr = |reader: &mut Reader<'_>, attr| reader.attr_text(attr).map(Constant::Attr);
+        let as_type = |reader: &mut Reader<'_>, attr| reader.type_text(attr).map(Constant::Type);
+        let as_types = |reader: &mut Reader<'_>, attr| reader.type_texts(attr).map(Constant::Types);
         Ok(match (name, constant) {
             ("get_operand" | "get_result", _) => Operation::Part(side, Part::One(index.unwrap_or(0))),
             ("get_operands" | "get_results", _) => Operation::Part(side, Part::of_group(index)),
@@ -256,18 +257,16 @@ impl<'r, 'm> FunctionReader<'r, 'm> {
             ("get_users", _) => Operation::Users,
             ("extract", _) => Operation::Element(index.unwrap_or(0)),
             ("create_range", _) => Operation::Join,
-            ("create_attribute", Some(value)) => Operation::Constant(as_attr(reader, value)),
-            ("create_type", Some(value)) => Operation::Constant(as_type(reader, value)),
-            ("create_types", Some(value)) => Operation::Constant(as_types(reader, value)),
+            ("create_attribute", Some(value)) => Operation::Constant(as_attr(reader, value)?),
+            ("create_type", Some(value)) => Operation::Constant(as_type(reader, value)?),
+            ("create_types", Some(value)) => Operation::Constant(as_types(reader, value)?),
             ("is_not_null", _) => Operation::IsPresent,
             ("are_equal", _) => Operation::AreEqual,
-            ("check_attribute" | "switch_attribute", _) => Operation::Select(constants(as_attr)),
-            ("check_type" | "switch_type", _) => Operation::Select(constants(as_type)),
-            ("check_types" | "switch_types", _) => Operation::Select(constants(as_types)),
+            ("check_attribute" | "switch_attribute", _) => constants(as_attr)?,
+            ("check_type" | "switch_type", _) => constants(as_type)?,
+            ("check_types" | "switch_types", _) => constants(as_types)?,
             ("check_operation_name", _) => Operation::Select(vec![Constant::OpName(text)]),
-            ("switch_operation_name", _) => {
-                Operation::Select(constants(|reader, attr| Constant::OpName(reader.string(attr))))
-            }
+            ("switch_operation_name", _) => constants(|reader, attr| Ok(Constant::OpName(reader.string(attr))))?,
             ("check_operand_count" | "check_result_count", _) => {
                 let least = reader.number(op, "count").unwrap_or(0);
                 let most = if reader.property(op, "compareAtLeast").is_some() { u32::MAX } else { least };
@@ -308,7 +307,7 @@ impl<'r, 'm> FunctionReader<'r, 'm> {
             ("replace", _) => Operation::Replace,
             ("erase", _) => Operation::Erase,
             ("apply_rewrite", _) => Operation::Native(text),
-            _ => return Err(self.error(op, format!("`{}` cannot be run here", self.reader.module.op_name_text(op)))),
+            _ => return Err(format!("`{}` cannot be run here", self.reader.module.op_name_text(op))),
         })
     }
 

@@ -418,8 +418,13 @@ impl Emitter<'_> {
         let native = &pattern.constraints[number as usize];
         let arguments: Vec<Item> = native.arguments.iter().map(|&var| self.load_var(index, var)).collect();
         let kinds = native.results.iter().map(|&var| pattern[var].kind);
-        let (call, results) =
-            self.output.call((&native.name, &arguments), kinds, Some(index), (&pattern.source, &native.site));
+        let (call, results) = self.output.call(
+            (&native.name, native.has_cpp_body),
+            &arguments,
+            kinds,
+            Some(index),
+            (&pattern.source, &native.site),
+        );
         for (result, item) in results.into_iter().enumerate() {
             if let Some(position) = self.positions.find(&Path::Native(index, number, result as u32)) {
                 self.note(position, item);

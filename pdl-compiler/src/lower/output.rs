@@ -131,7 +131,8 @@ impl Output {
     /// A call of a native, and the registers that its results go to.
     pub(crate) fn call(
         &mut self,
-        (name, arguments): (&str, &[Item]),
+        (name, has_cpp_body): (&str, bool),
+        arguments: &[Item],
         results: impl Iterator<Item = Kind>,
         pattern: Option<PatternIndex>,
         (source, site): (&Source, &Site),
@@ -139,6 +140,7 @@ impl Output {
         let results: Vec<Item> = results.map(|kind| self.banks.allocate(kind)).collect();
         let row = CallRow {
             name: self.writer.string(name),
+            has_cpp_body,
             arguments: self.writer.list(arguments),
             results: self.writer.list(&results),
             pattern,

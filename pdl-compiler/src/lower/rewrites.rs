@@ -120,7 +120,8 @@ impl Rewrite<'_> {
                 let arguments = self.late_items(native.arguments.iter().copied());
                 let kinds = native.results.iter().map(|&var| pattern[var].kind);
                 let (call, results) = self.output.call(
-                    (&native.name, &arguments),
+                    (&native.name, native.has_cpp_body),
+                    &arguments,
                     kinds,
                     Some(self.index),
                     (&pattern.source, &native.site),

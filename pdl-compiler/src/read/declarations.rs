@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::Typing;
-use pdlvm_ir::{Dict, Module, Op, OpName, Type, Value};
+use pdlvm_ir::{Attr, Dict, Module, Op, OpName, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Reader, binding, roots};
@@ -84,7 +84,7 @@ fn repeated_name(attrs: &[(Text, Var)]) -> Option<&Text> {
     attrs.iter().map(|attr| &attr.0).find(|&name| !seen.insert(name))
 }
 
-impl Declarations<'_, '_> {
+impl<'m> Declarations<'_, 'm> {
     #[cold]
     fn error(&self, op: Op, message: impl std::fmt::Display) -> Diagnostic {
         self.pattern.error(&self.reader.site(op), message)
@@ -117,8 +117,9 @@ impl Declarations<'_, '_> {
         match self.reader.string_property(op, "name") {
             Some(_) if has_body => return Err(self.error(op, "a rewrite by a native cannot also have a body")),
             Some(name) => {
-                let site = self.reader.site(op);
-                let call = Call { name, arguments: operands.clone(), results: Vec::new(), negated: false, site };
+                let (has_cpp_body, site) = (self.reader.has_cpp_body(&name), self.reader.site(op));
+                let call =
+                    Call { name, has_cpp_body, arguments: operands.clone(), results: Vec::new(), negated: false, site };
                 self.pattern.actions.push(Action::Call(Box::new(call)));
             }
             None if !has_body => {
@@ -180,10 +181,8 @@ impl Declarations<'_, '_> {
         let first = operands.first().copied();
         let def = match (name, rewriting, first) {
             ("pdl.operation", ..) => Def::Op(self.operation(op, operands, rewriting)?),
-            ("pdl.type", ..) => Def::Type(self.reader.property(op, "constantType").map(|ty| self.reader.type_text(ty))),
-            ("pdl.types", ..) => {
-                Def::Types(self.reader.property(op, "constantTypes").map(|types| self.reader.type_texts(types).into()))
-            }
+            ("pdl.type", ..) => Def::Type(self.constant(op, "constantType", Reader::type_text)?),
+            ("pdl.types", ..) => Def::Types(self.constant(op, "constantTypes", Reader::type_texts)?.map(Vec::into)),
             ("pdl.operand" | "pdl.operands", false, ty) => Def::Operand { ty },
             ("pdl.attribute", _, ty) => match self.reader.property(op, "value") {
                 Some(_) if ty.is_some() => return Err(self.error(op, "an attribute has both a type and a value")),
@@ -191,7 +190,7 @@ impl Declarations<'_, '_> {
                     let error = self.error(op, "an attribute in the rewrite has no value, and is not bound");
                     return Err(error.with_help("write `attribute = VALUE`, or use an attribute of the match"));
                 }
-                value => Def::Attr { ty, value: value.map(|value| self.reader.attr_text(value)) },
+                _ => Def::Attr { ty, value: self.constant(op, "value", Reader::attr_text)? },
             },
             ("pdl.result", _, Some(of)) => {
                 Def::Result { op: of, position: self.reader.number(op, "index").unwrap_or(0) }
@@ -254,6 +253,17 @@ impl Declarations<'_, '_> {
         Ok(())
     }
 
+    /// The constant in the property called `name`, if the op has one.
+    fn constant<T>(
+        &mut self,
+        op: Op,
+        name: &str,
+        spell: fn(&mut Reader<'m>, Attr) -> Result<T, String>,
+    ) -> Result<Option<T>, Diagnostic> {
+        let text = self.reader.property(op, name).map(|attr| spell(self.reader, attr)).transpose();
+        text.map_err(|reason| self.error(op, reason))
+    }
+
     fn operation(&mut self, op: Op, all: &[Var], rewriting: bool) -> Result<Box<OpSpec>, Diagnostic> {
         let [operands, values, types] = self.reader.groups(op, all);
         let names = self.reader.array(self.reader.property(op, "attributeValueNames"));
@@ -296,7 +306,8 @@ impl Declarations<'_, '_> {
             let error = self.error(op, format!("the negated constraint `{name}` has results"));
             return Err(error.with_help("a constraint that fails gives nothing; drop the results or the negation"));
         }
-        let call = Call { name, arguments, results, negated, site: self.reader.site(op) };
+        let (has_cpp_body, site) = (self.reader.has_cpp_body(&name), self.reader.site(op));
+        let call = Call { name, has_cpp_body, arguments, results, negated, site };
         match rewriting {
             true => self.pattern.actions.push(Action::Call(Box::new(call))),
             false => self.pattern.constraints.push(call),

@@ -13,10 +13,14 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use pdl_vm::{Kind, Place};
-use pdlvm_ir::{Attr, AttrKind, Module, Op, Value};
+use pdlvm_ir::{Attr, AttrKind, Context, Module, Op, Value};
 
 use crate::Source;
 use crate::pattern::{Site, Text, Var, Variable};
+
+/// The attribute of the top-level module that lists the natives whose bodies are C++.
+#[doc(hidden)]
+pub const CPP_NATIVES: &str = "pdlvm.cpp_natives";
 
 /// Something in a module that is compiled by itself.
 pub(crate) enum Unit {
@@ -173,29 +177,42 @@ impl<'m> Reader<'m> {
         self.property(op, name).map(|attr| self.string(attr))
     }
 
-    pub(crate) fn attr_text(&mut self, attr: Attr) -> Text {
-        self.attr_texts.entry(attr.index()).get_or_insert_with(|| self.module.context().attr_text(attr).into()).clone()
+    /// The text of a constant, which means the same in any module. An error gives the reason why there is none.
+    pub(crate) fn attr_text(&mut self, attr: Attr) -> Result<Text, String> {
+        exported(self.module, self.attr_texts.entry(attr.index()), |context| context.attr_text(attr))
     }
 
-    /// The type in a type attribute.
-    pub(crate) fn type_text(&mut self, attr: Attr) -> Text {
-        let context = self.module.context();
-        match *context.attr_kind(attr) {
+    /// The same for the type in a type attribute.
+    pub(crate) fn type_text(&mut self, attr: Attr) -> Result<Text, String> {
+        match *self.module.context().attr_kind(attr) {
             AttrKind::Type(ty) => {
-                self.type_texts.entry(ty.index()).get_or_insert_with(|| context.type_text(ty).into()).clone()
+                exported(self.module, self.type_texts.entry(ty.index()), |context| context.type_text(ty))
             }
             _ => self.attr_text(attr),
         }
     }
 
-    /// The types in an array of type attributes.
-    pub(crate) fn type_texts(&mut self, array: Attr) -> Vec<Text> {
+    /// The same for the types in an array of type attributes.
+    pub(crate) fn type_texts(&mut self, array: Attr) -> Result<Vec<Text>, String> {
         self.array(Some(array)).iter().map(|&attr| self.type_text(attr)).collect()
+    }
+
+    /// Whether the PDLL that the patterns were made from gives the native called `name` a body in C++.
+    pub(crate) fn has_cpp_body(&self, name: &str) -> bool {
+        let listed = self.array(self.module.attr_named(self.module.root(), CPP_NATIVES));
+        listed.iter().any(|&native| self.module.context().string_value(native) == Some(name))
     }
 
     /// The first `N` groups of operands of an op with sized segments.
     pub(crate) fn groups<'a, T, const N: usize>(&self, op: Op, operands: &'a [T]) -> [&'a [T]; N] {
         let Some(mut segments) = self.module.operand_segments(op) else { return [&[]; N] };
         std::array::from_fn(|_| segments.next().and_then(|group| operands.get(group)).unwrap_or_default())
+    }
+}
+
+fn exported(module: &Module, known: &mut Option<Text>, spell: impl FnOnce(&Context) -> String) -> Result<Text, String> {
+    match known {
+        Some(text) => Ok(text.clone()),
+        None => Ok(known.insert(module.export_constant(spell(module.context()))?.into()).clone()),
     }
 }

@@ -9,7 +9,7 @@ use crate::LoadError;
 /// The first bytes of every `.pdlbc`. The high byte and the line ends show damage by a transfer in text mode.
 pub const MAGIC: [u8; 8] = *b"\x89PDL\r\n\x1a\n";
 /// The version that is written, and the newest that is read.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 const VERSION_AT: usize = 8;
 const CHECKSUM_AT: usize = 12;
@@ -60,7 +60,11 @@ pub(crate) const SECTIONS: usize = Section::ALL.len();
 
 /// Where each section is in a file whose header and checksum are sound.
 #[derive(Clone, Debug)]
-pub(crate) struct Layout([Range<usize>; SECTIONS]);
+pub(crate) struct Layout {
+    pub(super) version: u32,
+    pub(super) checksum: u32,
+    ranges: [Range<usize>; SECTIONS],
+}
 
 fn fault<T>(offset: usize, message: impl Into<String>) -> Result<T, LoadError> {
     Err(LoadError { offset, message: message.into() })
@@ -78,8 +82,9 @@ impl Layout {
                 false => fault(0, "this is not pdlvm bytecode"),
             };
         }
-        match word(VERSION_AT)? {
-            FORMAT_VERSION => {}
+        let version = word(VERSION_AT)?;
+        match version {
+            1..=FORMAT_VERSION => {}
             0 => return fault(VERSION_AT, "the bytecode is damaged: there is no format version 0"),
             newer => {
                 let advice = "upgrade pdlvm, or compile the patterns again";
@@ -102,14 +107,15 @@ impl Layout {
                 format!("the bytecode is {what}: its header promises {end} bytes, and it has {}", bytes.len());
             return fault(end.min(bytes.len()), message);
         }
-        if word(CHECKSUM_AT)? != crc32fast::hash(&bytes[SIZES_AT..]) {
+        let checksum = word(CHECKSUM_AT)?;
+        if checksum != crc32fast::hash(&bytes[SIZES_AT..]) {
             return fault(CHECKSUM_AT, "the bytecode is damaged: its checksum does not match");
         }
-        Ok(Layout(ranges))
+        Ok(Layout { version, checksum, ranges })
     }
 
     pub(crate) fn range(&self, section: Section) -> Range<usize> {
-        self.0[section as usize].clone()
+        self.ranges[section as usize].clone()
     }
 }
 

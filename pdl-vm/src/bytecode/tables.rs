@@ -2,6 +2,8 @@
 //!
 //! The accessors index without asking: the validator has proved every index that code or a row holds.
 
+use std::borrow::Cow;
+
 use super::container::{Layout, Section};
 use super::fields::*;
 use super::{Instr, RawInstr};
@@ -16,7 +18,9 @@ pub(super) const ABSENT: u32 = u32::MAX;
 pub(super) const DENSE: u32 = 1 << 31;
 /// Set in a pattern's third word if its rewrite may create ops.
 pub(super) const CREATES: u32 = 1 << 16;
-/// The top byte of that word is the pattern's sight plus one, or zero.
+/// Set in the name of a call, from version 2 on, if the patterns give the native a body in C++.
+pub(super) const CPP_BODY: u32 = 1 << 31;
+/// The top byte of a pattern's third word is its sight plus one, or zero.
 pub(super) const SIGHT_SHIFT: u32 = 24;
 
 #[inline(always)]
@@ -73,6 +77,8 @@ pub struct TemplateRow {
 pub struct CallRow {
     /// The native's name.
     pub name: StringId,
+    /// Whether the patterns define the native themselves, in C++. No standard native can then stand for it.
+    pub has_cpp_body: bool,
     /// The items to pass.
     pub arguments: ListId,
     /// The registers that take its results.
@@ -142,6 +148,8 @@ impl Cases<'_> {
 /// The sections of a program.
 #[derive(Clone, Copy)]
 pub struct Tables<'p> {
+    pub(super) version: u32,
+    checksum: u32,
     pub(crate) code: &'p [RawInstr],
     pub(super) words: &'p [Word],
     pub(crate) op_names: &'p [Word],
@@ -164,6 +172,8 @@ impl<'p> Tables<'p> {
     pub(crate) fn new(bytes: &'p [u8], layout: &Layout) -> Self {
         let words = |section| bytes[layout.range(section)].as_chunks::<4>().0;
         Tables {
+            version: layout.version,
+            checksum: layout.checksum,
             code: bytes[layout.range(Section::Code)].as_chunks().0,
             words: words(Section::Words),
             op_names: words(Section::OpNames),
@@ -245,6 +255,17 @@ impl<'p> Tables<'p> {
         self.string(StringId(number(&table[row])))
     }
 
+    /// The text for a host of one row of a table of types or attributes.
+    ///
+    /// Version 1 did not say which file a constant came from, so there each program counts as a file of its own.
+    pub(crate) fn constant_in(&self, table: &[Word], row: usize) -> Cow<'p, str> {
+        let text = self.string_in(table, row);
+        if self.version > 1 || !(text.contains("distinct[") || text.contains("dense_resource<")) {
+            return text.into();
+        }
+        format!("{text} {{-# external_resources: {{ pdlvm: {{ file: \"{:08X}\" }} }} #-}}", self.checksum).into()
+    }
+
     /// One shape.
     pub fn shape(&self, shape: ShapeId) -> ShapeRow {
         let [name, operands, results] = numbers(&self.shapes[shape.index()]);
@@ -277,7 +298,8 @@ impl<'p> Tables<'p> {
     pub fn call(&self, call: CallId) -> CallRow {
         let [name, arguments, results, pattern, place] = numbers(&self.calls[call.index()]);
         CallRow {
-            name: StringId(name),
+            name: StringId(name & !CPP_BODY),
+            has_cpp_body: name & CPP_BODY != 0,
             arguments: ListId(arguments),
             results: ListId(results),
             pattern: present(pattern).map(PatternIndex),

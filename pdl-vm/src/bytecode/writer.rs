@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::container::{SECTIONS, Section, assemble};
 use super::fields::*;
-use super::tables::{ABSENT, CREATES, DENSE, SIGHT_SHIFT};
+use super::tables::{ABSENT, CPP_BODY, CREATES, DENSE, SIGHT_SHIFT};
 use super::{CallRow, Instr, PatternRow, ShapeRow, Typing};
 use crate::Kind;
 
@@ -197,7 +197,8 @@ impl Writer {
     /// One call of a native, for one instruction.
     pub fn call(&mut self, call: CallRow) -> CallId {
         let (pattern, place) = (call.pattern.map_or(ABSENT, |id| id.0), call.place.map_or(ABSENT, |id| id.0));
-        CallId(self.row(Section::Calls, &[call.name.0, call.arguments.0, call.results.0, pattern, place]))
+        let name = call.name.0 | if call.has_cpp_body { CPP_BODY } else { 0 };
+        CallId(self.row(Section::Calls, &[name, call.arguments.0, call.results.0, pattern, place]))
     }
 
     /// The next pattern. `variables` are the names of its variables, with a space between.

@@ -6,13 +6,12 @@ use super::registers::Registers;
 use super::starts::Starts;
 use super::steps::{StepId, Steps};
 use super::swaps::Swaps;
-use super::{DEFAULT_SEARCH_LIMIT, Machine, Tried, rewrite};
+use super::{DEFAULT_SEARCH_LIMIT, Machine, Tried, calls, rewrite};
 use crate::bytecode::*;
-use crate::error::counted;
 use crate::host::Counts;
 use crate::key_map::KeyMap;
 use crate::natives::NativeId;
-use crate::{Host, HostError, Kind, LinkError, LinkFault, Natives, Program, RewriteError, Signature};
+use crate::{Host, HostError, LinkError, LinkFault, Natives, Program, RewriteError};
 
 /// A row of a program's table, or one that no switch has a case for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,16 +101,16 @@ impl<H: Host> Links<H> {
     #[inline]
     pub(super) fn late_type(&mut self, tables: &Tables<'_>, host: &mut H, id: LateId) -> Result<H::Type, RewriteError> {
         resolve_once(&mut self.late_types[id.index()], || {
-            let text = tables.string_in(tables.late_types, id.index());
-            host.resolve_type(text).map_err(|error| unreadable("type", text, &error))
+            let text = tables.constant_in(tables.late_types, id.index());
+            host.resolve_type(&text).map_err(|error| unreadable("type", &text, &error))
         })
     }
 
     #[inline]
     pub(super) fn late_attr(&mut self, tables: &Tables<'_>, host: &mut H, id: LateId) -> Result<H::Attr, RewriteError> {
         resolve_once(&mut self.late_attrs[id.index()], || {
-            let text = tables.string_in(tables.late_attrs, id.index());
-            host.resolve_attr(text).map_err(|error| unreadable("attribute", text, &error))
+            let text = tables.constant_in(tables.late_attrs, id.index());
+            host.resolve_attr(&text).map_err(|error| unreadable("attribute", &text, &error))
         })
     }
 
@@ -162,6 +161,7 @@ fn resolve_once<T: Copy>(slot: &mut Option<T>, resolve: impl FnOnce() -> Result<
 
 #[cold]
 fn unreadable(sort: &str, text: &str, error: &HostError) -> String {
+    let text = text.split(" {-# ").next().unwrap_or(text);
     format!("the host cannot read the {sort} `{text}`: {error}")
 }
 
@@ -180,6 +180,19 @@ impl<'p> Linker<'_, 'p> {
         pattern.map_or_else(|| "the matcher".to_owned(), |pattern| format!("pattern {}", self.tables.label(pattern)))
     }
 
+    fn native<H: Host>(&mut self, host: &mut H, natives: &Natives<'_, H>, call: CallId, as_constraint: bool) -> Call {
+        let row = self.tables.call(call);
+        match calls::find(self.tables, &row, host, natives, as_constraint) {
+            Ok(native) => Call { native, is_stateless: natives.is_stateless(native) },
+            Err(complaint) => {
+                let (user, name) = (self.user(row.pattern), self.tables.string(row.name));
+                let help = complaint.help().map(str::to_owned);
+                self.fault(format!("{user} calls `{name}`, {complaint}"), row.place, help);
+                Call { native: NativeId::default(), is_stateless: false }
+            }
+        }
+    }
+
     /// Two spellings of one thing would be two cases of a switch, of which only one could be taken.
     fn spelled_twice(&mut self, table: &[[u8; 4]], first: Key, second: usize) {
         let [first, second] = [first.0 as usize, second].map(|row| self.tables.string_in(table, row));
@@ -196,8 +209,8 @@ impl<'p> Linker<'_, 'p> {
     ) -> (Vec<T>, KeyMap<T, Key>) {
         let (mut constants, mut keys) = (Vec::with_capacity(table.len()), KeyMap::default());
         for row in 0..table.len() {
-            let text = self.tables.string_in(table, row);
-            match resolve(text) {
+            let text = self.tables.constant_in(table, row);
+            match resolve(&text) {
                 Ok(constant) => {
                     constants.push(constant);
                     let earlier = keys.replace(constant, number(constant), Key(row as u32));
@@ -205,55 +218,10 @@ impl<'p> Linker<'_, 'p> {
                         self.spelled_twice(table, earlier, row);
                     }
                 }
-                Err(error) => self.fault(unreadable(sort, text, &error), None, None),
+                Err(error) => self.fault(unreadable(sort, &text, &error), None, None),
             }
         }
         (constants, keys)
-    }
-
-    fn native<H: Host>(&mut self, natives: &Natives<'_, H>, call: CallId, as_constraint: bool) -> Call {
-        let row = self.tables.call(call);
-        let name = self.tables.string(row.name);
-        let id = natives.find(name);
-        let complaint = match id {
-            None => Some(("is not registered".to_owned(), nearest(natives, name))),
-            Some(id) => {
-                let signature = natives.signature_of(id);
-                let complaint = self.mismatch(&row, signature, as_constraint);
-                complaint.map(|complaint| (complaint, format!("its signature is `{name}{signature}`")))
-            }
-        };
-        if let Some((complaint, help)) = complaint {
-            self.fault(format!("{} calls `{name}`, which {complaint}", self.user(row.pattern)), row.place, Some(help));
-        }
-        let is_stateless = id.is_some_and(|id| natives.is_stateless(id));
-        Call { native: id.unwrap_or_default(), is_stateless }
-    }
-
-    fn mismatch(&self, row: &CallRow, signature: &Signature, as_constraint: bool) -> Option<String> {
-        let compare = |verb: &str, noun: &str, wanted: &[Kind], list: ListId| {
-            let found = self.tables.items(list).map(Item::kind);
-            if found.len() != wanted.len() {
-                return Some(format!("{verb} {}, not {}", counted(wanted.len(), noun), found.len()));
-            }
-            let (position, (found, wanted)) = found.zip(wanted).enumerate().find(|(_, kinds)| kinds.0 != *kinds.1)?;
-            Some(format!("{verb} `{wanted}` as {noun} {}, not `{found}`", position + 1))
-        };
-        if as_constraint && signature.rewrites {
-            return Some("changes the IR, and so cannot be a constraint".to_owned());
-        }
-        compare("takes", "argument", &signature.arguments, row.arguments)
-            .or_else(|| compare("gives", "result", &signature.results, row.results))
-    }
-}
-
-fn nearest<H: Host>(natives: &Natives<'_, H>, name: &str) -> String {
-    // Edit distance takes quadratic time, and no one mistypes a name this long.
-    let known = natives.iter().filter(|_| name.len() < 200).map(|(known, _)| known);
-    match known.map(|known| (strsim::damerau_levenshtein(known, name), known)).min() {
-        Some((distance, known)) if distance <= name.len().max(known.len()) / 2 => format!("did you mean `{known}`?"),
-        Some((_, known)) => format!("the host must register it; the nearest name that it has is `{known}`"),
-        None => "the host must register it".to_owned(),
     }
 }
 
@@ -262,7 +230,8 @@ impl<'p, H: Host> Machine<'p, H> {
         let tables = program.tables();
         let mut linker = Linker { tables: &tables, faults: Vec::new() };
         let calls = program.needs.constraint_calls.iter().enumerate();
-        let calls = calls.map(|(call, &constraint)| linker.native(natives, CallId(call as u32), constraint)).collect();
+        let calls =
+            calls.map(|(call, &constraint)| linker.native(host, natives, CallId(call as u32), constraint)).collect();
         let (types, type_keys) = linker.constants("type", tables.types, H::type_index, |text| host.resolve_type(text));
         let (attrs, attr_keys) =
             linker.constants("attribute", tables.attrs, H::attr_index, |text| host.resolve_attr(text));

@@ -4,8 +4,10 @@
 //! for what does not exist: a bind passes it on, a check fails on it, and a rewrite instruction refuses it.
 
 mod bind;
+mod calls;
 mod items;
 mod link;
+mod missing;
 mod registers;
 mod rewrite;
 mod search;

@@ -24,18 +24,6 @@ impl<H: Host> Default for Parts<H> {
     }
 }
 
-#[cold]
-fn missing(kind: Kind, purpose: &str) -> RewriteError {
-    let (what, help) = match kind.element() {
-        Kind::Op => ("an op", "it was erased earlier in this rewrite, or was never found"),
-        Kind::Value => ("a value", "it is a result that its op does not have, or its op was erased earlier"),
-        Kind::Type => ("a type", "it is the type of a result that its op does not have, or its op was erased earlier"),
-        _ => ("an attribute", "check that the op has it before recording the match"),
-    };
-    let cause = if matches!(kind.element(), Kind::Value | Kind::Type) { " (no such result)" } else { "" };
-    RewriteError::new(format!("{purpose} needs {what} that does not exist{cause}")).with_help(help)
-}
-
 impl<H: Host> Machine<'_, H> {
     /// Rewrites the best match at `root`. `false` if a native failed while the rewrite could still be undone.
     #[inline(always)]
@@ -76,30 +64,30 @@ impl<H: Host> Machine<'_, H> {
         loop {
             match Instr::decode(&code[pc]) {
                 Some(Instr::Create { template, parts, to }) => {
-                    self.inputs.ops[to.index()] = Some(self.create(rewriter, template, parts)?);
+                    self.inputs.ops[to.index()] = Some(self.create(rewriter, pc, template, parts)?);
                 }
                 Some(Instr::ReplaceWithNew { op, template, parts }) => {
                     if let Some(profile) = &mut self.profile {
                         profile.instructions[pc] += 1;
                     }
-                    return self.replace_with_new(rewriter, op, template, parts).map(|()| true);
+                    return self.replace_with_new(rewriter, pc, op, template, parts).map(|()| true);
                 }
                 Some(Instr::Replace { op, values }) => {
-                    let op = self.inputs.op(op).ok_or_else(|| missing(Kind::Op, "`replace`"))?;
-                    if let Some(kind) = self.gather(rewriter.host_mut(), values, None)?
+                    let op = self.needed_op(rewriter, pc, op, "`replace`")?;
+                    if let Some(item) = self.gather(rewriter.host_mut(), values, None)?
                         && rewriter.result_count(op) > 0
                     {
-                        return Err(missing(kind, &format!("replacing `{}`", rewriter.spell(op))));
+                        return Err(self.missing(rewriter, pc, item, &format!("replacing `{}`", rewriter.spell(op))));
                     }
                     rewriter.ledger.lists_erased = !is_last(pc);
                     rewriter.replace(op, &self.parts.values)?;
                 }
                 Some(Instr::Erase { op }) => {
                     rewriter.ledger.lists_erased = !is_last(pc);
-                    rewriter.erase(self.inputs.op(op).ok_or_else(|| missing(Kind::Op, "`erase`"))?)?;
+                    rewriter.erase(self.needed_op(rewriter, pc, op, "`erase`")?)?;
                 }
                 Some(Instr::CallNative { call }) => {
-                    if !self.call_native(rewriter, natives, call)? {
+                    if !self.call_native(rewriter, natives, pc, call)? {
                         return Ok(false);
                     }
                 }
@@ -117,6 +105,11 @@ impl<H: Host> Machine<'_, H> {
             }
             pc += 1;
         }
+    }
+
+    #[inline(always)]
+    fn needed_op(&mut self, host: &H, pc: usize, op: OpIn, purpose: &str) -> Result<H::Op, RewriteError> {
+        self.inputs.op(op).ok_or_else(|| self.missing(host, pc, Item::Register(Kind::Op, Register(op.0)), purpose))
     }
 
     /// Runs the instructions from `pc` that do not edit.
@@ -157,10 +150,10 @@ impl<H: Host> Machine<'_, H> {
         })
     }
 
-    /// Sorts a list's items into `self.parts`. Gives the kind of an item that is null, unless it is a type and the
+    /// Sorts a list's items into `self.parts`. Gives an item that is null, unless it is a type and the
     /// template in the slot `creating` infers those.
     #[inline(never)]
-    fn gather(&mut self, host: &mut H, list: ListId, creating: Option<usize>) -> Result<Option<Kind>, RewriteError> {
+    fn gather(&mut self, host: &mut H, list: ListId, creating: Option<usize>) -> Result<Option<Item>, RewriteError> {
         self.parts.values.clear();
         self.parts.attrs.clear();
         self.parts.types.clear();
@@ -187,7 +180,7 @@ impl<H: Host> Machine<'_, H> {
                 && !(item.kind().element() == Kind::Type
                     && creating.is_some_and(|slot| self.links.templates[slot].infers))
             {
-                return Ok(Some(item.kind()));
+                return Ok(Some(item));
             }
         }
         Ok(None)
@@ -215,10 +208,10 @@ impl<H: Host> Machine<'_, H> {
 
     /// Gathers the parts of a new op, and returns the slot of its template.
     #[inline(always)]
-    fn prepare(&mut self, host: &mut H, id: TemplateId, parts: ListId) -> Result<usize, RewriteError> {
+    fn prepare(&mut self, host: &mut H, pc: usize, id: TemplateId, parts: ListId) -> Result<usize, RewriteError> {
         let slot = self.links.template_slot(&self.tables, host, id)?;
         match self.gather(host, parts, Some(slot))? {
-            Some(kind) => Err(missing(kind, &self.creating(id))),
+            Some(item) => Err(self.missing(host, pc, item, &self.creating(id))),
             None => Ok(slot),
         }
     }
@@ -229,8 +222,14 @@ impl<H: Host> Machine<'_, H> {
     }
 
     #[inline(always)]
-    fn create(&mut self, rewriter: &mut Rewriter<'_, H>, id: TemplateId, parts: ListId) -> Result<H::Op, RewriteError> {
-        let slot = self.prepare(rewriter.host_mut(), id, parts)?;
+    fn create(
+        &mut self,
+        rewriter: &mut Rewriter<'_, H>,
+        pc: usize,
+        id: TemplateId,
+        parts: ListId,
+    ) -> Result<H::Op, RewriteError> {
+        let slot = self.prepare(rewriter.host_mut(), pc, id, parts)?;
         self.create_prepared(rewriter, id, slot)
     }
 
@@ -251,12 +250,13 @@ impl<H: Host> Machine<'_, H> {
     fn replace_with_new(
         &mut self,
         rewriter: &mut Rewriter<'_, H>,
+        pc: usize,
         op: OpIn,
         id: TemplateId,
         parts: ListId,
     ) -> Result<(), RewriteError> {
-        let slot = self.prepare(rewriter.host_mut(), id, parts)?;
-        let op = self.inputs.op(op).ok_or_else(|| missing(Kind::Op, "`replace`"))?;
+        let slot = self.prepare(rewriter.host_mut(), pc, id, parts)?;
+        let op = self.needed_op(rewriter, pc, op, "`replace`")?;
         let Template { template, infers } = &self.links.templates[slot];
         let Parts { values, attrs, types, .. } = &self.parts;
         if let (false, &[ty]) = (infers, &types[..])
@@ -276,13 +276,21 @@ impl<H: Host> Machine<'_, H> {
         &mut self,
         rewriter: &mut Rewriter<'_, H>,
         natives: &mut Natives<'_, H>,
+        pc: usize,
         call: CallId,
     ) -> Result<bool, RewriteError> {
         let row = self.tables.call(call);
         self.inputs.frame.slots.clear();
         for item in self.tables.items(row.arguments) {
             match self.read_part(rewriter.host_mut(), item)? {
-                Slot::Null => return Err(missing(item.kind(), &format!("calling `{}`", self.tables.string(row.name)))),
+                Slot::Null => {
+                    return Err(self.missing(
+                        rewriter,
+                        pc,
+                        item,
+                        &format!("calling `{}`", self.tables.string(row.name)),
+                    ));
+                }
                 argument => self.inputs.frame.slots.push(argument),
             }
         }

@@ -279,6 +279,7 @@ impl<'p, H: Host> Matcher<'p, H> {
         self.ledger.conversion = None;
         self.ledger.erased_ops.clear();
         self.ledger.erased_values.clear();
+        self.ledger.used_results.get_mut().clear();
         Ok((&mut self.patterns, Rewriter::new(host, &mut self.ledger, listener, root)))
     }
 }

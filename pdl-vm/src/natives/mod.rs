@@ -150,6 +150,9 @@ pub(crate) type Verdict = Result<bool, RewriteError>;
 type BoxedConstraint<'n, H> = Box<dyn FnMut(&mut H, &mut Frame<H>) -> Verdict + 'n>;
 type BoxedRewrite<'n, H> = Box<dyn FnMut(&mut Rewriter<'_, H>, &mut Frame<H>) -> Verdict + 'n>;
 
+/// Says whether a native takes a constant.
+type LiteralCheck<'n, H> = Box<dyn Fn(&H, <H as ReadIr>::Attr) -> Result<(), RewriteError> + 'n>;
+
 enum Body<'n, H: Host> {
     Constraint(BoxedConstraint<'n, H>),
     Rewrite(BoxedRewrite<'n, H>),
@@ -160,6 +163,9 @@ struct Native<'n, H: Host> {
     signature: Signature,
     body: Body<'n, H>,
     is_stateless: bool,
+    is_standard: bool,
+    /// Each with the position of its argument.
+    literal_checks: Vec<(usize, LiteralCheck<'n, H>)>,
 }
 
 /// A native's position in its [`Natives`].
@@ -207,7 +213,7 @@ impl<'n, H: Host> Natives<'n, H> {
     /// a rewrite. Its first parameter is `&H`, or `&mut H` in order to make types and attributes.
     pub fn constraint<F: ConstraintFn<H, M> + 'n, M>(&mut self, name: &str, mut native: F) -> &mut Self {
         let body = Body::Constraint(Box::new(move |host, frame| native.call(host, frame)));
-        self.insert(Native { name: name.into(), signature: F::signature(), body, is_stateless: false })
+        self.insert(name, F::signature(), body)
     }
 
     /// Adds a native that only rewrites may call, in place of any other of this name. Its first parameter is
@@ -217,7 +223,42 @@ impl<'n, H: Host> Natives<'n, H> {
     /// other edit, failing is an error. So is a panic, after which the edits made so far remain.
     pub fn rewrite<F: RewriteFn<H, M> + 'n, M>(&mut self, name: &str, mut native: F) -> &mut Self {
         let body = Body::Rewrite(Box::new(move |rewriter, frame| native.call(rewriter, frame)));
-        self.insert(Native { name: name.into(), signature: F::signature(), body, is_stateless: false })
+        self.insert(name, F::signature(), body)
+    }
+
+    /// Declares which literals the native called `name` takes as its argument at `position`, counted from 0.
+    ///
+    /// Linking gives `check` each constant that a pattern passes there, and fails with its error. Without this, a misspelt
+    /// name makes the native fail every time, and so makes a negated call always hold.
+    ///
+    /// # Panics
+    /// If there is no such native, or that argument is no attribute.
+    pub fn check_literal(
+        &mut self,
+        name: &str,
+        position: usize,
+        check: impl Fn(&H, H::Attr) -> Result<(), RewriteError> + 'n,
+    ) -> &mut Self {
+        let native = self.find(name).map(|id| &mut self.natives[id.index()]);
+        let native = native.filter(|native| native.signature.arguments.get(position) == Some(&Kind::Attr));
+        let native = native.unwrap_or_else(|| panic!("no native `{name}` takes an attribute at position {position}"));
+        native.literal_checks.push((position, Box::new(check)));
+        self
+    }
+
+    pub(crate) fn literal_checks(&self, id: NativeId) -> impl Iterator<Item = (usize, &LiteralCheck<'n, H>)> {
+        self.natives[id.index()].literal_checks.iter().map(|(position, check)| (*position, check))
+    }
+
+    /// Marks the natives so far as pdlvm's own, which never stand for a body in C++ that happens to share a name.
+    #[doc(hidden)]
+    pub fn mark_standard(&mut self) -> &mut Self {
+        self.natives.iter_mut().for_each(|native| native.is_standard = true);
+        self
+    }
+
+    pub(crate) fn is_standard(&self, id: NativeId) -> bool {
+        self.natives[id.index()].is_standard
     }
 
     /// Promises that each constraint so far that takes only types and attributes always answers alike for the same arguments.
@@ -273,8 +314,9 @@ impl<'n, H: Host> Natives<'n, H> {
         }
     }
 
-    fn insert(&mut self, native: Native<'n, H>) -> &mut Self {
-        self.place(native);
+    fn insert(&mut self, name: &str, signature: Signature, body: Body<'n, H>) -> &mut Self {
+        let (name, literal_checks) = (name.into(), Vec::new());
+        self.place(Native { name, signature, body, is_stateless: false, is_standard: false, literal_checks });
         self
     }
 

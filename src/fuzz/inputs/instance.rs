@@ -406,7 +406,9 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         }
         let attr = match (&self.bindings[var.index()], &self.pattern[var].def) {
             (Some(Entity::Attr(attr)), _) => *attr,
-            (_, Def::Attr { value: Some(text), .. }) => self.body.module.context_mut().parse_attr(text).ok()?,
+            (_, Def::Attr { value: Some(text), .. }) => {
+                pdl_vm::ReadIr::resolve_attr(&mut self.body.module, text).ok()?
+            }
             (_, &Def::Attr { ty: Some(ty), .. }) => {
                 let like = result.filter(|_| !self.dice.one_in(4));
                 let ty = *self.types(ty, 1, |_| None, like, 1)?.first()?;

@@ -15,7 +15,7 @@ const MAX_CASES: usize = 4096;
 #[derive(Default)]
 pub(crate) struct Declarations {
     pub(super) constraints: HashMap<Box<str>, (Constraint, Size)>,
-    pub(super) enums: HashMap<Box<str>, Arc<Enum>>,
+    pub(crate) enums: HashMap<Box<str>, Arc<Enum>>,
     /// The enums that are stored as a dialect's attribute, by its mnemonic.
     stored: HashMap<Box<str>, Vec<Arc<Enum>>>,
     /// Each poison attribute's dialect and mnemonic.

@@ -5,16 +5,17 @@
 //! its reference.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::Parser;
+use super::{Parser, Target};
 use crate::limits::{MAX_ALIAS_BYTES, MAX_EXPANSION_BYTES};
 use crate::text::lexer::continues_keyword;
 use crate::text::parts::{LONGEST_UNSHARED, MARK, ends_attr};
 use crate::text::print::{is_pretty_data, is_printers_alias};
 use crate::text::{ParseError, Parsed, is_keyword};
-use crate::{Attr, AttrKind, Name, Type, TypeKind};
+use crate::{Attr, AttrKind, Context, Name, Type, TypeKind};
 
 #[derive(Clone, Copy)]
 pub(in crate::text) enum Meaning {
@@ -65,6 +66,18 @@ struct Spelling<'a> {
 impl Spelling<'_> {
     fn is_alias(&self) -> bool {
         self.name.len() == self.whole.len() && !self.name.contains('.')
+    }
+}
+
+impl Context {
+    /// Reads the definitions of aliases that start at these offsets of `text`, and gives the span of each.
+    pub(in crate::text) fn alias_definitions(&mut self, text: &str, starts: &[usize]) -> Parsed<Vec<Range<usize>>> {
+        let mut parser = Parser::new(Target::Context(self), text)?;
+        let read = |&start: &usize| {
+            parser.seek(start);
+            parser.alias_definition().map(|()| parser.span_from(start))
+        };
+        starts.iter().map(read).collect()
     }
 }
 

@@ -23,6 +23,7 @@ pub(crate) use values::{Argument, Operand};
 
 use super::{Lexer, ParseError, Parsed};
 use crate::limits::{MAX_NESTING, MAX_PARTS, MAX_TEXT_BYTES};
+use crate::resources::Resources;
 use crate::{Attr, Block, Context, Module, NewOp, Op, Type};
 
 /// Where the parser puts what it reads. A lone type or attribute needs no module.
@@ -44,6 +45,7 @@ pub(crate) struct Parser<'a> {
     ops: ops::Buffers<'a>,
     repeats: repeats::Repeats,
     deferred: locations::Deferred,
+    resources: Resources,
     pub(super) handle_types: super::forms::HandleTypes,
 }
 
@@ -80,6 +82,7 @@ impl<'a> Parser<'a> {
             ops: Default::default(),
             repeats: Default::default(),
             deferred: Default::default(),
+            resources: Default::default(),
             handle_types: Default::default(),
         })
     }
@@ -187,6 +190,7 @@ impl<'a> Parser<'a> {
         self.close_scope()?;
         self.check_all_defined()?;
         self.resolve_deferred_locations()?;
+        self.module().resources = std::mem::take(&mut self.resources);
         Ok(root_of(self.module(), block))
     }
 }
@@ -223,15 +227,22 @@ impl Module {
     /// # Errors
     /// If the text is not well formed, or is past one of the [`limits`](crate::limits).
     pub fn parse(context: Context, source_name: &str, text: &str) -> Result<Module, ParseError> {
+        Self::parse_part(context, source_name, text, 1)
+    }
+
+    /// Like [`Self::parse`], for a part of a file that starts at `first_line`.
+    #[doc(hidden)]
+    pub fn parse_part(context: Context, source_name: &str, text: &str, first_line: u32) -> Result<Module, ParseError> {
         if text.starts_with("ML\u{ef}R") || text.starts_with("ML\u{fffd}R") {
             return Err(
                 ParseError::new(0..2, "this is MLIR's binary bytecode, not its text").with_help(ops::GENERIC_ADVICE)
             );
         }
         let mut module = Module::without_root(context);
-        module.set_source(source_name, &text.as_bytes()[..text.len().min(MAX_TEXT_BYTES)]);
+        module.set_source(source_name, &text.as_bytes()[..text.len().min(MAX_TEXT_BYTES)], first_line);
         let root = Parser::new(Target::Module(&mut module), text)?.file()?;
         module.set_root(root);
+        module.note_origin(text);
         Ok(module)
     }
 }

@@ -1,8 +1,21 @@
 //! The section `{-# ... #-}`, which holds the data of `dense_resource` attributes and of tools.
 
-use super::Parser;
-use crate::resources::{Resource, Section};
+use super::{Parser, Target};
+use crate::Context;
+use crate::resources::{Resource, Resources, Section};
 use crate::text::Parsed;
+
+impl Context {
+    /// Reads the sections that start at these offsets of `text`.
+    pub(in crate::text) fn parse_resources(&mut self, text: &str, starts: &[usize]) -> Parsed<Resources> {
+        let mut parser = Parser::new(Target::Context(self), text)?;
+        for &start in starts {
+            parser.seek(start);
+            parser.resource_section()?;
+        }
+        Ok(parser.resources)
+    }
+}
 
 impl Parser<'_> {
     pub(super) fn resource_section(&mut self) -> Parsed {
@@ -20,18 +33,16 @@ impl Parser<'_> {
 
     fn resource_group(&mut self, section: Section) -> Parsed {
         let group = self.keyword_or_string("the name of a group of resources")?;
-        let group = self.context_mut().name(&group);
         self.expect(b':')?;
         self.delimited(b"{}", |parser| {
             let key = parser.keyword_or_string("a resource's name")?;
-            let key = parser.context_mut().name(&key);
             parser.expect(b':')?;
             let start = parser.position();
             if !parser.eat_keyword("true") && !parser.eat_keyword("false") {
                 parser.string()?;
             }
             let value = parser.text()[parser.span_from(start)].into();
-            parser.module().resources.push(Resource { section, group, key, value });
+            parser.resources.add(Resource { section, group: (*group).into(), key: key.into(), value });
             Ok(())
         })
     }

@@ -1,5 +1,4 @@
-//! What stands around the top-level op: aliases for maps, sets and shared parts before it, and locations and
-//! resources after it.
+//! What stands around the top-level op: aliases for maps, sets and shared parts before it, and for locations after it.
 
 use std::io;
 
@@ -8,7 +7,6 @@ use hashbrown::{HashMap, HashSet};
 use super::parts::PartStyle;
 use super::{Printer, Sink, Writer, stems};
 use crate::location::LocationPart;
-use crate::resources::Section;
 use crate::{Attr, AttrKind, Location, LocationKind, Module, Position};
 
 /// A location as it is printed: with no part it is unknown, and with several it is their fusion.
@@ -101,12 +99,12 @@ impl Printer<'_> {
     }
 
     /// The distinct places that `location` stands for.
-    fn location_parts(&self, location: Location) -> Parts {
+    fn location_parts(&mut self, location: Location) -> Parts {
         if let Some(part) = self.module.lone_location_part(location) {
             return [part].into();
         }
         let (context, mut parts) = (self.context, Parts::new());
-        let found = self.module.location_parts(location);
+        let found = self.fusions.parts(self.module, location);
         for part in &found {
             match part {
                 LocationPart::Written(attr) if found.len() > 1 => {
@@ -167,36 +165,6 @@ impl Printer<'_> {
             self.define_parts(start);
             self.flush_if_full(sink)?;
         }
-        Ok(())
-    }
-
-    pub(super) fn resource_section(&mut self, sink: &mut Sink<'_>) -> io::Result<()> {
-        let (module, context) = (self.module, self.context);
-        let mut opening = "\n{-#\n  ";
-        for section in Section::ALL {
-            let mut group = None;
-            for resource in module.resources.iter().filter(|resource| resource.section == section) {
-                match group.replace(resource.group) {
-                    Some(previous) if previous == resource.group => self.put(","),
-                    previous => {
-                        if previous.is_none() {
-                            self.enclosed(std::mem::replace(&mut opening, ",\n  "), ": {", |writer| {
-                                writer.put(section.keyword())
-                            });
-                        }
-                        let before = if previous.is_none() { "\n    " } else { "\n    },\n    " };
-                        self.enclosed(before, ": {", |writer| {
-                            writer.keyword_or_string(context.name_text(resource.group))
-                        });
-                    }
-                }
-                self.enclosed("\n      ", ": ", |writer| writer.keyword_or_string(context.name_text(resource.key)));
-                self.put(&resource.value);
-                self.flush_if_full(sink)?;
-            }
-            self.put(if group.is_some() { "\n    }\n  }" } else { "" });
-        }
-        self.put(if module.resources.is_empty() { "" } else { "\n#-}\n" });
         Ok(())
     }
 }

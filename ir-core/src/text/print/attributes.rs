@@ -108,9 +108,9 @@ impl Writer<'_> {
                 self.enclosed("dense<", ">", |writer| writer.elements(attr, true));
             }
             AttrKind::DenseResource { key, .. } => {
-                self.enclosed("dense_resource<", ">", |writer| {
-                    writer.keyword_or_string(writer.context.name_text(*key))
-                });
+                let key = self.context.name_text(*key);
+                self.blobs.iter_mut().for_each(|blobs| blobs.push(key.into()));
+                self.enclosed("dense_resource<", ">", |writer| writer.keyword_or_string(key));
             }
             AttrKind::Sparse { indices, values, .. } => {
                 self.enclosed("sparse<", ">", |writer| writer.sparse(*indices, *values))

@@ -11,6 +11,7 @@ mod names;
 mod ops;
 mod parts;
 mod regions;
+mod resources;
 mod stems;
 mod types;
 mod writer;
@@ -22,9 +23,10 @@ use cache::{BLOCK, Cache, Cached};
 pub(crate) use regions::RegionStyle;
 pub(super) use stems::is_printers_alias;
 pub(super) use types::is_pretty_data;
-use writer::Writer;
+use writer::{Sink, Writer};
 
 use crate::dialect::Stencils;
+use crate::location::Fusions;
 use crate::{Attr, Dict, Module, Name, Op, Type};
 
 /// How to print a module. The default is custom forms where they are known, and no locations.
@@ -67,6 +69,7 @@ pub(crate) struct Printer<'a> {
     holes: Vec<regions::Hole>,
     /// `None` if locations are written in place.
     location_aliases: Option<aliases::LocationAliases>,
+    fusions: Fusions,
     indent: usize,
     pub(crate) stencils: Stencils,
 }
@@ -99,6 +102,7 @@ impl<'a> Printer<'a> {
             styles: Vec::new(),
             holes: Vec::new(),
             location_aliases: None,
+            fusions: Fusions::default(),
             indent: 0,
             stencils: Stencils::default(),
         }
@@ -208,34 +212,19 @@ impl<'a> Printer<'a> {
         self.out.resize(end, b' ');
     }
 
-    /// Hands the text so far to `sink`, once there is enough of it.
-    #[inline]
-    fn flush_if_full(&mut self, sink: &mut Sink<'_>) -> io::Result<()> {
-        if self.out.len() >= CHUNK
-            && let Some(sink) = sink
-        {
-            // A file system takes whole, aligned chunks in about half the time.
-            let whole = self.out.len() / CHUNK * CHUNK;
-            sink.write_all(&self.out[..whole])?;
-            self.out.drain(..whole);
-        }
-        Ok(())
-    }
-
     fn file(&mut self, sink: &mut Sink<'_>) -> io::Result<()> {
+        self.watch_blobs();
         self.define_leading_aliases();
         self.location_aliases = Some(Default::default());
+        if self.options.locations {
+            self.fusions = Fusions::of_ops_in(self.module, self.module.root());
+        }
         self.tree(self.module.root(), sink)?;
         self.put("\n");
         self.define_location_aliases(sink)?;
         self.resource_section(sink)
     }
 }
-
-/// Where full chunks go. With `None`, all text stays in the buffer.
-type Sink<'a> = Option<&'a mut dyn io::Write>;
-
-const CHUNK: usize = 64 << 10;
 
 impl Module {
     /// Writes the module as MLIR text, in chunks of about 64 KiB.

@@ -47,11 +47,13 @@ impl<'a> Writer<'a> {
         loop {
             let found = parts.split_first(rest).filter(|_| !matches!(self.parts, PartStyle::References));
             let Some((before, part, after)) = found else {
+                self.note_blobs_in(rest);
                 self.put(rest);
                 let Some(next) = outer.pop() else { return };
                 rest = next;
                 continue;
             };
+            self.note_blobs_in(before);
             self.put(before);
             rest = after;
             if let Some(number) = self.number_part(part) {

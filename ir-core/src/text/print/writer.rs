@@ -1,5 +1,7 @@
 //! The buffer that text goes to, and the tokens that need more than copying.
 
+use std::io;
+
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 
@@ -56,6 +58,11 @@ impl Packed {
     }
 }
 
+/// Where full chunks go. With `None`, all text stays in the buffer.
+pub(super) type Sink<'a> = Option<&'a mut dyn io::Write>;
+
+const CHUNK: usize = 64 << 10;
+
 /// Writes names, numbers, types and attributes. What it holds is always UTF-8.
 pub(crate) struct Writer<'a> {
     pub(super) context: &'a Context,
@@ -65,6 +72,8 @@ pub(crate) struct Writer<'a> {
     /// While this is set, each affine map and set that is written gets an alias, and is listed by its kind.
     pub(super) discovered: Option<[Vec<Attr>; 2]>,
     pub(super) parts: PartStyle,
+    /// While this is set, the key of each blob that is written is added to it.
+    pub(super) blobs: Option<Vec<Box<str>>>,
     depth: usize,
 }
 
@@ -76,6 +85,7 @@ impl<'a> Writer<'a> {
             aliases: HashMap::new(),
             discovered: None,
             parts: PartStyle::written_out(context),
+            blobs: None,
             depth: 0,
         }
     }
@@ -93,6 +103,20 @@ impl<'a> Writer<'a> {
     #[inline]
     pub(crate) fn put(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
+    }
+
+    /// Hands the text so far to `sink`, once there is enough of it.
+    #[inline]
+    pub(super) fn flush_if_full(&mut self, sink: &mut Sink<'_>) -> io::Result<()> {
+        if self.out.len() >= CHUNK
+            && let Some(sink) = sink
+        {
+            // A file system takes whole, aligned chunks in about half the time.
+            let whole = self.out.len() / CHUNK * CHUNK;
+            sink.write_all(&self.out[..whole])?;
+            self.out.drain(..whole);
+        }
+        Ok(())
     }
 
     /// The length of the text that is still in the buffer, which holds at least the whole of the current op.

@@ -81,7 +81,7 @@ fn an_empty_block_differs_from_none() {
 
 #[test]
 fn resources_are_kept() {
-    let text = "module {\n}\n\n{-#\n  dialect_resources: {\n    builtin: {\n      a: \"0x0100000002\",\n      \"b c\": \"0x01000000\"\n    \
+    let text = "module attributes {t.a = dense_resource<a> : tensor<1xi8>, t.b = #t.b<dense_resource<\"b c\">>} {\n}\n\n{-#\n  dialect_resources: {\n    builtin: {\n      a: \"0x0100000002\",\n      \"b c\": \"0x01000000\"\n    \
                 }\n  },\n  external_resources: {\n    one: {\n      x: true\n    },\n    two: {\n      y: \"z\"\n    }\n  }\n#-}\n";
     assert_eq!(custom(text), text);
     assert!(custom("%0 = pdl.type\n{-# external_resources: {a: {b: true}} #-}").contains("b: true"));
@@ -159,4 +159,15 @@ fn output_comes_in_chunks() {
     assert!(chunks.0.len() > 2 && chunks.0.iter().all(|chunk| chunk.len() < 66 << 10));
     assert_eq!(chunks.0.concat(), generic(&text).into_bytes());
     assert!(module.print(&options, &mut &mut [0; 10][..]).is_err());
+}
+
+#[test]
+fn a_blob_that_nothing_mentions_is_dropped() {
+    let section =
+        "{-# dialect_resources: {builtin: {a: \"0x0100000001\", b: \"0x0100000002\", a: \"0x0100000003\"}} #-}";
+    assert_eq!(custom(&format!("#unused = dense_resource<a> : tensor<1xi8>\n{section}")), "module {\n}\n");
+    let text = custom(&format!(
+        "\"t.a\"() {{a = dense_resource<a> : tensor<1xi8>, b = \"dense_resource<b>\"}} : () -> ()\n{section}"
+    ));
+    assert!(text.ends_with("builtin: {\n      a: \"0x0100000003\"\n    }\n  }\n#-}\n"), "{text}");
 }

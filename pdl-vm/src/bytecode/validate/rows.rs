@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::{Fault, ensure};
 use crate::bytecode::container::Section;
-use crate::bytecode::tables::{ABSENT, CREATES, SIGHT_SHIFT, Word, number};
+use crate::bytecode::tables::{ABSENT, CPP_BODY, CREATES, SIGHT_SHIFT, Word, number};
 use crate::bytecode::{ListId, Tables, Typing};
 
 type RowFault = (Section, usize, Fault);
@@ -56,7 +56,8 @@ pub(super) fn check(tables: &Tables<'_>) -> Result<(), RowFault> {
         string(name).and(pattern(user)).and(place(at))
     })?;
     each(Section::Calls, tables.calls, |[name, arguments, results, user, at]| {
-        list(arguments).and(list(results)).and(string(name)).and(pattern(user)).and(place(at))
+        let name = number(name) & if tables.version > 1 { !CPP_BODY } else { u32::MAX };
+        list(arguments).and(list(results)).and(string(&name.to_le_bytes())).and(pattern(user)).and(place(at))
     })?;
     each(Section::Patterns, tables.patterns, |[rank, _, flags]| {
         ensure(
