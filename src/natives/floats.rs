@@ -127,7 +127,7 @@ pub(super) fn negate(context: &mut Context, attr: Attr) -> Option<Attr> {
 }
 
 /// The predicates of `arith.cmpf`, in the order of their numbers.
-const PREDICATES: [&str; 16] =
+pub(super) const PREDICATES: [&str; 16] =
     ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"];
 
 fn order<F: Float>(lhs: Real, rhs: Real) -> Option<Ordering> {

@@ -280,7 +280,7 @@ pub(super) fn resize(context: &mut Context, attr: Attr, to: Type, signed: bool, 
 }
 
 /// The predicates of `arith.cmpi`, in the order of their numbers.
-const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+pub(super) const PREDICATES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 /// For each predicate, the one that holds with the operands swapped.
 pub(super) const SWAPPED: [u8; 10] = [0, 1, 4, 5, 2, 3, 8, 9, 6, 7];
 /// For each predicate, the one that holds where it does not.

@@ -11,6 +11,7 @@
 mod containers;
 mod floats;
 mod integers;
+mod literals;
 mod ops;
 mod reference;
 mod scalars;
@@ -27,6 +28,7 @@ pub use reference::{Description, descriptions, markdown_tables, pdll_declaration
 pub fn standard() -> Natives<'static, Module> {
     let mut natives = Natives::new();
     table::register(&mut natives);
-    natives.promise_stateless();
+    literals::declare(&mut natives);
+    natives.promise_stateless().mark_standard();
     natives
 }

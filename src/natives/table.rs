@@ -12,7 +12,7 @@ use pdlvm_ir::{Attr, Module, Op, Type, TypeKind, Value};
 
 use super::floats::Binary as F;
 use super::integers::{Binary as I, SIGNED, UNSIGNED, Unary};
-use super::{containers, floats, integers, ops, scalars, types};
+use super::{containers, floats, integers, literals, ops, scalars, types};
 
 /// What the table says of a native in words.
 pub(super) struct Row {
@@ -194,7 +194,7 @@ table! {
     }
     "Flags" {
         has_flag(flags: Attr, name: Attr) "The set has this flag. `#arith.fastmath<fast>` has `contract`."
-            |cx| cx.string_value(name).and_then(|name| cx.has_flag(flags, name)) == Some(true);
+            |cx| literals::has_flag(cx, flags, name);
         flags_intersect(a: Attr, b: Attr) "The flags that both sets have."
             |cx| cx.intersect_flags(a, b);
         int_breaks_flags(flags: Attr, name: Attr, a: Attr, b: Attr)

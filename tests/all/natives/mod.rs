@@ -1,5 +1,7 @@
 //! The standard natives. Those that rewrite are in `tests/cases/natives` and `tests/cases/convert`.
 
+mod literals;
+
 use pdlvm::ir::{Context, Module, TypeKind};
 use pdlvm::natives::{Description, descriptions, markdown_tables, pdll_declarations, standard};
 use pdlvm::vm::{Entity, Kind, Matcher, Program};
