@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::failure::Outcome;
 use super::matches::{pattern_json, place_json};
-use super::output;
+use super::output::Output;
 use super::patterns::{Model, PatternOptions, Patterns};
 use super::session::Session;
 
@@ -54,7 +54,7 @@ impl Check {
         if self.json {
             let warnings: Vec<Value> = findings.iter().map(|finding| finding_json(finding, &model)).collect();
             let report = json!({ "checked": model.patterns.len(), "only_linked": model.opaque, "warnings": warnings });
-            output::write(None, |out| writeln!(out, "{report:#}"))?;
+            Output::result(session, None)?.write(|out| writeln!(out, "{report:#}"))?;
         } else {
             for Finding { lint, diagnostic, .. } in &findings {
                 session.report(&diagnostic.clone().with_code(lint.name()));

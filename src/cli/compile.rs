@@ -7,7 +7,7 @@ use clap::Args;
 use pdlvm_compiler::{Compiler, Diagnostic};
 
 use super::failure::{Failure, Outcome};
-use super::output;
+use super::output::Output;
 use super::patterns::{PatternFile, PatternOptions, add_source};
 use super::print::leave_to_the_system;
 use super::reading::{has_extension, name_of};
@@ -36,7 +36,7 @@ impl Compile {
         if self.output.is_none() && io::stdout().is_terminal() {
             return Err(Failure::usage("bytecode is not for a terminal", "name a file, as in `-o patterns.pdlbc`"));
         }
-        self.options.protect(&self.patterns, self.output.as_deref(), "name another file after `-o`")?;
+        let output = Output::result(session, self.output.as_deref())?;
         if let ([_, .., last], None) = (&self.patterns[..], &self.output)
             && has_extension(last, "pdlbc")
         {
@@ -53,7 +53,7 @@ impl Compile {
             Ok(compiler.finish()?)
         })?;
         leave_to_the_system(compiler);
-        output::write(self.output.as_deref(), |out| out.write_all(&bytecode))
+        output.write(|out| out.write_all(&bytecode))
     }
 
     fn add(&self, session: &Session, compiler: &mut Compiler, path: &Path) -> Outcome {

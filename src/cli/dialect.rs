@@ -8,10 +8,12 @@ use pdl_vm::counted;
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{ImportError, ImportedOp};
 
-use super::external::{External, path_argument};
+use super::external::{External, is_on_path, path_argument};
 use super::failure::Outcome;
+use super::files::Content;
+use super::output::Output;
+use super::reading;
 use super::session::Session;
-use super::{output, reading};
 
 const TBLGEN: &str = "llvm-tblgen";
 const TBLGEN_22: &str = "llvm-tblgen-22";
@@ -61,7 +63,8 @@ impl Dialect {
 
 impl Import {
     fn run(self, session: &Session) -> Outcome {
-        let input = reading::read_text(session, &self.input)?;
+        let output = Output::result(session, self.output.as_deref())?;
+        let input = reading::read_text(session, &self.input, Content::Dialect)?;
         let json = if input.text().trim_start().starts_with('{') { input } else { self.dump_json(&input)? };
         let import = pdlvm_ir::Import::from_tblgen_json(json.text()).map_err(|error| match error {
             ImportError::Json { offset, .. } => Diagnostic::error(&error).at(&json, offset..offset, ""),
@@ -71,7 +74,7 @@ impl Import {
             let message = format!("`{}` defines no ops", reading::name_of(&self.input));
             return Err(Diagnostic::error(message).with_help("import the file with the ops, usually `…Ops.td`").into());
         }
-        output::write(self.output.as_deref(), |out| out.write_all(import.text().as_bytes()))?;
+        output.write(|out| out.write_all(import.text().as_bytes()))?;
         session.report(&self.report(&import));
         Ok(())
     }
@@ -117,9 +120,4 @@ impl Import {
             report.with_help("the others work in generic form; `--list-gaps` says what each lacks")
         }
     }
-}
-
-fn is_on_path(program: &str) -> bool {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
 }

@@ -3,12 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use pdlvm_compiler::Diagnostic;
 
 use super::failure::{Outcome, reason};
+use super::files::Content;
 use super::reading::read_limited;
+use super::session::Session;
 
 /// Debian and Ubuntu put LLVM's version after each program's name.
 const VERSION_SUFFIX: &str = "-22";
@@ -35,11 +37,49 @@ pub(crate) fn path_argument(path: &Path) -> PathBuf {
     }
 }
 
+pub(crate) fn is_on_path(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+/// Notes each file that a rule for make, as LLVM's tools write one with `-d`, lists after its target.
+pub(crate) fn note_includes(session: &Session, depfile: &Path) -> Outcome {
+    let rule = std::fs::read_to_string(depfile).unwrap_or_default();
+    let mut name = String::new();
+    // Spaces in a name are not quoted, so words are joined until they name a file.
+    for word in rule.split_once(": ").map_or("", |rule| rule.1).trim_end().split_inclusive(' ') {
+        name += word;
+        if Path::new(name.trim_end()).is_file() {
+            session.files.note_read(Path::new(std::mem::take(&mut name).trim_end()), Content::Included)?;
+        }
+    }
+    Ok(())
+}
+
 impl External<'_> {
     /// Runs the program to its end, with `stdin` as its standard input.
     ///
     /// If it fails, the message says that it failed `doing` something (such as "to read `a.mlir`"), with its own words.
     pub(crate) fn run(&self, arguments: &[&OsStr], stdin: &[u8], doing: &str) -> Outcome<Written> {
+        self.run_on(arguments, ("<stdin>", stdin), doing)
+    }
+
+    /// Like [`Self::run`], where the standard input is the content of a file that the program's words are to name.
+    pub(crate) fn run_on(&self, arguments: &[&OsStr], (name, stdin): (&str, &[u8]), doing: &str) -> Outcome<Written> {
+        let (status, mut written) = self.try_run(arguments, stdin)?;
+        written.stderr = written.stderr.replace("<stdin>:", &format!("{name}:"));
+        if status.success() {
+            return Ok(written);
+        }
+        let diagnostic = Diagnostic::error(format!("`{}` failed {doing} ({status})", self.program.display()));
+        Err(match written.stderr.trim_end() {
+            "" => diagnostic.into(),
+            words => diagnostic.with_note(words).into(),
+        })
+    }
+
+    /// Runs the program to its end, whatever its exit status.
+    pub(crate) fn try_run(&self, arguments: &[&OsStr], stdin: &[u8]) -> Outcome<(ExitStatus, Written)> {
         let name = self.program.display();
         let cannot_run = |error: io::Error| match error.kind() {
             ErrorKind::NotFound => {
@@ -49,16 +89,7 @@ impl External<'_> {
         };
         let mut child = self.start(arguments).map_err(cannot_run)?;
         let written = exchange(&mut child, stdin);
-        let status = child.wait().map_err(cannot_run)?;
-        let written = written.map_err(cannot_run)?;
-        if status.success() {
-            return Ok(written);
-        }
-        let diagnostic = Diagnostic::error(format!("`{name}` failed {doing} ({status})"));
-        Err(match written.stderr.trim_end() {
-            "" => diagnostic.into(),
-            words => diagnostic.with_note(words).into(),
-        })
+        Ok((child.wait().map_err(cannot_run)?, written.map_err(cannot_run)?))
     }
 
     fn start(&self, arguments: &[&OsStr]) -> io::Result<Child> {

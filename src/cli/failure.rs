@@ -45,6 +45,14 @@ impl Failure {
         failures.into_iter().reduce(merge).map_or(Ok(()), Err)
     }
 
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    pub(crate) fn is_wrong_usage(&self) -> bool {
+        self.exit == Exit::Usage
+    }
+
     /// Adds a last message.
     pub(crate) fn and(mut self, diagnostic: Diagnostic) -> Self {
         self.diagnostics.push(diagnostic);

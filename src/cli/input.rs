@@ -1,162 +1,175 @@
 //! Reads INPUT into verified IR, and points at its ops in messages.
 
-use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::Args;
 use pdl_vm::Place;
 use pdlvm_compiler::{Diagnostic, Source};
-use pdlvm_ir::{Location, Module, VerifyError};
+use pdlvm_ir::{Location, Module, Op, VerifyError};
 
-use super::external::{External, path_argument};
 use super::failure::{Failure, Outcome};
-use super::reading::{decode, is_standard_stream, name_of, read_bytes, read_text};
+use super::files::Content;
+use super::reading::{read_bytes, read_text};
 use super::session::Session;
 use super::timings::Step;
-
-/// What starts the line between two parts of a split file.
-pub(super) const SEPARATOR: &str = "// -----";
+use super::via::Origin;
+use super::{expectations, split};
 
 /// The options of every command that takes INPUT.
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputOptions {
-    /// Have your own mlir-opt read the input and print the result, for syntax that only it knows
-    #[arg(long, value_name = "PROGRAM")]
-    pub(super) via: Option<OsString>,
     /// Treat each part between `// -----` lines as an input of its own
     #[arg(long)]
     pub(super) split_input_file: bool,
+    /// Succeed only if the errors are those that the input's `expected-error` comments name
+    #[arg(long)]
+    verify_diagnostics: bool,
     /// Accepted as in mlir-opt; ops of unknown dialects are always allowed
     #[arg(long)]
     allow_unregistered_dialect: bool,
 }
 
-impl InputOptions {
-    /// Gives `visit` the input at `path`, or each of its parts. One part's failure does not stop the others.
-    pub(crate) fn each_part(&self, session: &Session, path: &Path, mut visit: impl FnMut(Input) -> Outcome) -> Outcome {
-        let source = session.timings.time(Step::Parse, || self.read(session, path))?;
-        let mut load = |part| visit(Input::load(session, part, self.via.is_some())?);
-        if !self.split_input_file {
-            return load(source);
-        }
-        Failure::any(parts(&source).filter_map(|part| load(part).err()))
-    }
-
-    fn read(&self, session: &Session, path: &Path) -> Outcome<Source> {
-        let Some(program) = &self.via else { return read_text(session, path) };
-        // The program opens a plain file itself, so that its messages and locations have the file's name. To it,
-        // `/dev/stdin` would mean something else.
-        let (file, stdin) = match is_standard_stream(path) || path == "/dev/stdin" || !path.is_file() {
-            true => ("-".into(), read_bytes(session, path)?),
-            false => (path_argument(path), Vec::new()),
-        };
-        let arguments = [file.as_os_str(), "--mlir-print-op-generic".as_ref(), "--mlir-print-debuginfo".as_ref()];
-        let text = self.run_via(program, &arguments, &stdin, &format!("to read `{}`", name_of(path)))?;
-        decode(&format!("{} (via {})", name_of(path), program.display()), text)
-    }
-
-    /// What the `--via` program prints.
-    pub(super) fn run_via(&self, program: &OsStr, arguments: &[&OsStr], stdin: &[u8], doing: &str) -> Outcome<Vec<u8>> {
-        let how_to_get = "`--via` takes the name or path of an mlir-opt; Debian's package mlir-22-tools has one";
-        let split = self.split_input_file.then_some("--split-input-file");
-        let flags = split.into_iter().chain(["--allow-unregistered-dialect"]).map(OsStr::new);
-        let arguments: Vec<&OsStr> = flags.chain(arguments.iter().copied()).collect();
-        Ok(External { program, how_to_get }.run(&arguments, stdin, doing)?.stdout)
-    }
+/// How the parts of an input ended, if none failed unexpectedly.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Parts {
+    AllSucceeded,
+    SomeFailedAsExpected,
 }
 
-/// The parts between separators. Blank lines stand in for what precedes each, so that places are those in the file.
-fn parts(whole: &Source) -> impl Iterator<Item = Source> {
-    let mut lines = whole.text().split_inclusive('\n');
-    let mut lines_before = Some(0);
-    std::iter::from_fn(move || {
-        let before = lines_before.take()?;
-        let mut text = "\n".repeat(before);
-        for (number, line) in (1..).zip(&mut lines) {
-            if line.trim_start().starts_with(SEPARATOR) {
-                lines_before = Some(before + number);
-                break;
+impl InputOptions {
+    /// Gives `visit` the input at `path`, or each of its parts. One part's failure does not stop the others.
+    pub(crate) fn each_part(
+        &self,
+        session: &Session,
+        path: &Path,
+        mut visit: impl FnMut(Input) -> Outcome,
+    ) -> Outcome<Parts> {
+        let (parts, mut ending) =
+            (session.timings.time(Step::Parse, || self.read(session, path))?, Parts::AllSucceeded);
+        let failures = parts.into_iter().filter_map(|(source, origin)| {
+            let written = origin.as_ref().and_then(|origin| origin.written.clone()).unwrap_or_else(|| source.clone());
+            let outcome = Input::load_from(session, source, origin).and_then(&mut visit);
+            if outcome.is_err() {
+                ending = Parts::SomeFailedAsExpected;
             }
-            text.push_str(line);
-        }
-        Some(Source::new(whole.name(), text))
-    })
+            if self.verify_diagnostics { expectations::check(&written, outcome) } else { outcome }.err()
+        });
+        Failure::any(failures).map(|()| ending)
+    }
+
+    fn read(&self, session: &Session, path: &Path) -> Outcome<Vec<(Source, Option<Arc<Origin>>)>> {
+        let Some(via) = &session.via else {
+            let parts = split::parts(&read_text(session, path, Content::Input)?, self.split_input_file);
+            return Ok(parts.into_iter().map(|part| (part, None)).collect());
+        };
+        let parts = via.read(session, path, read_bytes(session, path, Content::Input)?, self.split_input_file)?;
+        Ok(parts.into_iter().map(|origin| (origin.generic.clone(), Some(Arc::new(origin)))).collect())
+    }
 }
 
 /// Valid IR, and the text that it was read from.
 pub(crate) struct Input {
     pub(crate) source: Source,
     pub(crate) module: Module,
-    /// Whether another program printed the text, so that the user's own places are those in its `loc(...)`.
-    is_reprinted: bool,
+    pub(crate) places: Places,
 }
 
 /// Tells where things are in the user's file, and can be kept while the module changes.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Places {
-    is_reprinted: bool,
+    /// Present if the text is what another program made of that file.
+    origin: Option<Arc<Origin>>,
 }
 
 impl Places {
-    pub(crate) fn of(self, module: &Module, location: Location) -> Option<Place> {
-        self.original(module, location).or_else(|| {
-            let position = module.source_position(module.source_offset(location)?);
+    pub(crate) fn of(&self, module: &Module, location: Location) -> Option<Place> {
+        let offset = module.source_offset(location)?;
+        self.origin.as_ref().and_then(|origin| origin.place(offset)).or_else(|| {
+            let position = module.source_position(offset);
             Some(Place::new(module.source_name(), position.line, position.column))
         })
     }
+}
 
-    fn original(self, module: &Module, location: Location) -> Option<Place> {
-        let (file, position) = self.is_reprinted.then(|| module.written_position(location))??;
-        Some(Place::new(file, position.line, position.column))
+/// Why IR is invalid, in the words of pdlvm's verifier or of the `--via` program's.
+pub(crate) struct Invalidity {
+    pub(crate) op: Op,
+    /// Another op that the message speaks of.
+    pub(crate) related: Option<Op>,
+    pub(crate) message: String,
+}
+
+impl From<VerifyError> for Invalidity {
+    fn from(error: VerifyError) -> Self {
+        let related = error.related().filter(|&related| related != error.op());
+        Self { op: error.op(), related, message: error.message().to_owned() }
     }
 }
 
 impl Input {
     /// `module`, which was parsed from `source`.
     pub(crate) fn new(source: Source, module: Module) -> Self {
-        Self { source, module, is_reprinted: false }
+        Self { source, module, places: Places { origin: None } }
     }
 
-    pub(crate) fn load(session: &Session, source: Source, is_reprinted: bool) -> Outcome<Self> {
-        let parsed =
-            session.timings.time(Step::Parse, || Module::parse(session.context(), source.name(), source.text()));
+    pub(crate) fn load(session: &Session, source: Source) -> Outcome<Self> {
+        Self::load_from(session, source, None)
+    }
+
+    /// What the `--via` program has read.
+    pub(crate) fn load_generic(session: &Session, origin: Origin) -> Outcome<Self> {
+        Self::load_from(session, origin.generic.clone(), Some(Arc::new(origin)))
+    }
+
+    fn load_from(session: &Session, source: Source, origin: Option<Arc<Origin>>) -> Outcome<Self> {
+        let parsed = session.timings.time(Step::Parse, || source.parse(session.context()));
         let module = parsed.map_err(|error| Diagnostic::from_parse_error(&source, &error))?;
-        let input = Self { source, module, is_reprinted };
-        input.verify(session).map_err(|error| input.point_at_fault(Diagnostic::error(error.message()), &error))?;
+        let input = Self { source, module, places: Places { origin } };
+        input.verify(session).map_err(|fault| input.point_at_fault(Diagnostic::error(&fault.message), &fault))?;
         Ok(input)
     }
 
     /// The IR as it was before any rewrite, with the handles that it had then.
     pub(crate) fn reload(&self, session: &Session) -> Outcome<Self> {
-        Self::load(session, self.source.clone(), self.is_reprinted)
+        Self::load_from(session, self.source.clone(), self.places.origin.clone())
     }
 
-    pub(crate) fn verify(&self, session: &Session) -> Result<(), VerifyError> {
-        session.timings.time(Step::Verify, || self.module.verify())
+    pub(crate) fn verify(&self, session: &Session) -> Result<(), Invalidity> {
+        Ok(session.timings.time(Step::Verify, || self.module.verify())?)
+    }
+
+    /// Asks the `--via` program, if there is one, whether the IR is valid.
+    pub(crate) fn verify_via(&mut self, session: &Session) -> Result<(), Invalidity> {
+        match session.via.as_ref().and_then(|via| via.find_fault(session, &mut self.module)) {
+            Some((op, message)) => Err(Invalidity { op, related: None, message }),
+            None => Ok(()),
+        }
     }
 
     /// Where in the user's file `location` is.
     pub(crate) fn place(&self, location: Location) -> Option<Place> {
-        self.places().of(&self.module, location)
-    }
-
-    pub(crate) fn places(&self) -> Places {
-        Places { is_reprinted: self.is_reprinted }
+        self.places.of(&self.module, location)
     }
 
     /// Points at the op that `location` comes from.
     pub(crate) fn point(&self, diagnostic: Diagnostic, location: Location, label: &str) -> Diagnostic {
-        match self.places().original(&self.module, location) {
-            Some(place) => diagnostic.at_place(&place, label),
-            None => diagnostic.at_op(&self.source, &self.module, location, label),
+        let origin = self.places.origin.as_ref().zip(self.module.source_offset(location));
+        let Some((origin, place)) = origin.and_then(|(origin, offset)| Some((origin, origin.place(offset)?))) else {
+            return diagnostic.at_op(&self.source, &self.module, location, label);
+        };
+        let written = origin.written.as_ref().filter(|written| written.name() == place.file);
+        match written.and_then(|written| Some((written, written.offset(place.line, place.column)?))) {
+            Some((written, offset)) => diagnostic.at(written, offset..offset, label),
+            None => diagnostic.at_place(&place, label),
         }
     }
 
-    /// Points at the ops that `error` speaks of.
-    pub(super) fn point_at_fault(&self, diagnostic: Diagnostic, error: &VerifyError) -> Diagnostic {
-        let diagnostic = self.point(diagnostic, self.module.location(error.op()), "");
-        let Some(related) = error.related().filter(|&related| related != error.op()) else { return diagnostic };
+    /// Points at the ops that `fault` speaks of.
+    pub(super) fn point_at_fault(&self, diagnostic: Diagnostic, fault: &Invalidity) -> Diagnostic {
+        let diagnostic = self.point(diagnostic, self.module.location(fault.op), "");
+        let Some(related) = fault.related else { return diagnostic };
         let label = format!("the `{}` in question", self.module.op_name_text(related));
         self.point(diagnostic, self.module.location(related), &label)
     }

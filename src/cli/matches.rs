@@ -11,10 +11,11 @@ use serde_json::{Value, json};
 use super::apply::driver_failure;
 use super::failure::Outcome;
 use super::input::InputOptions;
+use super::output::Output;
+use super::panics;
 use super::patterns::PatternOptions;
 use super::session::Session;
 use super::timings::Step;
-use super::{output, panics};
 
 /// List the best pattern at each op that has one, and rewrite nothing
 #[derive(Args)]
@@ -48,6 +49,7 @@ struct Row {
 
 impl Match {
     pub(super) fn run(self, session: &Session) -> Outcome {
+        let output = Output::result(session, self.output.as_deref())?;
         let patterns = self.pattern_options.load(session, Some(&self.patterns))?;
         let (mut count, mut rows) = (0, Vec::new());
         self.input_options.each_part(session, &self.input, |mut input| {
@@ -72,7 +74,7 @@ impl Match {
         })?;
         session.timings.set_matched_ops(count);
         session.timings.time(Step::Print, || {
-            output::write(self.output.as_deref(), |out| match (self.json, self.count) {
+            output.write(|out| match (self.json, self.count) {
                 (false, false) => rows.iter().try_for_each(|row| row.write(out)),
                 (false, true) => writeln!(out, "{count}"),
                 (true, false) => write_json(&rows, out),

@@ -10,9 +10,11 @@ mod check;
 mod compile;
 mod dialect;
 mod disasm;
+mod expectations;
 mod explain;
 mod external;
 mod failure;
+mod files;
 mod fuzz;
 mod input;
 mod matches;
@@ -25,11 +27,14 @@ mod print;
 mod reading;
 mod session;
 mod spelling;
+mod split;
 mod timings;
+mod via;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use pdl_vm::Natives;
@@ -37,7 +42,10 @@ use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::Module;
 
 use failure::Outcome;
+use files::{Content, Purpose};
+use output::Output;
 use session::{AddNatives, Session};
+use via::Via;
 
 /// A compiler and virtual machine for MLIR's pattern language, PDL.
 #[derive(Parser)]
@@ -98,7 +106,7 @@ impl Command {
                 // The generator panics if its writer fails, so it gets one that cannot.
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut grammar(), session.program_name(), &mut script);
-                output::write(None, |out| out.write_all(&script))
+                Output::result(session, None)?.write(|out| out.write_all(&script))
             }
         }
     }
@@ -115,6 +123,9 @@ fn with_shared_options(command: clap::Command) -> clap::Command {
     let options = [
         file("dialect").action(ArgAction::Append).help("Load a dialect definition; repeat as needed"),
         file("timings").help("Write the time that each step took, as JSON"),
+        file("via").value_name("PROGRAM").help(
+            "Have your own mlir-opt read, verify and print IR, for syntax that only it knows; quote it with its arguments",
+        ),
     ];
     command
         .args(options.map(|option| option.help_heading("Options of every command")))
@@ -125,6 +136,27 @@ fn with_shared_options(command: clap::Command) -> clap::Command {
 fn shared_values<'a>(matches: &'a ArgMatches, name: &'a str) -> impl Iterator<Item = &'a PathBuf> {
     let levels = std::iter::successors(Some(matches), |level| level.subcommand().map(|(_, inner)| inner));
     levels.flat_map(move |level| level.get_many(name).into_iter().flatten())
+}
+
+/// Whether any command has an option of this name.
+fn has_option(command: &clap::Command, name: &str) -> bool {
+    let is_it = |option: &Arg| {
+        option.get_long() == Some(name) || option.get_all_aliases().is_some_and(|all| all.contains(&name))
+    };
+    ["help", "version"].contains(&name)
+        || command.get_arguments().any(is_it)
+        || command.get_subcommands().any(|inner| has_option(inner, name))
+}
+
+/// Gives a second dash to each option that is spelled with one, as LLVM's tools allow and lit tests do.
+fn add_dashes(grammar: &clap::Command, arguments: &mut [OsString]) {
+    for argument in arguments.iter_mut().skip(1).take_while(|argument| *argument != "--") {
+        let text = argument.to_string_lossy();
+        let name = text.strip_prefix('-').and_then(|rest| rest.split('=').next());
+        if name.is_some_and(|name| has_option(grammar, name)) {
+            *argument = OsString::from_iter(["-".as_ref(), argument.as_os_str()]);
+        }
+    }
 }
 
 /// The whole `pdlvm` command line, to which a tool of your own can add natives and dialects.
@@ -177,9 +209,10 @@ impl CommandLine {
 
     /// Like [`Self::run`], with these arguments. The first is the program's name.
     pub fn run_with(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-        let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+        let (grammar, mut arguments) = (grammar(), Vec::from_iter(arguments.into_iter().map(Into::into)));
+        add_dashes(&grammar, &mut arguments);
         let mut session = Session::new(arguments.clone(), self.natives);
-        let parsed = grammar().try_get_matches_from(arguments);
+        let parsed = grammar.try_get_matches_from(arguments);
         let (arguments, matches) =
             match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
                 Ok(parsed) => parsed,
@@ -189,6 +222,13 @@ impl CommandLine {
                 }
             };
         let outcome = panics::catch("pdlvm", || {
+            let purpose = Purpose { content: "the timings", option: "--timings" };
+            let timings =
+                shared_values(&matches, "timings").last().map(|path| Output::text(&session, Some(path), purpose));
+            let timings = timings.transpose()?;
+            if let Some(command) = shared_values(&matches, "via").last() {
+                session.via = Some(Arc::new(Via::new(command)?));
+            }
             for definition in &self.dialects {
                 session.load_dialect(definition)?;
             }
@@ -197,10 +237,10 @@ impl CommandLine {
                     let error = Diagnostic::error(format!("there is no file `{}`", path.display()));
                     return Err(error.with_help("`--dialect` takes a file that `pdlvm dialect import` wrote").into());
                 }
-                session.load_dialect(&reading::read_text(&session, path)?)?;
+                session.load_dialect(&reading::read_text(&session, path, Content::Dialect)?)?;
             }
             arguments.command.run(&session)?;
-            shared_values(&matches, "timings").last().map_or(Ok(()), |path| session.timings.write(path))
+            timings.map_or(Ok(()), |output| session.timings.write(&output))
         });
         outcome.map_or_else(|failure| failure.report(&session), |()| ExitCode::SUCCESS)
     }

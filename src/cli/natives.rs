@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::Args;
 
 use super::failure::Outcome;
-use super::output;
+use super::output::Output;
 use super::session::Session;
 use crate::natives::{descriptions, pdll_declarations};
 
@@ -20,10 +20,8 @@ pub(super) struct ListNatives {
 
 impl ListNatives {
     pub(super) fn run(self, session: &Session) -> Outcome {
-        output::write(
-            None,
-            |out| if self.pdll { out.write_all(pdll_declarations().as_bytes()) } else { list(session, out) },
-        )
+        Output::result(session, None)?
+            .write(|out| if self.pdll { out.write_all(pdll_declarations().as_bytes()) } else { list(session, out) })
     }
 }
 

@@ -12,8 +12,9 @@ use pdlvm_compiler::{Compiler, Diagnostic, Source};
 use pdlvm_ir::Module;
 
 use super::failure::{Exit, Failure, Outcome};
+use super::files::Content;
 use super::pdll::PdllOptions;
-use super::reading::{decode, has_extension, is_standard_stream, name_of, read_bytes};
+use super::reading::{MLIR_BYTECODE, decode, has_extension, name_of, read_bytes};
 use super::session::Session;
 use super::timings::Step;
 use crate::shipped;
@@ -50,29 +51,15 @@ impl PatternOptions {
             let error = Diagnostic::error(format!("there is no file `{name}`"));
             return Err(error.with_help(format!("the set that ships with pdlvm is `std:{name}`")).into());
         }
-        let bytes = read_bytes(session, path)?;
+        let bytes = read_bytes(session, path, Content::Patterns)?;
         // The name and half of the magic number count too, so that a damaged file is reported as damaged bytecode.
         if bytes.starts_with(&MAGIC[..4]) || has_extension(path, "pdlbc") {
             return Ok(PatternFile::Bytecode(bytes));
         }
-        decode(&name_of(path), bytes).map(PatternFile::Text)
-    }
-
-    /// Refuses `outputs` that would replace one of the sets at `paths` or of `--with`. `help` says what to do instead.
-    pub(crate) fn protect<'a>(
-        &self,
-        paths: &[PathBuf],
-        outputs: impl IntoIterator<Item = &'a Path>,
-        help: &str,
-    ) -> Outcome {
-        let file = |path: &Path| (!is_standard_stream(path) && path.is_file()).then(|| path.canonicalize().ok())?;
-        let targets: Vec<PathBuf> = outputs.into_iter().filter_map(file).collect();
-        match paths.iter().chain(&self.with).find(|path| file(path).is_some_and(|file| targets.contains(&file))) {
-            Some(path) => {
-                Err(Failure::usage(format!("the result would overwrite the patterns in `{}`", path.display()), help))
-            }
-            None => Ok(()),
+        if let Some(via) = session.via.as_ref().filter(|_| bytes.starts_with(MLIR_BYTECODE)) {
+            return Ok(PatternFile::Text(via.read(session, path, bytes, false)?.remove(0).generic));
         }
+        decode(&name_of(path), bytes).map(PatternFile::Text)
     }
 
     /// The set at `first`, if any, then those of `--with`.

@@ -3,15 +3,17 @@
 //! That program can report an error, exit with 0 and put a wildcard in place of an attribute. Such patterns rewrite what
 //! they should not, so any error that it prints is a failure here.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use pdlvm_compiler::{Diagnostic, Source};
+use pdlvm_compiler::{CPP_NATIVES, Diagnostic, Source};
 
-use super::external::{External, path_argument};
+use super::external::{External, note_includes, path_argument};
 use super::failure::{Outcome, reason};
-use super::reading::{BYTE_ORDER_MARK, decode, name_of, read_bytes};
+use super::files::Content;
+use super::reading::{BYTE_ORDER_MARK, decode, name_of, read_bytes, rename_stdin};
 use super::session::Session;
 
 const DECLARATIONS: &str = include_str!("../../patterns/natives.pdll");
@@ -32,7 +34,7 @@ impl PdllOptions {
     pub(crate) fn translate(&self, session: &Session, path: &Path) -> Outcome<Source> {
         let name = name_of(path);
         // A file that is missing or is no text gets the same message as any other.
-        let bytes = read_bytes(session, path)?;
+        let bytes = read_bytes(session, path, Content::Patterns)?;
         // The program cannot read a byte order mark, so it gets the text after one on its standard input.
         let is_marked = bytes.starts_with(BYTE_ORDER_MARK);
         let source = decode(&name, bytes)?;
@@ -45,7 +47,7 @@ impl PdllOptions {
 
         let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folders = beside.into_iter().chain(self.include.iter().map(PathBuf::as_path)).chain([standard.path()]);
-        let mut arguments = vec![OsString::from("-x=mlir"), file.into()];
+        let mut arguments = vec![OsString::from(file)];
         arguments.extend(folders.flat_map(|folder| ["-I".into(), path_argument(folder).into()]));
         let program = External {
             program: self.mlir_pdll.as_deref().unwrap_or(OsStr::new("mlir-pdll")),
@@ -53,7 +55,14 @@ impl PdllOptions {
                          `apt install mlir-22-tools`), or name it with `--mlir-pdll PROGRAM`",
         };
         let arguments: Vec<&OsStr> = arguments.iter().map(OsString::as_os_str).collect();
-        let written = program.run(&arguments, stdin.as_bytes(), &format!("to read `{name}`"))?;
+        let run = |first: &[&OsStr]| {
+            program.run_on(&[first, &arguments].concat(), (&name, stdin.as_bytes()), &format!("to read `{name}`"))
+        };
+        // The PDL says neither which natives have a body nor which files were included. The C++ and its depfile do.
+        let [cpp, depfile] = ["patterns.cpp", "patterns.d"].map(|name| standard.path().join(name));
+        run(&["-x=cpp".as_ref(), "-o".as_ref(), cpp.as_ref(), "-d".as_ref(), depfile.as_ref()])?;
+        note_includes(session, &depfile)?;
+        let written = run(&["-x=mlir".as_ref()])?;
 
         let words = written.stderr.trim_end();
         if words.lines().any(is_error) {
@@ -70,16 +79,23 @@ impl PdllOptions {
             session.warn(&Diagnostic::warning(format!("while reading `{name}`")).with_note(words));
         }
         let pdl = decode(&format!("{name} (as PDL)"), written.stdout)?;
-        if !is_marked {
-            return Ok(pdl);
-        }
-        let mut context = session.context();
-        let quoted = context.string_attr(&name);
-        Ok(Source::new(
-            pdl.name(),
-            pdl.text().replace("loc(\"<stdin>\"", &format!("loc({}", context.attr_text(quoted))),
-        ))
+        let pdl = if is_marked { rename_stdin(&pdl, &name) } else { pdl };
+        Ok(with_cpp_natives(pdl, &String::from_utf8_lossy(&std::fs::read(cpp).unwrap_or_default())))
     }
+}
+
+/// `pdl`, whose module lists the natives that the generated `cpp` registers.
+fn with_cpp_natives(pdl: Source, cpp: &str) -> Source {
+    let calls = ["registerConstraintFunction(", "registerRewriteFunction("];
+    let registered = |line| calls.iter().find_map(|call| str::trim_start(line).strip_prefix(call))?.split(',').next();
+    let names = Vec::from_iter(BTreeSet::from_iter(cpp.lines().filter_map(registered)));
+    if names.is_empty() {
+        return pdl;
+    }
+    let opening = format!("module attributes {{{CPP_NATIVES} = [{}]}} {{\n", names.join(", "));
+    let lines =
+        pdl.text().split_inclusive('\n').map(|line| if line.trim_end() == "module {" { &opening } else { line });
+    Source::new(pdl.name(), lines.collect::<String>())
 }
 
 /// Whether a line is `error: ...`, perhaps after a place or a program's name.

@@ -6,12 +6,14 @@ use std::path::Path;
 
 use pdl_vm::bytecode::MAGIC;
 use pdlvm_compiler::{Diagnostic, Source};
+use pdlvm_ir::Context;
 use pdlvm_ir::limits::MAX_TEXT_BYTES;
 
 use super::failure::{Outcome, reason};
+use super::files::Content;
 use super::session::Session;
 
-const MLIR_BYTECODE: &[u8] = b"ML\xefR";
+pub(super) const MLIR_BYTECODE: &[u8] = b"ML\xefR";
 pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Whether `path` stands for standard input or output.
@@ -29,11 +31,12 @@ pub(crate) fn name_of(path: &Path) -> String {
     if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
-pub(crate) fn read_text(session: &Session, path: &Path) -> Outcome<Source> {
-    decode(&name_of(path), read_bytes(session, path)?)
+pub(crate) fn read_text(session: &Session, path: &Path, content: Content) -> Outcome<Source> {
+    decode(&name_of(path), read_bytes(session, path, content)?)
 }
 
-pub(crate) fn read_bytes(session: &Session, path: &Path) -> Outcome<Vec<u8>> {
+pub(crate) fn read_bytes(session: &Session, path: &Path, content: Content) -> Outcome<Vec<u8>> {
+    session.files.note_read(path, content)?;
     let bytes = if is_standard_stream(path) {
         session.claim_stdin()?;
         read_limited(io::stdin().lock(), 0)
@@ -75,14 +78,23 @@ pub(crate) fn decode(name: &str, mut bytes: Vec<u8>) -> Outcome<Source> {
     })
 }
 
+/// `printed`, which a program made from its standard input, with the name of the file that it was given in its locations.
+pub(super) fn rename_stdin(printed: &Source, name: &str) -> Source {
+    let mut context = Context::new();
+    let quoted = context.string_attr(name);
+    Source::new(
+        printed.name(),
+        printed.text().replace("loc(\"<stdin>\"", &format!("loc({}", context.attr_text(quoted))),
+    )
+}
+
 /// What `bytes` are and what to do about it, if they are a known thing other than UTF-8.
 fn other_format(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
     const SAVE_AGAIN: &str = "save it as UTF-8";
     Some(match bytes {
-        _ if bytes.starts_with(MLIR_BYTECODE) => (
-            "MLIR's binary bytecode, not its text",
-            "print it in generic form with `mlir-opt --mlir-print-op-generic`; for an input, `--via mlir-opt` does that",
-        ),
+        _ if bytes.starts_with(MLIR_BYTECODE) => {
+            ("MLIR's binary bytecode, not its text", "have your own mlir-opt read it, with `--via mlir-opt`")
+        }
         _ if bytes.starts_with(&MAGIC) => {
             ("compiled patterns, not text", "PATTERNS goes before INPUT, and `pdlvm disasm` shows compiled patterns")
         }

@@ -1,8 +1,9 @@
-//! What all commands share: dialects, natives, the terminal and the clock. Threads can share a session.
+//! What all commands share: dialects, natives, files, the terminal and the clock. Threads can share a session.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use pdl_vm::Natives;
@@ -10,12 +11,17 @@ use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{Context, Dialects, Module};
 
 use super::failure::{Failure, Outcome};
+use super::files::Files;
 use super::timings::Timings;
+use super::via::Via;
 
 pub(super) type AddNatives = Box<dyn Fn(&mut Natives<'static, Module>) + Sync>;
 
 pub(crate) struct Session {
     pub(crate) timings: Timings,
+    pub(crate) files: Files,
+    /// The program that `--via` names.
+    pub(crate) via: Option<Arc<Via>>,
     program_name: String,
     arguments: Vec<OsString>,
     dialects: Dialects,
@@ -30,6 +36,8 @@ impl Session {
         let name = arguments.first().and_then(|path| Path::new(path).file_stem());
         Self {
             timings: Timings::default(),
+            files: Files::default(),
+            via: None,
             program_name: name.map_or("pdlvm".into(), |name| name.to_string_lossy().into_owned()),
             arguments,
             dialects: Dialects::default(),

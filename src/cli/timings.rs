@@ -1,12 +1,11 @@
 //! The figures behind `--timings`. A step that runs more than once, as for several inputs, gets the sum.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::failure::Outcome;
-use super::output;
+use super::output::Output;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Step {
@@ -63,11 +62,11 @@ impl Timings {
         self.figures().matched_ops = Some(count);
     }
 
-    pub(super) fn write(&self, path: &Path) -> Outcome {
+    pub(super) fn write(&self, output: &Output) -> Outcome {
         let figures = self.figures();
         let times = figures.steps.iter().map(|(step, time)| (step.field(), (time.as_nanos() as f64 / 1e6).into()));
         let counts = figures.matched_ops.map(|count| ("matched_ops", count.into()));
         let object: serde_json::Value = times.chain::<Option<(_, serde_json::Value)>>(counts).collect();
-        output::write(Some(path), |out| writeln!(out, "{object}"))
+        output.write(|out| writeln!(out, "{object}"))
     }
 }

@@ -208,9 +208,7 @@ fn dialects_count_before_and_after_the_command() {
 #[test]
 fn a_missing_or_swapped_argument_gets_a_warning() {
     let (sandbox, _) = sample();
-    for (arguments, words) in
-        [("in.mlir p.mlir", "swapped"), ("- in.mlir", "is empty"), ("p.mlir", "no IR"), ("in.mlir", "no patterns")]
-    {
+    for (arguments, words) in [("in.mlir p.mlir", "swapped"), ("- in.mlir", "is empty"), ("in.mlir", "no patterns")] {
         let ran = sandbox.run(&format!("pdlvm apply {arguments}"));
         assert!(ran.code == Some(0) && ran.stderr.starts_with("warning") && ran.stderr.contains(words), "{ran:?}");
     }

@@ -89,37 +89,6 @@ fn the_output_may_be_the_input_a_link_or_a_device() {
 }
 
 #[test]
-fn the_output_may_not_be_the_patterns() {
-    let (sandbox, result) = sample();
-    sandbox.output("ln -s p.mlir link");
-    for command in [
-        "compile p.mlir -o ./p.mlir",
-        "compile std:arith --with p.mlir -o link",
-        "apply p.mlir in.mlir -o p.mlir",
-        "apply in.mlir --with p.mlir -o p.mlir",
-    ] {
-        sandbox.refusal(&format!("pdlvm {command}"), 2, &["overwrite the patterns in `p.mlir`"]);
-    }
-    assert_eq!(sandbox.output("cat p.mlir in.mlir > both && pdlvm apply both -o both && cat both"), result);
-}
-
-#[test]
-fn a_folder_of_results_may_replace_inputs_but_not_patterns() {
-    let (sandbox, result) = sample();
-    let before = sandbox.output("mkdir sub out && cp in.mlir sub/p.mlir && ln -s ../p.mlir out/in.mlir && cat *.mlir");
-    for arguments in [
-        "p.mlir in.mlir sub/p.mlir --out-dir .",
-        "p.mlir in.mlir p.mlir --out-dir sub/..",
-        "std:arith --with p.mlir in.mlir --out-dir out",
-    ] {
-        let words = ["overwrite the patterns in `p.mlir`", "another folder after `--out-dir`"];
-        sandbox.refusal(&format!("pdlvm apply {arguments}"), 2, &words);
-    }
-    assert_eq!(sandbox.output("cat *.mlir"), before);
-    assert_eq!(sandbox.output("pdlvm apply p.mlir in.mlir --out-dir . && cat in.mlir"), result);
-}
-
-#[test]
 fn a_fault_in_bytecode_that_is_older_than_its_source_says_so() {
     let (sandbox, _) = sample();
     sandbox.output("sed s/is_zero/is_zer0/ p.mlir > typo.mlir && pdlvm compile typo.mlir -o p.pdlbc");

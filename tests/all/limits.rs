@@ -1,4 +1,4 @@
-//! Input past each limit is refused, under a cap on memory and on processor time.
+//! Input past each limit is refused, and large input is handled, under a cap on memory and on processor time.
 
 use pdlvm::ir::limits::{MAX_AFFINE_OPERATORS, MAX_TEXT_BYTES};
 
@@ -125,5 +125,63 @@ fn an_op_that_doubles_its_results_is_stopped_whatever_the_limit_on_rewrites() {
     sandbox.write("p.mlir", doubles).write("in.mlir", "%x = \"t.make\"() : () -> i1");
     for limit in ["", "--max-rewrites 1000"] {
         sandbox.refusal(&capped(&format!("pdlvm apply p.mlir in.mlir {limit}")), 3, &["converge", "@doubles"]);
+    }
+}
+
+/// A `t.link` whose operand is a `t.done` becomes one too, and all stay in use.
+const CHAIN: &str = r#"pdl.pattern : benefit(1) {
+  %t = type  %all = operands
+  %done = operation "t.done"(%all : !pdl.range<value>) -> (%t : !pdl.type)
+  %x = result 0 of %done
+  %root = operation "t.link"(%x : !pdl.value) -> (%t : !pdl.type)
+  rewrite %root { %new = operation "t.done"(%x : !pdl.value) -> (%t : !pdl.type)  replace %root with %new }
+}"#;
+
+// Each of the following takes a second or so. Work that grew with the square of the size would be far past the cap.
+
+#[test]
+#[ignore = "it takes minutes without optimisation"]
+fn a_long_chain_of_fused_locations_is_printed() {
+    const LINKS: usize = 300_000;
+    let link = |at: usize| format!("%{} = \"t.link\"(%{at}) : (i1) -> i1 loc(\"a.c\":{}:1)\n", at + 1, 1 + at % 2);
+    let (sandbox, first) = (Sandbox::new(), "%0 = \"t.done\"() : () -> i1 loc(unknown)\n");
+    sandbox.write("p.mlir", CHAIN);
+    // A module's ops may use later ones, so the chain can also run against the order of printing.
+    for links in [(0..LINKS).map(link).collect::<String>(), (0..LINKS).rev().map(link).collect()] {
+        let text = sandbox
+            .write("in.mlir", links + first)
+            .output(&capped("pdlvm apply p.mlir in.mlir --locations --top-down"));
+        assert_eq!((text.matches("t.done").count(), text.matches("fused[").count()), (LINKS + 1, 1));
+    }
+}
+
+#[test]
+#[ignore = "it takes minutes without optimisation"]
+fn a_file_of_many_parts_keeps_its_lines() {
+    const PARTS: usize = 50_000;
+    let sandbox = Sandbox::new();
+    sandbox.write("good", "\"t.a\"() : () -> ()\n// -----\n".repeat(PARTS)).write("bad", "?\n// -----\n".repeat(PARTS));
+    let last = 2 * PARTS - 1;
+    assert!(
+        sandbox
+            .output(&capped("pdlvm print good --split-input-file --locations"))
+            .contains(&format!("\"good\":{last}:1"))
+    );
+    sandbox.refusal(&capped("pdlvm print bad --split-input-file"), 1, &[&format!("bad:{last}:1")]);
+}
+
+#[test]
+#[ignore = "it takes minutes without optimisation"]
+fn an_op_with_many_results_is_found_dead_once_all_are_unused() {
+    const RESULTS: usize = 1_000_000;
+    let (sandbox, types) = (Sandbox::new(), vec!["i8"; RESULTS].join(", "));
+    sandbox.write("t.dialect", "pdlvm-dialect 1\nop t.many\n  result all: variadic any\n  effects none\n");
+    let user = |at: usize| format!("%u{at} = arith.extsi %r#{at} : i8 to i16\n");
+    for users in [(0..RESULTS).map(user).collect::<String>(), (0..RESULTS).rev().map(user).collect()] {
+        sandbox.write("in.mlir", format!("%r:{RESULTS} = \"t.many\"() : () -> ({types})\n{users}"));
+        assert_eq!(
+            sandbox.output(&capped("pdlvm apply std:arith in.mlir --dialect t.dialect --top-down")),
+            "module {\n}\n"
+        );
     }
 }

@@ -6,6 +6,7 @@ mod integer_model;
 mod manual;
 #[path = "../all/pages.rs"]
 mod pages;
+mod pdll;
 mod random_lowering;
 #[path = "../all/sandbox.rs"]
 mod sandbox;

@@ -11,8 +11,12 @@ use indicatif::ProgressBar;
 use pdlvm_compiler::Diagnostic;
 
 use crate::cli::failure::{Failure, Outcome, reason};
+use crate::cli::files::{Content, Purpose};
+use crate::cli::output::Output;
 use crate::cli::panics;
+use crate::cli::print::Pipeline;
 use crate::cli::reading::{is_standard_stream, name_of};
+use crate::cli::session::Session;
 
 /// That of a main thread, so that what can be read alone can be read here.
 const STACK_SIZE: usize = 8 << 20;
@@ -22,11 +26,16 @@ const NAMED_FAILURES: usize = 10;
 /// An input, and where its result goes.
 pub(super) struct Job<'a> {
     from: &'a Path,
-    pub(super) to: PathBuf,
+    to: Output,
 }
 
 /// Gives each input its own file in `folder`.
-pub(super) fn plan<'a>(inputs: &'a [PathBuf], folder: &Path) -> Outcome<Vec<Job<'a>>> {
+pub(super) fn plan<'a>(
+    session: &Session,
+    pipeline: &Pipeline,
+    inputs: &'a [PathBuf],
+    folder: &Path,
+) -> Outcome<Vec<Job<'a>>> {
     let mut taken = HashMap::new();
     let job = |from: &'a PathBuf| {
         let Some(name) = from.file_name().filter(|_| !is_standard_stream(from)) else {
@@ -35,7 +44,11 @@ pub(super) fn plan<'a>(inputs: &'a [PathBuf], folder: &Path) -> Outcome<Vec<Job<
         };
         let to = folder.join(name);
         match taken.insert(name, from) {
-            None => Ok(Job { from, to }),
+            None => {
+                session.files.note_read(from, Content::Input)?;
+                let purpose = Purpose { option: "--out-dir", ..Purpose::RESULT };
+                Ok(Job { from, to: pipeline.claim(session, Some(&to), purpose, Some(from))? })
+            }
             Some(other) => Err(Failure::usage(
                 format!("`{}` and `{}` would both be written to `{}`", other.display(), from.display(), to.display()),
                 "rewrite them in separate runs, each with its own `--out-dir`",
@@ -50,7 +63,7 @@ pub(super) fn run(
     jobs: &[Job<'_>],
     folder: &Path,
     threads: Option<NonZeroUsize>,
-    rewrite: impl Fn(&Path, &Path) -> Outcome + Sync,
+    rewrite: impl Fn(&Path, &Output) -> Outcome + Sync,
 ) -> Outcome {
     std::fs::create_dir_all(folder).map_err(|error| {
         Diagnostic::error(format!("cannot create the folder `{}`: {}", folder.display(), reason(&error)))

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use pdl_vm::{Listener, Matcher, PatternId};
 use pdlvm_compiler::Diagnostic;
-use pdlvm_ir::{Location, Module, Op, OpTraits, Value, VerifyError};
+use pdlvm_ir::{Location, Module, Op, OpTraits, Value};
 
 use super::DriverOptions;
 use crate::cli::failure::Outcome;
-use crate::cli::input::Input;
+use crate::cli::input::{Input, Invalidity};
 use crate::cli::panics;
 use crate::cli::patterns::Patterns;
 use crate::cli::session::Session;
@@ -20,6 +20,9 @@ pub(crate) struct Invalid {
     pub(crate) diagnostic: Diagnostic,
 }
 
+/// Says whether IR is valid.
+pub(crate) type Verifier = fn(&mut Input, &Session) -> Result<(), Invalidity>;
+
 /// Verifies the rewritten `input`. Only if it is invalid is it rewritten again, to find out who changed what.
 ///
 /// `prepare` does what was done to the input before it was rewritten, and gives the op whose content was rewritten.
@@ -27,16 +30,17 @@ pub(crate) fn verify_result(
     session: &Session,
     patterns: &Patterns,
     driver: &DriverOptions,
-    input: &Input,
+    input: &mut Input,
+    verifier: Verifier,
     prepare: impl FnOnce(&mut Input) -> Outcome<Op>,
 ) -> Outcome<Option<Invalid>> {
-    let Err(error) = input.verify(session) else { return Ok(None) };
+    let Err(error) = verifier(input, session) else { return Ok(None) };
     let (mut again, mut blame) = (input.reload(session)?, Blame::default());
     let root = prepare(&mut again)?;
     let mut matcher = patterns.link(session, &mut again.module, session.natives())?;
     // However this run ends, what counts is whether it leaves the same fault.
     let _ = panics::catch("a native", || Ok(driver.run(&mut matcher, &mut again.module, root, Some(&mut blame))));
-    let (error, input) = blame.recognise((error, input), &again);
+    let (error, input) = blame.recognise((error, input), (verifier(&mut again, session), &again));
     let pattern = blame.culprit(&error).map(|rewrite| rewrite.pattern);
     Ok(Some(Invalid { pattern, diagnostic: blame.explain(&error, input, patterns, &matcher) }))
 }
@@ -114,16 +118,16 @@ impl Blame {
         }
     }
 
-    fn culprit(&self, error: &VerifyError) -> Option<Rewrite> {
+    fn culprit(&self, error: &Invalidity) -> Option<Rewrite> {
         let latest = |touches: &[&HashMap<Op, Rewrite>]| {
-            let ops = [Some(error.op()), error.related()].into_iter().flatten();
+            let ops = [Some(error.op), error.related].into_iter().flatten();
             ops.flat_map(|op| touches.iter().filter_map(move |by_op| by_op.get(&op)))
                 .max_by_key(|it| it.number)
                 .copied()
         };
-        let mut words = error.message().split([' ', '`', ',']);
+        let mut words = error.message.split([' ', '`', ',']);
         let erased_symbol = words.find_map(|word| self.erased_symbols.get(word).copied());
-        let is_about_sight = ["dominate", "isolated from above"].iter().any(|words| error.message().contains(words));
+        let is_about_sight = ["dominate", "isolated from above"].iter().any(|words| error.message.contains(words));
         erased_symbol
             .or_else(|| latest(&[&self.created, &self.changed, &self.disturbed]).filter(|_| !is_about_sight))
             .or_else(|| latest(&[&self.created, &self.changed, &self.rewired, &self.disturbed]))
@@ -131,10 +135,14 @@ impl Blame {
 
     /// The fault in `again`, whose rewriting this heard, if it is the `first` run's. Otherwise a native that looks outside the
     /// IR has made the two runs differ, and nothing is known.
-    fn recognise<'a>(&mut self, first: (VerifyError, &'a Input), again: &'a Input) -> (VerifyError, &'a Input) {
-        let place = |error: &VerifyError, input: &Input| input.place(input.module.location(error.op()));
-        match again.module.verify() {
-            Err(error) if error.message() == first.0.message() && place(&error, again) == place(&first.0, first.1) => {
+    fn recognise<'a>(
+        &mut self,
+        first: (Invalidity, &'a Input),
+        (verdict, again): (Result<(), Invalidity>, &'a Input),
+    ) -> (Invalidity, &'a Input) {
+        let place = |error: &Invalidity, input: &Input| input.module.source_offset(input.module.location(error.op));
+        match verdict {
+            Err(error) if error.message == first.0.message && place(&error, again) == place(&first.0, first.1) => {
                 (error, again)
             }
             _ => {
@@ -147,20 +155,20 @@ impl Blame {
     /// The message for `error` in the rewritten `input`.
     fn explain(
         &self,
-        error: &VerifyError,
+        error: &Invalidity,
         input: &Input,
         patterns: &Patterns,
         matcher: &Matcher<'_, Module>,
     ) -> Diagnostic {
         let Some(culprit) = self.culprit(error) else {
-            return input.point_at_fault(Diagnostic::error(format!("the patterns left invalid IR: {error}")), error);
+            return input
+                .point_at_fault(Diagnostic::error(format!("the patterns left invalid IR: {}", error.message)), error);
         };
         let pattern = matcher.label(culprit.pattern);
-        let mut diagnostic = Diagnostic::error(format!("pattern {pattern} left invalid IR: {error}"));
+        let mut diagnostic = Diagnostic::error(format!("pattern {pattern} left invalid IR: {}", error.message));
         diagnostic = patterns.point_at_pattern(diagnostic, &pattern, "");
         diagnostic = input.point(diagnostic, culprit.root, "it matched here");
-        let related = error.related().filter(|&related| related != error.op());
-        for op in [Some(error.op()), related].into_iter().flatten() {
+        for op in [Some(error.op), error.related].into_iter().flatten() {
             let name = input.module.op_name_text(op);
             diagnostic = match self.created.get(&op) {
                 Some(maker) => {
@@ -169,10 +177,10 @@ impl Blame {
                 None => input.point(diagnostic, input.module.location(op), &format!("the `{name}` in question")),
             };
         }
-        if error.message().contains("dominate") {
+        if error.message.contains("dominate") {
             return diagnostic.with_help("new ops go right before the root, so every use of them must come after it");
         }
-        if self.created.contains_key(&error.op()) {
+        if self.created.contains_key(&error.op) {
             return diagnostic.with_help("`pdlvm check PATTERNS` compares each new op with its definition");
         }
         diagnostic

@@ -57,6 +57,10 @@ impl DriverOptions {
         }
     }
 
+    pub(super) fn erases_dead_ops(&self) -> bool {
+        self.driver == Driver::Greedy
+    }
+
     /// Rewrites the ops in `root`.
     pub(crate) fn run(
         &self,

@@ -16,16 +16,22 @@ use pdl_vm::Matcher;
 use pdlvm_ir::{Module, Op};
 
 use super::failure::{Failure, Outcome};
-use super::input::Input;
+use super::files::Purpose;
+use super::input::{Input, Parts};
+use super::output::Output;
 use super::panics;
 use super::patterns::{PatternOptions, Patterns, names_only_patterns};
-use super::print::{Pipeline, leave_to_the_system};
+use super::print::{Pipeline, Results, leave_to_the_system};
+use super::reading::name_of;
 use super::session::Session;
 use super::timings::Step;
+use blame::Verifier;
 pub(crate) use blame::verify_result;
 pub(crate) use driver::{DriverOptions, driver_failure};
 pub(crate) use watch::Watch;
 use watch::WatchOptions;
+
+const NO_INPUT_HELP: &str = "name INPUT after the patterns, or write `-` there to read standard input";
 
 /// Rewrite IR with patterns
 #[derive(Args)]
@@ -69,8 +75,7 @@ impl Apply {
         let Some(folder) = &self.out_dir else {
             let (patterns, input) = match &self.inputs[..] {
                 [] if names_only_patterns(&self.patterns) => {
-                    let help = "name it after the patterns, or give `-` to read standard input";
-                    return Err(Failure::usage("there is no INPUT to rewrite", help));
+                    return Err(Failure::usage("there is no INPUT to rewrite", NO_INPUT_HELP));
                 }
                 [] => (None, &self.patterns),
                 [input] => (Some(&*self.patterns), input),
@@ -80,23 +85,15 @@ impl Apply {
                     return Err(Failure::usage("several inputs cannot go to one output", help));
                 }
             };
-            let output = self.pipeline.output.as_deref();
-            self.protect(output, "name another file after `-o`")?;
+            let output = self.pipeline.claim(session, self.pipeline.output.as_deref(), Purpose::RESULT, Some(input))?;
             let patterns = self.load(session, patterns, self.pipeline.input.split_input_file)?;
-            return self.rewrite_file(session, &patterns, input, output).map(leave_to_the_system);
+            return self.rewrite_file(session, &patterns, input, &output).map(leave_to_the_system);
         };
-        let jobs = batch::plan(&self.inputs, folder)?;
-        self.protect(jobs.iter().map(|job| &*job.to), "name another folder after `--out-dir`")?;
+        let jobs = batch::plan(session, &self.pipeline, &self.inputs, folder)?;
         let patterns = self.load(session, Some(&self.patterns), true)?;
         // Traces from several threads would be shuffled.
         let threads = if self.watch.trace { Some(NonZeroUsize::MIN) } else { self.jobs };
-        batch::run(&jobs, folder, threads, |from, to| self.rewrite_file(session, &patterns, from, Some(to)).map(drop))
-    }
-
-    /// Refuses to overwrite patterns. An input may be rewritten in place, even one that holds its own patterns.
-    fn protect<'a>(&self, outputs: impl IntoIterator<Item = &'a Path>, help: &str) -> Outcome {
-        let first = if self.inputs.is_empty() { &[] } else { std::slice::from_ref(&self.patterns) };
-        self.pattern_options.protect(first, outputs, help)
+        batch::run(&jobs, folder, threads, |from, to| self.rewrite_file(session, &patterns, from, to).map(drop))
     }
 
     /// Loads the patterns. Those `for_many` inputs get a trial link, so that a missing native is reported only once.
@@ -112,25 +109,29 @@ impl Apply {
         patterns.link(session, module, session.natives())
     }
 
-    fn rewrite_file(
-        &self,
-        session: &Session,
-        patterns: &Patterns,
-        from: &Path,
-        to: Option<&Path>,
-    ) -> Outcome<Option<Input>> {
-        self.pipeline.run(session, from, to, |input| {
-            if self.inputs.is_empty() {
-                self.rewrite(session, &one_file::own_patterns(session, input, patterns)?, input)
-            } else {
-                self.rewrite(session, patterns, input)
-            }
-        })
+    /// Returns any IR that is not yet freed.
+    fn rewrite_file(&self, session: &Session, given: &Patterns, from: &Path, to: &Output) -> Outcome<Results> {
+        let patterns = |input: &Input| match self.inputs.is_empty() {
+            true => one_file::own_patterns(session, from, input, given),
+            false => Ok(given.clone()),
+        };
+        let mut has_ir = !self.inputs.is_empty();
+        let mut results = self.pipeline.read(session, from, |input| {
+            let (patterns, root) = (patterns(input)?, self.prepare(input)?);
+            has_ir |= one_file::has_ir(&input.module);
+            self.rewrite(session, &patterns, input, root)
+        })?;
+        if !has_ir && results.parts == Parts::AllSucceeded {
+            return Err(Failure::usage(format!("`{}` holds no IR to rewrite", name_of(from)), NO_INPUT_HELP));
+        }
+        self.pipeline.write(session, &mut results, to, |input| {
+            self.verify(session, &patterns(&input.reload(session)?)?, input, Input::verify_via)
+        })?;
+        Ok(results)
     }
 
-    /// Rewrites one module and verifies the result.
-    fn rewrite(&self, session: &Session, patterns: &Patterns, input: &mut Input) -> Outcome {
-        let root = self.prepare(input)?;
+    /// Rewrites the ops in `root` and verifies the result.
+    fn rewrite(&self, session: &Session, patterns: &Patterns, input: &mut Input, root: Op) -> Outcome {
         let mut matcher = self.link(session, patterns, &mut input.module)?;
         let mut watch = self.watch.start(&matcher, input);
         let driven = panics::catch("a native", || {
@@ -141,7 +142,15 @@ impl Apply {
         });
         self.watch.finish(&matcher, watch);
         driven?;
-        let invalid = verify_result(session, patterns, &self.driver, input, |again| self.prepare(again))?;
+        self.verify(session, patterns, input, |input, session| input.verify(session))?;
+        if let Some(via) = session.via.as_ref().filter(|_| self.driver.erases_dead_ops()) {
+            via.warn_of_dead_ops(session, input);
+        }
+        Ok(())
+    }
+
+    fn verify(&self, session: &Session, patterns: &Patterns, input: &mut Input, verifier: Verifier) -> Outcome {
+        let invalid = verify_result(session, patterns, &self.driver, input, verifier, |again| self.prepare(again))?;
         invalid.map_or(Ok(()), |invalid| Err(invalid.diagnostic.into()))
     }
 

@@ -1,27 +1,28 @@
 //! Files that hold both patterns and IR, as MLIR's and xDSL's tests do.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use pdlvm_compiler::{Compiler, Diagnostic};
 use pdlvm_ir::{Module, Op};
 
 use crate::cli::failure::Outcome;
+use crate::cli::files::Content;
 use crate::cli::input::Input;
 use crate::cli::patterns::{PatternSet, Patterns};
 use crate::cli::session::Session;
 use crate::cli::timings::Step;
 
-/// The patterns in `input`, followed by the `others`.
-pub(super) fn own_patterns(session: &Session, input: &Input, others: &Patterns) -> Outcome<Patterns> {
+/// The patterns in `input`, which was read from `path`, followed by the `others`.
+pub(super) fn own_patterns(session: &Session, path: &Path, input: &Input, others: &Patterns) -> Outcome<Patterns> {
     let (module, name) = (&input.module, input.source.name());
     let mut compiler = Compiler::with_dialects(session.dialects().clone());
     session.timings.time(Step::Compile, || compiler.add_module(module, &input.source))?;
-    let has_ir = module.walk(module.root()).any(|op| !is_module(module, op) && !is_pdl(module, op));
-    let has_patterns = module.walk(module.root()).any(|op| is_pattern(module, op));
-    if has_ir != has_patterns && (has_patterns || others.sets.is_empty()) {
-        let missing = if has_ir { "no patterns" } else { "no IR to rewrite" };
+    if module.walk(module.root()).any(|op| is_pattern(module, op)) {
+        session.files.note_read(path, Content::Patterns)?;
+    } else if others.sets.is_empty() && module.walk(module.root()).any(|op| !is_module(module, op)) {
         let help = "name both files, as in `pdlvm apply PATTERNS INPUT`";
-        session.warn(&Diagnostic::warning(format!("`{name}` holds {missing}")).with_help(help));
+        session.warn(&Diagnostic::warning(format!("`{name}` holds no patterns")).with_help(help));
     }
     let own = Arc::new(PatternSet::finish(session, &compiler, input.source.clone())?);
     Ok(Patterns { sets: [own].into_iter().chain(others.sets.iter().cloned()).collect() })
@@ -47,12 +48,13 @@ pub(super) fn remove_patterns(input: &mut Input) -> Outcome<Op> {
     })
 }
 
-fn children(module: &Module, op: Op) -> impl Iterator<Item = Op> {
-    module.regions(op).iter().flat_map(|&region| module.blocks(region)).flat_map(|&block| module.ops(block))
+/// Whether anything is left once the patterns are erased.
+pub(super) fn has_ir(module: &Module) -> bool {
+    children(module, module.root()).next().is_some()
 }
 
-fn is_pdl(module: &Module, op: Op) -> bool {
-    matches!(module.op_name_text(op).split_once('.'), Some(("pdl" | "pdl_interp", _)))
+fn children(module: &Module, op: Op) -> impl Iterator<Item = Op> {
+    module.regions(op).iter().flat_map(|&region| module.blocks(region)).flat_map(|&block| module.ops(block))
 }
 
 fn is_pattern(module: &Module, op: Op) -> bool {

@@ -39,7 +39,7 @@ pub(super) struct Trace {
 
 impl Trace {
     pub(super) fn new(names: Vec<String>, input: &Input) -> Self {
-        let (places, spelling) = (input.places(), Spelling::new(&input.source));
+        let (places, spelling) = (input.places.clone(), Spelling::new(&input.source));
         Self {
             names,
             places,

@@ -1,5 +1,6 @@
 //! Makes an input from the patterns' own shapes. The same patterns always give the same input.
 
+use pdl_vm::ApplyError;
 use pdlvm_compiler::{Compiler, Diagnostic, Source};
 use pdlvm_ir::Module;
 
@@ -39,7 +40,13 @@ pub(super) fn input(session: &Session, subjects: &[Subject], driver: &DriverOpti
                 .map_err(|error| Diagnostic::from_parse_error(&piece, &error))?;
             let root = module.root();
             piece_size = module.walk(root).count();
-            if let Err(error) = driver.run(matcher, &mut module, root, None) {
+            let mut outcome = driver.run(matcher, &mut module, root, None);
+            // The piece may have its own use for the name of one of the patterns' constants.
+            if matches!(outcome, Err(ApplyError::WrongHost)) {
+                *matcher = subject.patterns.link(session, &mut module, session.natives())?;
+                outcome = driver.run(matcher, &mut module, root, None);
+            }
+            if let Err(error) = outcome {
                 failure = Some((subject, error));
                 break;
             }
@@ -57,5 +64,5 @@ pub(super) fn input(session: &Session, subjects: &[Subject], driver: &DriverOpti
             Some(_) => failed += 1,
         }
     }
-    Input::load(session, Source::new(NAME, text), false)
+    Input::load(session, Source::new(NAME, text))
 }

@@ -14,10 +14,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::apply::DriverOptions;
 use super::failure::Outcome;
+use super::files::Purpose;
 use super::input::{Input, InputOptions};
+use super::output::Output;
+use super::panics;
 use super::patterns::PatternOptions;
 use super::session::Session;
-use super::{output, panics};
 use measure::{Step, Subject, Workload};
 use report::Report;
 
@@ -67,6 +69,7 @@ pub(super) struct Bench {
 impl Bench {
     pub(super) fn run(self, session: &Session) -> Outcome {
         self.driver.check()?;
+        let output = Output::result(session, None)?;
         let paths = [&self.patterns].into_iter().chain(&self.baseline);
         let subjects = paths.map(|path| Subject::load(session, &self.pattern_options, path));
         let mut subjects = subjects.collect::<Outcome<Vec<_>>>()?;
@@ -87,17 +90,21 @@ impl Bench {
                 ops,
                 runs,
             };
-            output::write(None, |out| {
-                if self.json { writeln!(out, "{:#}", report.to_json()) } else { report.write(self.top, out) }
-            })
+            output.write(
+                |out| {
+                    if self.json { writeln!(out, "{:#}", report.to_json()) } else { report.write(self.top, out) }
+                },
+            )
         })
     }
 
     fn inputs(&self, session: &Session, subjects: &[Subject]) -> Outcome<Vec<Input>> {
         if self.inputs.is_empty() {
+            let purpose = Purpose { content: "the generated input", option: "--save-input" };
+            let saved = self.save_input.as_ref().map(|path| Output::text(session, Some(path), purpose)).transpose()?;
             let input = generate::input(session, subjects, &self.driver, self.ops as usize)?;
-            if let Some(path) = &self.save_input {
-                output::write(Some(path), |out| out.write_all(input.source.text().as_bytes()))?;
+            if let Some(saved) = saved {
+                saved.write(|out| out.write_all(input.source.text().as_bytes()))?;
             }
             return Ok(vec![input]);
         }

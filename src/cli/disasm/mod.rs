@@ -10,7 +10,7 @@ use pdl_vm::bytecode::{Listing, Tables};
 
 use super::audience::{Audience, Audiences};
 use super::failure::Outcome;
-use super::output;
+use super::output::Output;
 use super::patterns::PatternOptions;
 use super::session::Session;
 
@@ -38,9 +38,10 @@ pub(super) struct Disasm {
 
 impl Disasm {
     pub(super) fn run(self, session: &Session) -> Outcome {
+        let output = Output::result(session, self.output.as_deref())?;
         let patterns = self.options.load(session, Some(&self.patterns))?;
         let mut programs = patterns.sets.iter().map(|set| set.program.tables());
-        output::write(self.output.as_deref(), |out| match self.dot {
+        output.write(|out| match self.dot {
             true => dot::draw(programs, out),
             false => programs.try_for_each(|tables| list(tables, out)),
         })

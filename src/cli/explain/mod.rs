@@ -17,9 +17,10 @@ use serde_json::{Value, json};
 
 use super::failure::{Failure, Outcome};
 use super::input::{Input, InputOptions};
+use super::output::Output;
+use super::panics;
 use super::patterns::{Model, PatternOptions};
 use super::session::{Session, wants_color};
-use super::{output, panics};
 use report::Entry;
 use survey::{Sample, Survey, root_name};
 
@@ -85,7 +86,7 @@ impl Explain {
             let help = findings.nearest_line.map(|nearest| format!("the nearest is on line {nearest}"));
             return Err(help.into_iter().fold(error, Diagnostic::with_help).into());
         }
-        output::write(None, |out| match self.json {
+        Output::result(session, None)?.write(|out| match self.json {
             true => writeln!(out, "{:#}", findings.to_json()),
             false => findings.write(&model, &is_chosen, out),
         })

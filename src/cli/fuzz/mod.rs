@@ -14,7 +14,8 @@ use pdlvm_compiler::{Diagnostic, Source};
 
 use super::apply::DriverOptions;
 use super::failure::{Exit, Failure, Outcome, reason};
-use super::output;
+use super::files::Purpose;
+use super::output::Output;
 use super::patterns::{PatternOptions, Patterns};
 use super::reading::name_of;
 use super::session::Session;
@@ -41,7 +42,7 @@ pub(super) struct Fuzz {
     /// Choose the inputs; the same seed gives the same ones
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Stop after N inputs [default without --time: 200 for each pattern, from 1,000 to 50,000]
+    /// Stop after N inputs [default without --time: 200 for each pattern, from 1,000 to 50,000; a tenth with --via]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     runs: Option<u64>,
     /// Stop after this many seconds
@@ -69,13 +70,20 @@ impl Fuzz {
         let (generator, patterns) = self.load(session)?;
         let count = generator.pattern_count();
         let mut trials = Trials::new(session, &patterns, &self.driver, count);
-        let usual = if self.time.is_some() { u64::MAX } else { (200 * count as u64).clamp(1_000, 50_000) };
+        let mut usual = if self.time.is_some() { u64::MAX } else { (200 * count as u64).clamp(1_000, 50_000) };
+        if let Some(via) = &session.via {
+            via.check()?;
+            usual /= 10;
+        }
         let (start, mut runs, mut found) = (Instant::now(), 0, Vec::<Fault>::new());
+        let mut refused = 0;
         while runs < self.runs.unwrap_or(usual) && found.len() < MAX_FINDINGS {
             let text = self.input(&generator, &trials.fired, runs);
             runs += 1;
             let is_new = |fault: &Fault| !found.iter().any(|known| known.overlaps(fault));
-            if let Some(fault) = trials.fault(&text)?.filter(is_new) {
+            let fault = trials.fault(&text)?;
+            refused += usize::from(trials.was_refused);
+            if let Some(fault) = fault.filter(is_new) {
                 let text = shrink::shrink(session, text, |smaller| {
                     trials.fault(smaller).is_ok_and(|now| now.is_some_and(|now| now.overlaps(&fault)))
                 });
@@ -87,6 +95,11 @@ impl Fuzz {
                 break;
             }
         }
+        if refused > 0 {
+            let note =
+                Diagnostic::note(format!("the `--via` program refused {refused} of the inputs, so they were not used"));
+            session.report(&note.with_help("with its definition, from `--dialect`, an op is made as it should be"));
+        }
         if found.len() == MAX_FINDINGS {
             session.report(&Diagnostic::note(format!("stopped at {MAX_FINDINGS} findings")));
         } else {
@@ -95,7 +108,7 @@ impl Fuzz {
         let fired = trials.fired.iter().filter(|&&fired| fired).count();
         let [runs, count, findings] = [(runs as usize, "input"), (count, "pattern"), (found.len(), "finding")]
             .map(|(count, noun)| counted(count, noun));
-        output::write(None, |out| writeln!(out, "{runs}, {fired} of {count} fired, {findings}"))?;
+        Output::result(session, None)?.write(|out| writeln!(out, "{runs}, {fired} of {count} fired, {findings}"))?;
         if found.is_empty() { Ok(()) } else { Err(Failure::new(Exit::Failed, [])) }
     }
 
@@ -142,7 +155,8 @@ impl Fuzz {
         std::fs::create_dir_all(&self.out_dir).map_err(|error| {
             Diagnostic::error(format!("cannot create `{}`: {}", self.out_dir.display(), reason(&error)))
         })?;
-        output::write(Some(path), |out| out.write_all(source.text().as_bytes()))?;
+        let purpose = Purpose { content: "a finding", option: "--out-dir" };
+        Output::text(session, Some(path), purpose)?.write(|out| out.write_all(source.text().as_bytes()))?;
         let finding = trials.run(source)?;
         match &finding {
             Some((_, failure)) => _ = failure.report(session),

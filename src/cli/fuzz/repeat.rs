@@ -18,7 +18,9 @@ pub(super) fn command(session: &Session, input: &Path, max_rewrites: Option<u64>
         match argument.split_once('=').map_or(&*argument, |(option, _)| option) {
             "--" => words.extend([argument].into_iter().chain(&mut arguments)),
             option if DROPPED.contains(&option) => _ = (option == argument).then(|| arguments.next()),
-            "--dialect" if argument == "--dialect" => words.extend([argument].into_iter().chain(arguments.next())),
+            option @ ("--dialect" | "--via") if option == argument => {
+                words.extend([argument].into_iter().chain(arguments.next()))
+            }
             "fuzz" if !is_named => is_named = true,
             _ => words.push(argument),
         }

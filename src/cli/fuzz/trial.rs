@@ -37,6 +37,8 @@ pub(super) struct Trials<'a> {
     driver: &'a DriverOptions,
     /// For each pattern that the generator knows, whether it has been applied, or has failed in the attempt.
     pub(super) fired: Vec<bool>,
+    /// Whether the `--via` program found the last input invalid, so that it could show nothing.
+    pub(super) was_refused: bool,
 }
 
 struct Firings<'a> {
@@ -59,7 +61,7 @@ impl Listener<Module> for Firings<'_> {
 
 impl<'a> Trials<'a> {
     pub(super) fn new(session: &'a Session, patterns: &'a Patterns, driver: &'a DriverOptions, count: usize) -> Self {
-        Self { session, patterns, driver, fired: vec![false; count] }
+        Self { session, patterns, driver, fired: vec![false; count], was_refused: false }
     }
 
     pub(super) fn fault(&mut self, text: &str) -> Outcome<Option<Fault>> {
@@ -69,7 +71,13 @@ impl<'a> Trials<'a> {
     /// The fault that `source` brings out, and its message. It fails only if the patterns cannot run at all.
     pub(super) fn run(&mut self, source: Source) -> Outcome<Option<(Fault, Failure)>> {
         let Self { session, patterns, driver, .. } = *self;
-        let mut input = Input::load(session, source, false)?;
+        let read = session.via.as_ref().map(|via| via.read_text(session, &source)).transpose();
+        self.was_refused = read.is_err();
+        let mut input = match read {
+            Ok(None) => Input::load(session, source)?,
+            Ok(Some(mut parts)) => Input::load_generic(session, parts.remove(0))?,
+            Err(_) => return Ok(None),
+        };
         let mut matcher = patterns.link(session, &mut input.module, session.natives())?;
         let (root, mut firings) = (input.module.root(), Firings { fired: &mut self.fired, had_fired: false });
         let outcome =
@@ -89,7 +97,9 @@ impl<'a> Trials<'a> {
         if let Some((fault, error)) = fault.zip(error) {
             return Ok(Some((fault, driver_failure(&error, patterns, &input))));
         }
-        let invalid = verify_result(session, patterns, driver, &input, |again| Ok(again.module.root()))?;
+        let verifier =
+            |input: &mut Input, session: &Session| input.verify(session).and_then(|()| input.verify_via(session));
+        let invalid = verify_result(session, patterns, driver, &mut input, verifier, |again| Ok(again.module.root()))?;
         Ok(invalid.map(|invalid| (Fault::InvalidIr(invalid.pattern), invalid.diagnostic.into())))
     }
 }
