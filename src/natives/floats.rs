@@ -1,15 +1,30 @@
 //! Float arithmetic as `arith` defines it: IEEE 754 in the operands' own format, rounded to nearest with ties to even.
 //!
-//! The narrow formats that `rustc_apfloat` lacks are computed in `f64` and rounded again. An `f64` has more than twice
-//! their digits, so that rounds as one step would. Their NaNs have no bits there, so a result that is NaN fails.
+//! The narrow formats that `rustc_apfloat` cannot describe are computed in `f64` and rounded again. An `f64` has more
+//! than twice their digits, so that rounds as one step would. They have no infinity and at most one NaN, which is quiet.
 
 use std::cmp::Ordering;
 
 use pdlvm_ir::{Attr, AttrKind, Context, FloatKind, Type, TypeKind};
 use rustc_apfloat::Float;
-use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::{
+    BFloat, Double, Float8E4M3FN, Float8E5M2, Half, IeeeFloat, Quad, Semantics, Single, X87DoubleExtended,
+};
 
 use super::scalars::{case, float, pair, spread};
+
+/// The format with this many bits, of which this many are the exponent, and with the infinities and NaNs of IEEE 754.
+struct Ieee<const BITS: usize, const EXPONENT: usize>;
+
+impl<const BITS: usize, const EXPONENT: usize> Semantics for Ieee<BITS, EXPONENT> {
+    const BITS: usize = BITS;
+    const EXP_BITS: usize = EXPONENT;
+}
+
+/// Whether the bits of a negative zero are the format's only NaN.
+fn has_unsigned_zero(kind: FloatKind) -> bool {
+    matches!(kind, FloatKind::F8E4M3FNUZ | FloatKind::F8E4M3B11FNUZ | FloatKind::F8E5M2FNUZ)
+}
 
 /// A float attribute, taken apart.
 #[derive(Clone, Copy)]
@@ -98,6 +113,9 @@ pub(super) fn binary(context: &mut Context, op: Binary, lhs: Attr, rhs: Attr) ->
         FloatKind::F128 => Binary::apply::<Quad>,
         FloatKind::F8E5M2 => Binary::apply::<Float8E5M2>,
         FloatKind::F8E4M3FN => Binary::apply::<Float8E4M3FN>,
+        FloatKind::TF32 => Binary::apply::<IeeeFloat<Ieee<19, 8>>>,
+        FloatKind::F8E4M3 => Binary::apply::<IeeeFloat<Ieee<8, 4>>>,
+        FloatKind::F8E3M4 => Binary::apply::<IeeeFloat<Ieee<8, 3>>>,
         // It has neither a zero nor a sign, and IEEE 754 does not say how it rounds.
         FloatKind::F8E8M0FNU => return None,
         _ => return narrow(context, op, lhs, rhs).map(|scalar| spread(context, scalar, ty)),
@@ -108,9 +126,10 @@ pub(super) fn binary(context: &mut Context, op: Binary, lhs: Attr, rhs: Attr) ->
 
 fn narrow(context: &mut Context, op: Binary, lhs: Real, rhs: Real) -> Option<Attr> {
     let wide = f64::from_bits(op.apply::<Double>(lhs.widened(context)?, rhs.widened(context)?) as u64);
-    let rounded = context.float_attr(lhs.ty, wide)?;
-    let value = context.float_value(rounded)?;
-    (!value.is_nan() && (value.is_infinite() || !wide.is_infinite())).then_some(rounded)
+    if wide.is_finite() {
+        return context.float_attr(lhs.ty, wide);
+    }
+    has_unsigned_zero(lhs.kind).then(|| lhs.with_bits(context, 1 << (lhs.kind.width() - 1)))
 }
 
 pub(super) fn negate(context: &mut Context, attr: Attr) -> Option<Attr> {
@@ -118,8 +137,7 @@ pub(super) fn negate(context: &mut Context, attr: Attr) -> Option<Attr> {
     let sign = 1 << (real.kind.width() - 1);
     let bits = match real.kind {
         FloatKind::F8E8M0FNU => return None,
-        // Here the bits of a negative zero are the only NaN.
-        FloatKind::F8E4M3FNUZ | FloatKind::F8E4M3B11FNUZ | FloatKind::F8E5M2FNUZ if real.bits & !sign == 0 => real.bits,
+        kind if has_unsigned_zero(kind) && real.bits & !sign == 0 => real.bits,
         _ => real.bits ^ sign,
     };
     let scalar = real.with_bits(context, bits);

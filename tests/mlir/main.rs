@@ -1,6 +1,7 @@
-//! The tests that need MLIR 22 or the shared corpus, a module for each topic. They fail where those are missing.
+//! The tests that need MLIR or the shared corpus, a module for each topic. They fail where those are missing.
 
 mod dialects;
+mod floats;
 #[path = "../all/integer_model.rs"]
 mod integer_model;
 mod manual;
