@@ -80,8 +80,14 @@ impl Import {
     }
 
     fn dump_json(&self, input: &Source) -> Outcome<Source> {
-        let is_file = !reading::is_standard_stream(&self.input);
-        let own_folder = self.input.parent().filter(|folder| is_file && !folder.as_os_str().is_empty());
+        // A pipe is empty by now, a link such as `/dev/stdin` may mean something else to another process, and TableGen
+        // refuses a byte order mark. It gets the text of those on its standard input.
+        let is_file = !reading::is_standard_stream(&self.input)
+            && self
+                .input
+                .symlink_metadata()
+                .is_ok_and(|file| file.is_file() && file.len() == input.text().len() as u64);
+        let own_folder = self.input.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folders = self.include.iter().map(PathBuf::as_path).chain(own_folder);
         let mut arguments = vec![PathBuf::from("--dump-json")];
         arguments.extend(folders.flat_map(|folder| [Path::new("-I").to_owned(), path_argument(folder)]));
