@@ -31,19 +31,22 @@ impl Context {
 }
 
 impl Module {
-    /// The attribute that `op` holds, if it is a constant-like op.
+    /// Whether `op` is constant-like. Its value need not be in an attribute: that of `llvm.mlir.zero` is not.
     #[inline]
-    pub fn op_constant(&self, op: Op) -> Option<Attr> {
-        if !self.context().op_traits(self.op_name(op)).contains(OpTraits::CONSTANT_LIKE) {
-            return None;
-        }
-        match self.context().dict_entries(self.properties(op)) {
-            [(_, only)] => Some(*only),
-            _ => self.attr_named(op, "value"),
-        }
+    pub(crate) fn is_constant_like(&self, op: Op) -> bool {
+        self.context().op_traits(self.op_name(op)).contains(OpTraits::CONSTANT_LIKE)
     }
 
-    /// The attribute behind `value`, if a constant-like op defines it.
+    /// The attribute that is the value of `op`, if it is a constant-like op and one of its attributes surely is.
+    #[inline]
+    pub fn op_constant(&self, op: Op) -> Option<Attr> {
+        if !self.is_constant_like(op) {
+            return None;
+        }
+        self.context().op_info(self.op_name(op))?.constant(self, op)
+    }
+
+    /// The attribute behind `value`, if [`Self::op_constant`] finds one in the op that defines it.
     #[inline]
     pub fn constant_value(&self, value: Value) -> Option<Attr> {
         self.op_constant(self.defining_op(value)?)

@@ -147,12 +147,14 @@ pub fn capture(slot: &mut Option<Value>) -> impl Matcher {
     move |module: &Module, subject: Subject| subject.value(module).map(|value| *slot = Some(value)).is_some()
 }
 
-/// Any constant.
+/// Any attribute, or any constant-like op, even one whose value is in no attribute.
 pub fn constant() -> impl Matcher {
-    |module: &Module, subject: Subject| subject.constant(module).is_some()
+    |module: &Module, subject: Subject| {
+        matches!(subject, Subject::Attr(_)) || subject.op(module).is_some_and(|op| module.is_constant_like(op))
+    }
 }
 
-/// Any constant, whose attribute is written to `slot`.
+/// Any constant whose value is an attribute, which is written to `slot`.
 pub fn capture_constant(slot: &mut Option<Attr>) -> impl Matcher {
     move |module: &Module, subject: Subject| subject.constant(module).map(|attr| *slot = Some(attr)).is_some()
 }

@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 
 use pdl_vm::{Convert, Natives, Rewriter, Signature};
-use pdlvm_ir::matchers::{one, poison, zero};
+use pdlvm_ir::matchers::{constant, one, poison, zero};
 use pdlvm_ir::{Attr, Module, Op, Type, TypeKind, Value};
 
 use super::floats::Binary as F;
@@ -82,8 +82,8 @@ table! {
         is_nan(a: Attr) "It is a NaN."
             |cx| scalars::float(cx, a).is_some_and(f64::is_nan);
         is_constant(v: Value) "A constant-like op defines it."
-            |ir| ir.constant_value(v).is_some();
-        constant_value(v: Value) "The attribute of the constant-like op that defines it."
+            |ir| ir.matches(v, constant());
+        constant_value(v: Value) "The attribute that is the value of the constant-like op that defines it. Fails if none is."
             |ir| ir.constant_value(v);
         is_poison(v: Value) "A constant-like op with a poison attribute defines it, such as `ub.poison`."
             |ir| ir.matches(v, poison());

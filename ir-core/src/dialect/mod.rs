@@ -4,6 +4,7 @@
 //! name binds its definition to the context, so that every later question is a table lookup.
 
 mod conform;
+mod constant;
 mod constraint;
 mod definition;
 mod effects;

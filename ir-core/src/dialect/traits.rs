@@ -12,7 +12,7 @@ impl OpTraits {
     pub const DEFINED: Self = Self(1 << 0);
     /// It ends a block.
     pub const TERMINATOR: Self = Self(1 << 1);
-    /// Its one result is the constant in its attribute.
+    /// Its one result is a constant, which is usually in an attribute.
     pub const CONSTANT_LIKE: Self = Self(1 << 2);
     /// Its result types follow from its operands and attributes.
     pub const INFERS_TYPES: Self = Self(1 << 3);

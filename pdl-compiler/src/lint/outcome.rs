@@ -75,7 +75,10 @@ fn create(graph: &mut Graph<'_>, spec: &OpSpec, binding: &Binding, typing: Typin
     let inferring = definition.filter(|definition| definition.traits().contains(OpTraits::INFERS_TYPES));
     let types = match (typing, inferring, like) {
         (Typing::Listed, ..) => binding.all(&spec.types)?,
-        (_, Some(definition), _) if definition.traits().contains(OpTraits::CONSTANT_LIKE) && attrs.len() == 1 => {
+        (_, Some(definition), _)
+            if definition.traits().contains(OpTraits::CONSTANT_LIKE)
+                && matches!(&*attrs, [only] if &*only.0 == "value") =>
+        {
             vec![graph.type_of(attrs[0].1).unwrap_or_else(|| graph.unknown(Kind::Type))]
         }
         (_, Some(definition), _) => match definition.result_bounds() {
