@@ -117,6 +117,14 @@ impl Enum {
         }
     }
 
+    /// The text of the attribute that holds `value`.
+    pub(super) fn attr_text(&self, value: u64) -> String {
+        match &self.storage {
+            Storage::Integer { width } => format!("{value} : i{width}"),
+            Storage::Dialect { dialect, .. } => format!("#{dialect}<{}>", self.data(value)),
+        }
+    }
+
     pub(super) fn attr(&self, context: &mut Context, value: u64) -> Attr {
         let kind = match &self.storage {
             Storage::Integer { width } => AttrKind::Integer { ty: context.int_type(*width), bits: Bits::from(value) },

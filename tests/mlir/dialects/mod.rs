@@ -1,73 +1,17 @@
 //! Definitions, built in and imported from the installed MLIR, against MLIR itself.
 
+mod importing;
+mod installed;
 mod samples;
 
-use std::io::{Seek, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-
+use installed::{MLIR_22, Mlir};
 use pdlvm_ir::{Context, Dialects, Import, Module, OpTraits, PrintOptions};
 use samples::Sampler;
 
-fn include_folder() -> PathBuf {
-    let output = Command::new("llvm-config-22").arg("--includedir").output().expect("LLVM 22 is installed");
-    String::from_utf8(output.stdout).unwrap().trim().into()
-}
-
-/// `None` if TableGen refuses the file, as it does those that are only parts of another.
-fn import(td: &Path) -> Option<Import> {
-    let output =
-        Command::new("llvm-tblgen-22").arg("--dump-json").arg("-I").arg(include_folder()).arg(td).output().unwrap();
-    output.status.success().then(|| Import::from_tblgen_json(&String::from_utf8(output.stdout).unwrap()).unwrap())
-}
-
-fn import_dialect(folder: &str) -> Import {
-    import(&include_folder().join(format!("mlir/Dialect/{folder}/IR/{folder}Ops.td"))).unwrap()
-}
-
-fn files_ending_with(suffix: &str) -> Vec<PathBuf> {
-    let (mut files, mut folders) = (Vec::new(), vec![include_folder().join("mlir")]);
-    while let Some(folder) = folders.pop() {
-        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                folders.push(path);
-            } else if path.to_string_lossy().ends_with(suffix) {
-                files.push(path);
-            }
-        }
-    }
-    files.sort();
-    files
-}
-
-/// What MLIR prints for each text, or `None` where it refuses it or crashes.
-fn mlir(texts: &[String], generic: bool) -> Vec<Option<String>> {
-    const MARKER: &str = "// -----";
-    // A crash loses a whole run, which is then tried again in parts.
-    const MOST_PER_RUN: usize = 400;
-    if texts.len() > MOST_PER_RUN {
-        return texts.chunks(MOST_PER_RUN).flat_map(|some| mlir(some, generic)).collect();
-    }
-    let mut input = tempfile::tempfile().unwrap();
-    input.write_all(texts.join(&format!("\n{MARKER}\n")).as_bytes()).and_then(|()| input.rewind()).unwrap();
-    let mut command = Command::new("timeout");
-    command.args([
-        "120",
-        "mlir-opt-22",
-        "--allow-unregistered-dialect",
-        "--split-input-file",
-        "--mlir-disable-threading",
-    ]);
-    command.args(generic.then_some("--mlir-print-op-generic")).env("LLVM_DISABLE_SYMBOLIZATION", "1");
-    let output = command.stdin(input).stderr(Stdio::null()).output().unwrap();
-    let printed = String::from_utf8_lossy(&output.stdout);
-    let parts: Vec<_> =
-        printed.split(MARKER).map(|part| Some(part.trim().to_owned()).filter(|part| !part.is_empty())).collect();
-    match texts.len() {
-        count if count == parts.len() && matches!(output.status.code(), Some(0 | 1)) => parts,
-        count @ (0 | 1) => vec![None; count],
-        count => texts.chunks(count.div_ceil(2)).flat_map(|half| mlir(half, generic)).collect(),
-    }
+fn loaded(import: &Import) -> Dialects {
+    let mut dialects = Dialects::default();
+    dialects.load(import.text()).unwrap();
+    dialects
 }
 
 fn ours(dialects: &Dialects, text: &str, generic: bool) -> Result<String, String> {
@@ -80,6 +24,7 @@ fn ours(dialects: &Dialects, text: &str, generic: bool) -> Result<String, String
 /// Tries random instances of `names`, and returns how many of those ops were seen to work in custom form both ways.
 /// If `is_strict`, what MLIR refuses must be refused.
 fn compare_samples(
+    mlir: Mlir,
     dialects: &Dialects,
     definitions: &str,
     names: &[(&str, bool)],
@@ -98,7 +43,7 @@ fn compare_samples(
     samples.dedup();
     let texts: Vec<String> = samples.iter().map(|sample| sample.2.clone()).collect();
     let (mut faults, mut valid) = (Vec::new(), Vec::new());
-    for ((name, has_format, text), verdict) in samples.into_iter().zip(mlir(&texts, true)) {
+    for ((name, has_format, text), verdict) in samples.into_iter().zip(mlir.print(&texts, true)) {
         match (verdict, ours(dialects, &text, false)) {
             (Some(_), Err(error)) => faults.push((name, format!("refused: {error}\n{text}"))),
             (None, Ok(_)) if is_strict => faults.push((name, format!("accepted:\n{text}"))),
@@ -112,10 +57,11 @@ fn compare_samples(
         .cloned()
         .collect();
     let (generic, printed): (Vec<String>, Vec<String>) = valid.iter().map(|op| (op.2.clone(), op.3.clone())).unzip();
-    let theirs: Vec<String> = mlir(&generic, false).into_iter().map(Option::unwrap_or_default).collect();
+    let theirs: Vec<String> = mlir.print(&generic, false).into_iter().map(Option::unwrap_or_default).collect();
     let read: Vec<String> =
         theirs.iter().map(|text| ours(dialects, text, true).unwrap_or_else(|error| error)).collect();
-    let (printed_back, theirs_back, read_back) = (mlir(&printed, true), mlir(&theirs, true), mlir(&read, true));
+    let (printed_back, theirs_back, read_back) =
+        (mlir.print(&printed, true), mlir.print(&theirs, true), mlir.print(&read, true));
     let mut working = Vec::new();
     for (at, (name, has_format, ..)) in valid.into_iter().enumerate() {
         if printed_back[at].as_ref() != Some(&generic[at]) {
@@ -144,25 +90,28 @@ fn built_in_ops_are_accepted_refused_read_and_printed_as_in_mlir() {
         .collect();
     let definitions = include_str!("../../../ir-core/dialects/arith.dialect");
     // All but `ub.unreachable`, which is a terminator.
-    assert_eq!(compare_samples(&dialects, definitions, &names, 150, true), names.len() - 1);
+    assert_eq!(compare_samples(MLIR_22, &dialects, definitions, &names, 150, true), names.len() - 1);
 }
 
 #[test]
 fn mlir_agrees_on_which_of_the_verifiers_cases_are_valid() {
     let cases: Vec<String> =
         include_str!("../../../ir-core/tests/all/verify.mlir").split("// -----").map(str::to_owned).collect();
-    for (case, printed) in cases.iter().zip(mlir(&cases, true)) {
+    for (case, printed) in cases.iter().zip(MLIR_22.print(&cases, true)) {
         assert_eq!(printed.is_none(), case.contains("// error: "), "{case}");
     }
 }
 
 /// The ops of `dialect` in `import`: all of them, those with a format, and those whose form was seen to work.
-fn shares(import: &Import, dialect: &str) -> [usize; 3] {
-    let mut dialects = Dialects::default();
-    dialects.load(import.text()).unwrap();
+fn shares(mlir: Mlir, import: &Import, dialect: &str) -> [usize; 3] {
+    let dialects = loaded(import);
     let ops = import.ops().iter().filter(|op| op.name().split('.').next() == Some(dialect));
     let names: Vec<_> = ops.map(|op| (op.name(), op.has_format())).collect();
-    [names.len(), names.iter().filter(|op| op.1).count(), compare_samples(&dialects, import.text(), &names, 40, false)]
+    [
+        names.len(),
+        names.iter().filter(|op| op.1).count(),
+        compare_samples(mlir, &dialects, import.text(), &names, 40, false),
+    ]
 }
 
 #[test]
@@ -170,7 +119,7 @@ fn the_manual_gives_the_measured_shares_of_custom_forms() {
     let mut table = String::new();
     for folder in ["Tensor", "MemRef", "Vector", "Index", "Complex", "Tosa", "SPIRV"] {
         let dialect = folder.to_lowercase();
-        let [all, formatted, tried] = shares(&import_dialect(folder), &dialect);
+        let [all, formatted, tried] = shares(MLIR_22, &MLIR_22.import_dialect(folder), &dialect);
         table += &format!("| {dialect} | {all} | {formatted} | {}% | {tried} |\n", (100 * formatted + all / 2) / all);
     }
     assert!(include_str!("../../../docs/dialects.md").contains(&table), "the table should be:\n{table}");
@@ -179,7 +128,7 @@ fn the_manual_gives_the_measured_shares_of_custom_forms() {
 /// Each op's name and the C++ traits that MLIR's generator gave it.
 fn generated_traits() -> Vec<(String, String)> {
     let mut ops = Vec::new();
-    for header in files_ending_with(".h.inc") {
+    for header in MLIR_22.files_ending_with(".h.inc") {
         let mut traits = None;
         for line in std::fs::read_to_string(header).unwrap().lines() {
             if line.starts_with("class ") && line.contains(": public ::mlir::Op<") {
@@ -197,7 +146,7 @@ fn every_file_of_ops_imports_and_loads_with_the_traits_that_mlir_generates() {
     let mut dialects = Dialects::default();
     // It infers its types from a region, which an op that a pattern creates never has.
     let mut inferred_in_cpp = vec!["scf.if".to_owned()];
-    for import in files_ending_with("Ops.td").iter().filter_map(|td| import(td)) {
+    for import in MLIR_22.files_ending_with("Ops.td").iter().filter_map(|td| MLIR_22.import(td)) {
         dialects.load(import.text()).unwrap();
         for op in import.ops() {
             assert!(dialects.op(op.name()).is_some(), "{}: {:?}", op.name(), op.gaps());

@@ -120,12 +120,12 @@ impl DialectFile {
 
     /// Reads `text`, which must define the op `name` and nothing else, with this file's declarations.
     #[cfg(feature = "import")]
-    pub(super) fn try_op(&self, name: &str, text: String, scratch: &mut Context) -> Result<(), DialectError> {
+    pub(super) fn try_op(&self, name: &str, text: String, scratch: &mut Context) -> Result<OpDef, DialectError> {
         let file = Self::index(format!("pdlvm-dialect {VERSION}\n{text}").into())?;
         let others = text.lines().skip(1).any(|line| !line.starts_with(' '));
         match &*file.bodies {
             [body] if !others && file.op_names().eq([name]) => {
-                op::read(Line::all(&file.text, body.lines.clone()), 0..0, &self.declared, Some(scratch)).map(drop)
+                op::read(Line::all(&file.text, body.lines.clone()), 0..0, &self.declared, Some(scratch))
             }
             _ => Err(DialectError::new(0..0, "it has a name with blanks in it")),
         }

@@ -4,12 +4,17 @@
 //! every type, such effects keep the op alive, and such syntax gives way to the generic form. The result always loads.
 
 mod attributes;
+mod defaults;
+mod enums;
 mod header;
+mod numbers;
 mod op;
 mod records;
 mod syntax;
 mod traits;
 mod types;
+
+use hashbrown::HashSet;
 
 use super::Dialects;
 use super::file::DialectFile;
@@ -63,7 +68,7 @@ impl ImportedOp {
         self.has_format
     }
 
-    /// What was not understood of its syntax, effects, defaults and type inference. Empty if all was.
+    /// What was not understood of its syntax, effects, defaults, constant value and type inference. Empty if all was.
     pub fn gaps(&self) -> &[String] {
         &self.gaps
     }
@@ -80,12 +85,17 @@ impl Import {
         let mut named: Vec<_> =
             records.instances("Op").filter_map(|record| Some((record.op_name()?, record))).collect();
         named.sort_by(|a, b| a.0.cmp(&b.0));
+        let repeated: HashSet<String> =
+            named.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0.clone()).collect();
         named.dedup_by(|a, b| a.0 == b.0);
         let all = named.len();
         named.retain(|op| !Dialects::is_built_in(&op.0));
         let built_in = all - named.len();
-        let drafts: Vec<Draft> =
+        let mut drafts: Vec<Draft> =
             named.into_iter().map(|(name, record)| Draft::new(name, record, &mut header)).collect();
+        for draft in drafts.iter_mut().filter(|draft| repeated.contains(&draft.name)) {
+            draft.gaps.push("several records define it, and only the first was read".into());
+        }
         let mut text = header.text();
         let declared = DialectFile::index(text.clone().into()).expect("each declaration was tried when it was added");
         let mut scratch = Context::new();

@@ -1,5 +1,6 @@
 //! Drafts one op's lines, then keeps as many of them as the file reader accepts.
 
+use super::attributes::OwnSpelling;
 use super::header::Header;
 use super::records::Record;
 use super::traits::Traits;
@@ -22,7 +23,7 @@ pub(super) struct Operand<'a> {
 /// An op's lines, each with a line break before it.
 #[derive(Default)]
 pub(super) struct Draft {
-    name: String,
+    pub(super) name: String,
     /// What the op cannot do without.
     shape: String,
     rules: Vec<String>,
@@ -31,7 +32,7 @@ pub(super) struct Draft {
     infers: bool,
     rest: String,
     format: Option<String>,
-    gaps: Vec<String>,
+    pub(super) gaps: Vec<String>,
 }
 
 fn arguments(op: Record<'_>) -> Vec<Operand<'_>> {
@@ -92,6 +93,7 @@ impl Draft {
             draft.gaps.push("its dialect does not keep attributes as properties".into());
         } else {
             arguments.iter().for_each(|argument| draft.add_argument(argument, header));
+            arguments.iter().for_each(|argument| draft.check_spelling(op, argument, header));
             draft.rules = traits.type_rules(&arguments);
             draft.infers = traits.infers_types(op, &arguments);
         }
@@ -102,6 +104,7 @@ impl Draft {
             None => draft.gaps.push("its effects are written in C++, so it is never removed as dead".into()),
         }
         draft.add_neighbours(op, &traits);
+        draft.add_default_dialect(op, &traits);
         draft
     }
 
@@ -128,15 +131,27 @@ impl Draft {
             }
             None if constraint.is("Property") => {
                 self.give_up_format(format!("`{name}` is a property that C++ reads and prints"));
-                ("attribute", attributes::property_declaration(constraint))
+                ("attribute", attributes::property_declaration(name, constraint, &mut self.gaps))
             }
-            None => {
-                let (declaration, gap) = attributes::declaration(name, constraint, header);
-                self.gaps.extend(gap);
-                ("attribute", declaration)
-            }
+            None => ("attribute", attributes::declaration(name, constraint, header, &mut self.gaps)),
         };
         self.shape += &format!("\n  {keyword} {name}: {declaration}");
+    }
+
+    /// Notes an attribute that the op's format spells in a way that only C++ knows.
+    fn check_spelling(&mut self, op: Record<'_>, argument: &Operand<'_>, header: &mut Header) {
+        let name = &argument.name;
+        let is_shown = op.text("assemblyFormat").is_some_and(|format| syntax::shows(format, name));
+        if argument.arity.is_some() || !is_shown || self.format.is_none() {
+            return;
+        }
+        match attributes::own_spelling(argument.constraint, header) {
+            Some(OwnSpelling::Always) => self.give_up_format(format!("C++ knows the cases or the type of `{name}`")),
+            Some(OwnSpelling::Shortened) if !op.code("assemblyFormat").contains(&format!("qualified(${name})")) => {
+                self.gaps.push(format!("`{name}` has a syntax of its own, so it is read only with its `#` name"));
+            }
+            _ => {}
+        }
     }
 
     fn add_regions_and_successors(&mut self, op: Record<'_>) {
@@ -168,8 +183,23 @@ impl Draft {
             Some(None) => self.give_up_format("its implicit terminator is defined in another file".into()),
             None => {}
         }
-        if let Some(dialect) = op.text("extraClassDeclaration").and_then(syntax::default_dialect) {
-            self.rest += &format!("\n  default-dialect {dialect}");
+    }
+
+    /// MLIR asks for the default dialect through `OpAsmOpInterface`, so without that the method is never called.
+    fn add_default_dialect(&mut self, op: Record<'_>, traits: &Traits<'_>) {
+        const METHOD: &str = "getDefaultDialect";
+        if !traits.has("OpAsmOpInterface::Trait") || op.dag_len("regions") == 0 {
+            return;
+        }
+        let own = ["extraClassDeclaration", "extraClassDefinition"].map(|field| op.text(field).unwrap_or(""));
+        let code = syntax::without_comments(&own.join("\n"));
+        match syntax::returned_string(&code, METHOD) {
+            Some("") => {}
+            Some(dialect) => self.rest += &format!("\n  default-dialect {dialect}"),
+            None if code.contains(METHOD) || traits.declares(METHOD) => {
+                self.gaps.push("its default dialect is written in C++, so the ops in it need their prefixes".into());
+            }
+            None => {}
         }
     }
 
@@ -184,12 +214,15 @@ impl Draft {
         let mut attempt =
             |draft: &Self| declared.try_op(&draft.name, draft.text(), scratch).map_err(|error| error.to_string());
         let format = self.format.take();
-        if let Err(reason) = attempt(&self) {
-            return ImportedOp {
-                name: self.name,
-                has_format: false,
-                gaps: vec![format!("it is left undefined: {reason}")],
-            };
+        match attempt(&self) {
+            Ok(def) if self.traits.contains(&"constant") && def.value_attr(&self.name).is_none() => {
+                self.gaps.push("its value is worked out in C++, so `constant_value` may fail on it".into());
+            }
+            Ok(_) => {}
+            Err(reason) => {
+                let gaps = vec![format!("it is left undefined: {reason}")];
+                return ImportedOp { name: self.name, has_format: false, gaps };
+            }
         }
         if self.infers {
             self.traits.push("infers-types");

@@ -41,10 +41,20 @@ impl<'a> Traits<'a> {
         Self(all)
     }
 
+    /// Whether the op has MLIR's trait of this name. One of that name in a dialect's namespace is another.
     pub(super) fn has(&self, name: &str) -> bool {
-        self.0
-            .iter()
-            .any(|own| own.text("trait").is_some_and(|own| own.trim_start_matches("::mlir::OpTrait::") == name))
+        self.0.iter().any(|own| {
+            own.text("trait").is_some_and(|own| own.trim_start_matches("::mlir::OpTrait::") == name)
+                && matches!(&*own.code("cppNamespace"), "" | "mlir" | "OpTrait")
+        })
+    }
+
+    /// Whether a trait gives the op a C++ method of its own with this name.
+    pub(super) fn declares(&self, method: &str) -> bool {
+        self.0.iter().any(|own| {
+            own.strings("alwaysOverriddenMethods").any(|name| name == method)
+                || own.text("extraConcreteClassDeclaration").is_some_and(|code| code.contains(method))
+        })
     }
 
     /// The words for the `traits` line.
