@@ -9,6 +9,7 @@ mod cli_lit;
 mod cli_outputs;
 mod constants;
 mod conversion;
+mod definitions;
 mod fuzz;
 mod fuzz_targets;
 mod integer_model;

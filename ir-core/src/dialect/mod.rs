@@ -9,6 +9,7 @@ mod constraint;
 mod definition;
 mod effects;
 mod enums;
+mod examples;
 mod file;
 mod flags;
 mod format;

@@ -52,6 +52,24 @@ impl<'a> OpDefinition<'a> {
         (self.0.regions.singles, self.0.regions.most())
     }
 
+    /// The fewest successors that the op can have.
+    #[doc(hidden)]
+    pub fn least_successors(self) -> usize {
+        self.0.successors.singles
+    }
+
+    /// The terminator that each of its regions must end with.
+    #[doc(hidden)]
+    pub fn ends_with(self) -> Option<&'a str> {
+        self.0.ends_with.as_deref()
+    }
+
+    /// Whether it is a symbol, and so must stand in a symbol table.
+    #[doc(hidden)]
+    pub fn is_symbol(self) -> bool {
+        self.0.facts.contains(Facts::SYMBOL)
+    }
+
     /// Whether the property `operandSegmentSizes` gives the size of each group of operands.
     pub fn has_operand_segments(self) -> bool {
         self.0.facts.contains(Facts::OPERAND_SEGMENTS)
@@ -88,6 +106,12 @@ impl<'a> GroupDefinition<'a> {
     pub fn admits(self, context: &Context, ty: Type) -> bool {
         self.0.demand.admits(context, ty)
     }
+
+    /// The texts of some types that it admits. `<...>` stands for the parameters of a dialect's type.
+    #[doc(hidden)]
+    pub fn examples(self) -> Vec<String> {
+        self.0.demand.examples()
+    }
 }
 
 impl<'a> AttrDefinition<'a> {
@@ -109,5 +133,11 @@ impl<'a> AttrDefinition<'a> {
     /// Whether `value` is of the right sort.
     pub fn admits(self, context: &Context, value: Attr) -> bool {
         self.0.sort.admits(context, value)
+    }
+
+    /// The texts of some values, if its sort asks for certain types or cases. `<...>` stands for parameters.
+    #[doc(hidden)]
+    pub fn examples(self) -> Vec<String> {
+        self.0.sort.examples()
     }
 }

@@ -1,8 +1,8 @@
 //! Compares each op of a pattern with its dialect's definition.
 
 use pdl_vm::bytecode::Typing;
-use pdl_vm::counted;
-use pdlvm_ir::OpDefinition;
+use pdl_vm::{Kind, counted};
+use pdlvm_ir::{OpDefinition, OpTraits};
 
 use super::Lint;
 use super::known::Known;
@@ -11,13 +11,21 @@ use crate::pattern::*;
 use crate::usage::{nearest, nearest_ops};
 
 pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMut(Lint, Diagnostic)) {
-    let created = pattern.actions.iter().filter_map(|action| match action {
-        Action::Create { op, typing, .. } => Some((*op, *typing)),
+    // A native may finish or move the ops that were created before it, if it has an op or a value to start from.
+    let leads_to_ops = |&var: &Var| matches!(pattern[var].kind, Kind::Op | Kind::Ops | Kind::Value | Kind::Values);
+    let may_edit = |action: &Action| matches!(action, Action::Call(call) if call.arguments.iter().any(leads_to_ops));
+    let last_edit = pattern.actions.iter().rposition(may_edit);
+    let created = pattern.actions.iter().enumerate().filter_map(|(position, action)| match action {
+        Action::Create { op, typing, .. } => Some((*op, *typing, last_edit < Some(position))),
         _ => None,
     });
-    // A native may finish a new op.
-    let is_final = !pattern.rewrites_natively();
-    for (var, typing) in pattern.matched_ops().map(|var| (var, Typing::Listed)).chain(created) {
+    let may_remove_terminator = pattern.actions.iter().any(|action| match action {
+        Action::Replace { op, .. } | Action::Erase { op, .. } => {
+            definition_of(pattern, known, *op).is_none_or(is_terminator)
+        }
+        _ => may_edit(action),
+    });
+    for (var, typing, is_final) in pattern.matched_ops().map(|var| (var, Typing::Listed, true)).chain(created) {
         let Some(spec) = pattern.op_spec(var) else { continue };
         let mut op = Use { pattern, var, spec, known, report };
         let definition = known.op(&spec.name);
@@ -27,14 +35,18 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
             continue;
         };
         let is_misspelled = op.attributes(definition);
-        if pattern.is_matched(var) || is_final {
+        if is_final {
             op.count(&spec.operands, definition.operand_bounds(), "operand");
             if typing == Typing::Listed {
                 op.count(&spec.types, definition.result_bounds(), "result");
             }
         }
-        if !pattern.is_matched(var) && is_final && !is_misspelled {
+        if !pattern.is_matched(var) && is_final {
+            if !is_misspelled {
+                op.missing_attributes(definition);
+            }
             op.missing_parts(definition);
+            op.place(definition, may_remove_terminator);
         }
     }
     for (var, variable) in (0..).map(Var).zip(&pattern.variables) {
@@ -51,6 +63,14 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
             report(Lint::Count, pattern.warning(&pattern.site_of(var), message, "").with_help(help));
         }
     }
+}
+
+fn definition_of<'d>(pattern: &Pattern, known: &Known<'d>, op: Var) -> Option<OpDefinition<'d>> {
+    known.op(&pattern.op_spec(op)?.name)
+}
+
+fn is_terminator(definition: OpDefinition<'_>) -> bool {
+    definition.traits().contains(OpTraits::TERMINATOR)
 }
 
 /// The most results that `op` can have, if that is known and is not reported on the op itself.
@@ -92,13 +112,23 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
     fn unknown_name(&mut self) {
         let Some(name) = self.spec.name.as_deref() else { return };
         let dialects = self.known.dialects;
-        if let Some((dialect, _)) = name.split_once('.').filter(|(dialect, _)| dialects.is_complete(dialect)) {
-            let help = match nearest_ops(dialects, name) {
+        let Some((dialect, own_name)) = name.split_once('.') else { return };
+        let nearest = nearest_ops(dialects, name);
+        if dialects.is_complete(dialect) {
+            let help = match nearest {
                 Some((0..=2, ties)) => format!("did you mean {ties}?"),
                 Some((_, ties)) => format!("the nearest name that it has is {ties}"),
                 None => "check the op's name".to_owned(),
             };
             self.warn(Lint::UnknownOp, &format!(", an op that the `{dialect}` dialect does not have"), help);
+        } else if let Some((_, ties)) = nearest.filter(|near| near.0 <= if own_name.len() < 5 { 1 } else { 2 }) {
+            // The dialect may have more ops than were loaded, so only a near miss is reported.
+            let help = format!("did you mean {ties}? If the name is right, pass its definition with `--dialect`");
+            self.warn(
+                Lint::UnknownOp,
+                &format!(", which is not among the loaded ops of the `{dialect}` dialect"),
+                help,
+            );
         }
     }
 
@@ -155,7 +185,7 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
         self.warn(Lint::Count, &format!(" with {}{more}, but it always has {actual}", counted(singles, noun)), help);
     }
 
-    fn missing_parts(&mut self, definition: OpDefinition<'_>) {
+    fn missing_attributes(&mut self, definition: OpDefinition<'_>) {
         for inherent in definition.attributes().filter(|inherent| inherent.is_required()) {
             let name = inherent.name();
             if !self.names(name) {
@@ -163,9 +193,45 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
                 self.warn(Lint::Attribute, &format!(" without its required attribute `{name}`"), help);
             }
         }
-        if definition.region_bounds().0 > 0 {
+        for (has_segments, entries, (least, _), noun) in [
+            (definition.has_operand_segments(), &self.spec.operands, definition.operand_bounds(), "operand"),
+            (definition.has_result_segments(), &self.spec.types, definition.result_bounds(), "result"),
+        ] {
+            // Sizes that are not given are all zero, which suits only an empty list.
+            let name = format!("{noun}SegmentSizes");
+            let is_given = self.names(&name) || self.names(&format!("{noun}_segment_sizes"));
+            if has_segments && !is_given && (least > 0 || entries.len() > self.ranges(entries)) {
+                let help = format!("add it as an `array<i32: ...>` with the size of each group of {noun}s");
+                self.warn(Lint::Attribute, &format!(" without its required attribute `{name}`"), help);
+            }
+        }
+    }
+
+    fn missing_parts(&mut self, definition: OpDefinition<'_>) {
+        let has = |least: usize| if least == 1 { "one".to_owned() } else { least.to_string() };
+        if let least @ 1.. = definition.region_bounds().0 {
             let help = "a pattern cannot write a region; the native `move_regions` takes those of a matched op";
-            self.warn(Lint::Count, " with no region, but it always has one", help.into());
+            self.warn(Lint::Count, &format!(" with no region, but it always has {}", has(least)), help.into());
+        }
+        if let least @ 1.. = definition.least_successors() {
+            let help = "a pattern cannot give an op successors; create it in a native rewrite";
+            self.warn(Lint::Count, &format!(" with no successor, but it always has {}", has(least)), help.into());
+        }
+    }
+
+    /// Tests that the new op can stand where it is put, which is just before the root.
+    fn place(&mut self, definition: OpDefinition<'_>, may_remove_terminator: bool) {
+        if is_terminator(definition) && !may_remove_terminator {
+            let help = "a terminator must be the last op of its block; make the old one the root, and replace it";
+            return self.warn(Lint::Misplaced, ", which is a terminator, but removes none", help.into());
+        }
+        let wanted: Vec<&str> = definition.parents().collect();
+        let root = definition_of(self.pattern, self.known, self.pattern.root);
+        let around: Vec<&str> = root.into_iter().flat_map(OpDefinition::parents).collect();
+        if !wanted.is_empty() && !around.is_empty() && !around.iter().any(|parent| wanted.contains(parent)) {
+            let (wanted, around) = (wanted.join("` or `"), around.join("` or `"));
+            let fault = format!(", which must be directly inside `{wanted}`, but the root is in `{around}`");
+            self.warn(Lint::Misplaced, &fault, "a new op is put just before the root".into());
         }
     }
 

@@ -56,8 +56,10 @@ lints! {
     UnknownOp "unknown-op"
     /// An attribute is misspelled, missing or of the wrong sort.
     Attribute "attribute"
-    /// An op cannot have that many operands, results or regions.
+    /// An op cannot have that many operands, results, regions or successors.
     Count "count"
+    /// A new op cannot stand where the root does.
+    Misplaced "misplaced"
     /// A replacement has another type.
     TypeChange "type-change"
     /// A replacement loses a region.

@@ -109,6 +109,10 @@ impl Fuzz {
         let [runs, count, findings] = [(runs as usize, "input"), (count, "pattern"), (found.len(), "finding")]
             .map(|(count, noun)| counted(count, noun));
         Output::result(session, None)?.write(|out| writeln!(out, "{runs}, {fired} of {count} fired, {findings}"))?;
+        if fired == 0 && found.is_empty() {
+            let help = "the generated IR did not match, or a native constraint never held; try more `--runs`";
+            return Err(Diagnostic::error("no pattern fired, so nothing was tested").with_help(help).into());
+        }
         if found.is_empty() { Ok(()) } else { Err(Failure::new(Exit::Failed, [])) }
     }
 

@@ -1,8 +1,8 @@
 //! The function that is being generated. It is valid after each call.
 
 use pdlvm_ir::{
-    Attr, AttrKind, Block, Context, Dialects, Location, Module, NewOp, Op, OpTraits, PrintOptions, Region, Type,
-    TypeKind, Value,
+    Attr, AttrKind, Block, Context, Dialects, Location, Module, NewOp, Op, OpDefinition, OpTraits, PrintOptions,
+    Region, Type, TypeKind, Value,
 };
 
 use super::Words;
@@ -78,10 +78,14 @@ impl<'g> Body<'g> {
         let regions = self.regions(draft, dialect);
         (new.operands, new.result_types, new.regions) = (&draft.operands, &draft.types, &regions);
         let op = self.module.create_op(&new);
-        self.module.append_op(self.block, op);
+        // A function is no symbol table, so a symbol stands beside it, where it can neither use nor give a value.
+        let is_symbol =
+            self.dialects.op(&draft.name).is_some_and(OpDefinition::is_symbol) && draft.has_attr("sym_name");
+        self.module.append_op(if is_symbol { top_block(&self.module) } else { self.block }, op);
         self.ops.push(op);
         let callee = self.declare_callee(op);
-        if (is_known || draft.as_properties) && self.module.verify().is_err() {
+        let has_values = !draft.operands.is_empty() || !draft.types.is_empty();
+        if is_symbol && has_values || (is_known || draft.as_properties) && self.module.verify().is_err() {
             self.truncate(self.ops.len() - 1);
             callee.into_iter().for_each(|callee| self.module.erase_op(callee).expect("a function has no results"));
             return None;
@@ -92,7 +96,8 @@ impl<'g> Body<'g> {
 
     /// The regions that the op must have. Each yields the op's result types, which suits most structured ops.
     fn regions(&mut self, draft: &Draft, dialect: &str) -> Vec<Region> {
-        let count = self.dialects.op(&draft.name).map_or(0, |definition| definition.region_bounds().0);
+        let Some(definition) = self.dialects.op(&draft.name) else { return Vec::new() };
+        let terminator = definition.ends_with().map_or_else(|| format!("{dialect}.yield"), str::to_owned);
         let region = |_| {
             let (region, block) = region_with_block(&mut self.module);
             if draft.name == "scf.for" {
@@ -103,10 +108,10 @@ impl<'g> Body<'g> {
             let work = append(&mut self.module, Some(block), "fuzz.work", work);
             let operands: Vec<_> = self.module.results(work).collect();
             let parts = NewParts { operands: &operands, ..NewParts::default() };
-            append(&mut self.module, Some(block), &format!("{dialect}.yield"), parts);
+            append(&mut self.module, Some(block), &terminator, parts);
             region
         };
-        (0..count).map(region).collect()
+        (0..definition.region_bounds().0).map(region).collect()
     }
 
     /// Declares the function that `op` calls, if it is a call and there is none yet.
@@ -125,7 +130,8 @@ impl<'g> Body<'g> {
 
     fn is_declared(&self, name: &str) -> bool {
         let name_of = |&op: &Op| self.module.context().string_value(self.module.attr_named(op, "sym_name")?);
-        self.callees.iter().any(|op| name_of(op) == Some(name))
+        let symbols = self.ops.iter().filter(|&&op| self.module.parent_block(op) == Some(top_block(&self.module)));
+        self.callees.iter().chain(symbols).any(|op| name_of(op) == Some(name))
     }
 
     fn function(&mut self, name: &str, visibility: &str, inputs: &[Value], results: &[Value], body: Region) -> Op {
@@ -164,6 +170,9 @@ impl<'g> Body<'g> {
             }
         }
         for &op in &self.ops {
+            if self.module.parent_block(op) != Some(self.block) {
+                continue;
+            }
             self.module.detach_op(op);
             self.module.append_op(block, op);
         }
@@ -193,8 +202,12 @@ fn append(module: &mut Module, block: Option<Block>, name: &str, parts: NewParts
     let mut new = NewOp::new(module.context_mut().op_name(name));
     (new.operands, new.result_types, new.regions) = (parts.operands, parts.types, parts.regions);
     let op = module.create_op(&new);
-    module.append_op(block.unwrap_or_else(|| module.blocks(module.regions(module.root())[0])[0]), op);
+    module.append_op(block.unwrap_or_else(|| top_block(module)), op);
     op
+}
+
+fn top_block(module: &Module) -> Block {
+    module.blocks(module.regions(module.root())[0])[0]
 }
 
 fn region_with_block(module: &mut Module) -> (Region, Block) {

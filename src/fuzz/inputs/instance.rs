@@ -7,6 +7,7 @@ use pdlvm_compiler::pattern::{Def, OpSpec, Pattern, Var};
 use pdlvm_ir::{Attr, AttrDefinition, GroupDefinition, Module, Op, OpDefinition, Type, Value};
 
 use super::body::{Body, Draft};
+use super::groups::{group_in_entry, groups, share_out};
 use super::palette::{self, Shape};
 use crate::fuzz::dice::Dice;
 
@@ -14,6 +15,8 @@ use crate::fuzz::dice::Dice;
 const TRIES: usize = 6;
 /// How often a type or an attribute is drawn until a definition admits it.
 const DRAWS: usize = 48;
+/// From this draw on, a definition's own examples are tried, since it admits none of the usual ones.
+const FIRST_EXAMPLE: usize = 32;
 /// The longest range that is made so that a result of a given number exists.
 const MAX_RESULTS: usize = 64;
 
@@ -31,16 +34,6 @@ pub(super) struct Instance<'a, 'g, 'u, 'data> {
     shape: Shape,
     /// The types drawn so far. The first is the instance's favourite.
     drawn: Vec<Type>,
-}
-
-/// The group of the value at `position`, where that is plain without segment sizes.
-fn group_at<'g>(groups: &[GroupDefinition<'g>], position: usize) -> Option<GroupDefinition<'g>> {
-    let singles = groups.iter().take_while(|group| group.bounds() == (1, Some(1))).count();
-    groups.get(position.min(singles)).filter(|_| position < singles || groups.len() == singles + 1).copied()
-}
-
-fn groups(definition: Option<OpDefinition<'_>>) -> [Vec<GroupDefinition<'_>>; 2] {
-    definition.map(|definition| [definition.operands().collect(), definition.results().collect()]).unwrap_or_default()
 }
 
 impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
@@ -64,7 +57,12 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
                         Def::Results { op, .. } => pattern.op_spec(op).and_then(|spec| spec.types.first()).copied(),
                         _ => None,
                     };
-                    demands[ty.unwrap_or(entry).index()].extend(group_at(&groups, position));
+                    demands[ty.unwrap_or(entry).index()].extend(group_in_entry(
+                        &groups,
+                        (position, entries.len()),
+                        position,
+                        1,
+                    )(0));
                 }
             }
         }
@@ -161,7 +159,8 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
             let bounds = definition.map(OpDefinition::operand_bounds);
             let length = self.length(&spec.operands, entry, bounds, &operand_groups, 0);
             let first = draft.operands.len();
-            let values = self.values(operand, length, |offset| group_at(&operand_groups, first + offset), attempt)?;
+            let group = group_in_entry(&operand_groups, (entry, spec.operands.len()), first, length);
+            let values = self.values(operand, length, group, attempt)?;
             operand_sizes.push(values.len());
             draft.operands.extend(values);
         }
@@ -172,7 +171,8 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
             let length = self.length(&spec.types, entry, bounds, &result_groups, least);
             let like = draft.operands.last().filter(|_| definition.is_some() && attempt % 2 == 1);
             let like = like.map(|&value| self.body.module.value_type(value));
-            let types = self.types(ty, length, |offset| group_at(&result_groups, first + offset), like, attempt)?;
+            let group = group_in_entry(&result_groups, (entry, spec.types.len()), first, length);
+            let types = self.types(ty, length, group, like, attempt)?;
             result_sizes.push(types.len());
             draft.types.extend(types);
         }
@@ -384,6 +384,9 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
     /// A type that all `demands` admit. The later the attempt, the less it keeps to the types drawn so far.
     fn free_type(&mut self, demands: &[GroupDefinition<'_>], attempt: usize) -> Option<Type> {
         let context = self.body.module.context_mut();
+        let examples: Vec<String> = demands.iter().flat_map(|group| group.examples()).collect();
+        // The usual types never include a dialect's, so a choice such as `integer | !llvm.ptr` needs examples early.
+        let has_dialect_type = examples.iter().any(|text| text.contains('!'));
         for draw in 0..DRAWS {
             let familiar = match (draw, attempt) {
                 _ if self.dice.one_in(if attempt < 2 { 8 } else { 2 }) => None,
@@ -391,7 +394,10 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
                 (0..3, _) => self.dice.pick(&self.drawn),
                 _ => None,
             };
-            let ty = familiar.or_else(|| palette::ty(context, self.dice, self.body.words, self.shape));
+            let ty = familiar.or_else(|| match draw >= FIRST_EXAMPLE || has_dialect_type && self.dice.one_in(4) {
+                true => context.parse_type(&palette::example(self.dice, &examples)?).ok(),
+                false => palette::ty(context, self.dice, self.body.words, self.shape),
+            });
             if let Some(ty) = ty.filter(|&ty| demands.iter().all(|group| group.admits(context, ty))) {
                 self.drawn.push(ty);
                 return Some(ty);
@@ -432,21 +438,16 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
                 (_, Some(ty)) if draw == 0 && (is_constant || self.dice.one_in(2)) => {
                     palette::constant(context, self.dice, ty)
                 }
+                _ if draw >= FIRST_EXAMPLE && draw % 2 == 0 => {
+                    let mut examples = inherent?.examples();
+                    // Parameters are a guess, which is made only for an op that cannot do without.
+                    examples
+                        .retain(|text| !text.contains("<...>") || inherent.is_some_and(AttrDefinition::is_required));
+                    context.parse_attr(&palette::example(self.dice, &examples)?).ok()
+                }
                 _ => palette::attr(context, self.dice, self.body.words),
             };
             attr.filter(|&attr| inherent.is_none_or(|inherent| inherent.admits(context, attr)))
         })
     }
-}
-
-/// Sizes for `groups` that add up to `count`, if any do.
-fn share_out(count: usize, groups: &[GroupDefinition<'_>]) -> Vec<usize> {
-    let mut spare = count.saturating_sub(groups.iter().map(|group| group.bounds().0).sum());
-    let size = |group: &GroupDefinition<'_>| {
-        let (fewest, most) = group.bounds();
-        let more = most.map_or(spare, |most| spare.min(most - fewest));
-        spare -= more;
-        fewest + more
-    };
-    groups.iter().map(size).collect()
 }

@@ -4,6 +4,7 @@
 //! are spoiled in one place. Each known op is verified as it is added, so the whole always verifies.
 
 mod body;
+mod groups;
 mod instance;
 mod palette;
 

@@ -26,6 +26,27 @@ pub(super) fn ty(context: &mut Context, dice: &mut Dice<'_, '_>, words: &Words, 
     context.parse_type(&format!("{before}{element}{after}")).ok()
 }
 
+/// Parameters for MLIR's types that do not take one type. A definition does not say what a type takes.
+const PARAMETERS: [(&str, [&str; 2]); 9] = [
+    ("!amx.tile", ["<16x16xf32>", "<16x64xi8>"]),
+    ("!emitc.array", ["<4xi32>", "<2x3xf32>"]),
+    ("!emitc.opaque", ["<\"a\">", "<\"b\">"]),
+    ("!llvm.ptr", ["", "<1>"]),
+    ("!llvm.struct", ["<(i32)>", "<(f32, f32)>"]),
+    ("!ptr.ptr", ["<#ptr.generic_space>"; 2]),
+    ("!tosa.shape", ["<2>", "<1>"]),
+    ("!transform.op", ["<\"func.func\">", "<\"scf.for\">"]),
+    ("!xegpu.tensor_desc", ["<8x16xf32>", "<16xi32>"]),
+];
+
+/// One of a definition's `examples`, with parameters where it leaves them open.
+pub(super) fn example(dice: &mut Dice<'_, '_>, examples: &[String]) -> Option<String> {
+    let text = dice.pick(examples)?;
+    let Some((before, after)) = text.split_once("<...>") else { return Some(text) };
+    let known = PARAMETERS.iter().find(|entry| before.ends_with(entry.0));
+    Some([before, dice.among(known.map_or(["<i32>", "<f32>"], |entry| entry.1)), after].concat())
+}
+
 /// A constant of type `ty`: a number or a splat, or else a string with that type.
 pub(super) fn constant(context: &mut Context, dice: &mut Dice<'_, '_>, ty: Type) -> Option<Attr> {
     if let TypeKind::Vector { element, .. } | TypeKind::Tensor { element, shape: Some(_), .. } = *context.type_kind(ty)
