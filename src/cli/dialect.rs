@@ -8,8 +8,8 @@ use pdl_vm::counted;
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{ImportError, ImportedOp};
 
-use super::external::{External, is_on_path, path_argument};
-use super::failure::Outcome;
+use super::external::{External, is_on_path, note_includes, path_argument};
+use super::failure::{Outcome, reason};
 use super::files::Content;
 use super::output::Output;
 use super::reading;
@@ -65,7 +65,7 @@ impl Import {
     fn run(self, session: &Session) -> Outcome {
         let output = Output::result(session, self.output.as_deref())?;
         let input = reading::read_text(session, &self.input, Content::Dialect)?;
-        let json = if input.text().trim_start().starts_with('{') { input } else { self.dump_json(&input)? };
+        let json = if input.text().trim_start().starts_with('{') { input } else { self.dump_json(session, &input)? };
         let import = pdlvm_ir::Import::from_tblgen_json(json.text()).map_err(|error| match error {
             ImportError::Json { offset, .. } => Diagnostic::error(&error).at(&json, offset..offset, ""),
             _ => Diagnostic::error(format!("cannot import `{}`: {error}", json.name())),
@@ -79,7 +79,7 @@ impl Import {
         Ok(())
     }
 
-    fn dump_json(&self, input: &Source) -> Outcome<Source> {
+    fn dump_json(&self, session: &Session, input: &Source) -> Outcome<Source> {
         // A pipe is empty by now, a link such as `/dev/stdin` may mean something else to another process, and TableGen
         // refuses a byte order mark. It gets the text of those on its standard input.
         let is_file = !reading::is_standard_stream(&self.input)
@@ -89,7 +89,11 @@ impl Import {
                 .is_ok_and(|file| file.is_file() && file.len() == input.text().len() as u64);
         let own_folder = self.input.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folders = self.include.iter().map(PathBuf::as_path).chain(own_folder);
-        let mut arguments = vec![PathBuf::from("--dump-json")];
+        // TableGen says which files it included only if it also writes its output to a file.
+        let scratch = tempfile::tempdir()
+            .map_err(|error| Diagnostic::error(format!("cannot make a temporary folder: {}", reason(&error))))?;
+        let [json, depfile] = ["records.json", "records.d"].map(|name| scratch.path().join(name));
+        let mut arguments = vec!["--dump-json".into(), "-o".into(), json.clone(), "-d".into(), depfile.clone()];
         arguments.extend(folders.flat_map(|folder| [Path::new("-I").to_owned(), path_argument(folder)]));
         arguments.extend(is_file.then(|| path_argument(&self.input)));
         let arguments: Vec<&OsStr> = arguments.iter().map(|argument| argument.as_os_str()).collect();
@@ -104,7 +108,8 @@ impl Import {
             }
             None => run(TBLGEN.as_ref()),
         }?;
-        reading::decode("TableGen's output", written.stdout)
+        note_includes(session, &depfile)?;
+        reading::decode("TableGen's output", std::fs::read(json).unwrap_or(written.stdout))
     }
 
     fn report(&self, import: &pdlvm_ir::Import) -> Diagnostic {

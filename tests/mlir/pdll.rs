@@ -38,3 +38,13 @@ fn no_output_replaces_an_included_file() {
         assert_eq!(sandbox.read(file), before);
     }
 }
+
+#[test]
+fn an_imported_definition_does_not_replace_an_included_file() {
+    let sandbox = Sandbox::new();
+    let dialect = "include \"mlir/IR/OpBase.td\"\ndef Toy : Dialect { let name = \"toy\"; }\n";
+    sandbox.write("base.td", dialect).write("ops.td", "include \"base.td\"\ndef Toy_Done : Op<Toy, \"done\">;\n");
+    let import = "pdlvm dialect import ops.td -I $(llvm-config-22 --includedir) -o base.td";
+    sandbox.refusal(import, 2, &["would overwrite the included file"]);
+    assert_eq!(sandbox.read("base.td"), dialect);
+}
