@@ -26,6 +26,7 @@ op toy.resize
   operand input: tensor(unsigned)
   operand shape: !toy.shape<...>
   attribute layout: #toy.layout
+  attribute fill: elements
   result out: complex(float)
 op toy.zero
   result out: any
@@ -113,6 +114,9 @@ fn fuzz_makes_the_types_and_attributes_that_a_definition_asks_for() {
     );
     let summary = sandbox.output("pdlvm fuzz p.mlir --dialect toy.dialect --runs 8");
     assert_eq!(summary, "8 inputs, 1 of 1 pattern fired, 0 findings\n");
+    sandbox.output("pdlvm bench p.mlir --dialect toy.dialect --ops 60 --runs 1 --save-input in.mlir");
+    let input = sandbox.read("in.mlir");
+    assert!(input.contains("fill = dense<") && !input.contains("fill = #"), "{input}");
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use pdl_vm::{Entity, Kind};
 use pdlvm_compiler::pattern::{Def, OpSpec, Pattern, Var};
-use pdlvm_ir::{Attr, AttrDefinition, GroupDefinition, Module, Op, OpDefinition, Type, Value};
+use pdlvm_ir::{Attr, AttrDefinition, AttrKind, GroupDefinition, Module, Op, OpDefinition, Type, Value};
 
 use super::body::{Body, Draft};
 use super::groups::{group_in_entry, groups, share_out};
@@ -430,6 +430,11 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
     fn free_attr(&mut self, inherent: Option<AttrDefinition<'_>>, result: Option<Type>) -> Option<Attr> {
         let context = self.body.module.context_mut();
         let is_constant = inherent.is_some_and(|inherent| inherent.name() == "value");
+        let mut examples = inherent.map(AttrDefinition::examples).unwrap_or_default();
+        // `elements` admits any dialect's attribute, since that may hold some, but the usual ones do not.
+        let wants_builtin = !examples.is_empty() && !examples.iter().any(|text| text.starts_with('#'));
+        // Parameters are a guess, which is made only for an op that cannot do without.
+        examples.retain(|text| !text.contains("<...>") || inherent.is_some_and(AttrDefinition::is_required));
         (0..DRAWS).find_map(|draw| {
             let attr = match (inherent.and_then(AttrDefinition::default_text), result) {
                 (Some(default), _) if draw == DRAWS - 1 || (draw == 0 && self.dice.one_in(2)) => {
@@ -439,15 +444,12 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
                     palette::constant(context, self.dice, ty)
                 }
                 _ if draw >= FIRST_EXAMPLE && draw % 2 == 0 => {
-                    let mut examples = inherent?.examples();
-                    // Parameters are a guess, which is made only for an op that cannot do without.
-                    examples
-                        .retain(|text| !text.contains("<...>") || inherent.is_some_and(AttrDefinition::is_required));
                     context.parse_attr(&palette::example(self.dice, &examples)?).ok()
                 }
                 _ => palette::attr(context, self.dice, self.body.words),
             };
-            attr.filter(|&attr| inherent.is_none_or(|inherent| inherent.admits(context, attr)))
+            attr.filter(|&attr| !(wants_builtin && matches!(context.attr_kind(attr), AttrKind::Opaque { .. })))
+                .filter(|&attr| inherent.is_none_or(|inherent| inherent.admits(context, attr)))
         })
     }
 }
