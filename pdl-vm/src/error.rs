@@ -1,28 +1,8 @@
-//! What can go wrong in loading, linking and rewriting.
+//! What can go wrong in linking and rewriting.
 
 use std::fmt::Write;
 
-use crate::{PatternLabel, Place};
-
-/// The bytes are not a program that this version can run.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message} (at byte {offset})")]
-pub struct LoadError {
-    pub(crate) offset: usize,
-    pub(crate) message: String,
-}
-
-impl LoadError {
-    /// Where in the bytes the fault is.
-    pub fn offset(&self) -> usize {
-        self.offset
-    }
-
-    /// What the fault is.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-}
+use crate::bytecode::{PatternLabel, Place};
 
 /// A host's reason for refusing something.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,11 +10,6 @@ impl LoadError {
 pub struct HostError(Box<str>);
 
 impl HostError {
-    #[cold]
-    pub(crate) fn lacks_result() -> Self {
-        Self::new("the host did not give the new op the one result that was asked for")
-    }
-
     /// An error that says `message`.
     pub fn new(message: impl std::fmt::Display) -> Self {
         Self(message.to_string().into())

@@ -16,30 +16,32 @@
 //! ```
 #![forbid(unsafe_code)]
 
+// Each module uses only those above it, which a test checks.
 #[doc(hidden)]
 pub mod bytecode;
-mod driver;
-mod error;
-mod host;
-mod host_check;
-#[cfg(feature = "ir")]
-mod ir_host;
-mod key_map;
-mod ledger;
-mod machine;
-mod matcher;
-mod natives;
-mod program;
-mod rewriter;
-mod worklist;
 
-pub use driver::{CastIr, Convert, Greedy, Summary, Walk};
+mod error;
+
+mod host;
+
+mod edit;
+
+mod natives;
+
+mod exec;
+
+mod accel;
+
+mod matcher;
+
+mod driver;
+
+pub use bytecode::{Kind, LoadError, PatternLabel, Place, Program};
+pub use driver::{Convert, Greedy, Summary, Walk};
+pub use edit::{Listener, PatternId, Rewriter};
 #[doc(hidden)]
 pub use error::counted;
-pub use error::{ApplyError, HostError, Limit, LinkError, LinkFault, LoadError, RewriteError};
-pub use host::{EditIr, Handle, Host, InsertPoint, NewOp, ReadIr, WalkIr};
-pub use host_check::{HostFault, HostRule, check_host};
-pub use matcher::{Match, Matcher, PatternId};
-pub use natives::{Entity, Kind, Natives, Signature};
-pub use program::{PatternLabel, Place, Program};
-pub use rewriter::{Listener, Rewriter};
+pub use error::{ApplyError, HostError, Limit, LinkError, LinkFault, RewriteError};
+pub use host::{CastIr, EditIr, Handle, Host, HostFault, HostRule, InsertPoint, NewOp, ReadIr, WalkIr, check_host};
+pub use matcher::{Match, Matcher};
+pub use natives::{Entity, Natives, Reads, Signature};

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use pdl_vm::{ApplyError, Matcher, PatternId, PatternLabel, Place};
-use pdlvm_ir::{Location, Module, Op};
+use pdl_vm::{PatternLabel, Place};
 use serde_json::{Value, json};
 
 use super::apply::driver_failure;
@@ -62,7 +61,9 @@ impl Match {
                         found.push((op, pattern));
                     }
                 };
-                let walked = session.timings.time(Step::Match, || match_each_op(&mut matcher, &mut input.module, note));
+                let root = input.module.root();
+                let walked =
+                    session.timings.time(Step::Match, || matcher.for_each_match(&mut input.module, root, note));
                 walked.map_err(|error| driver_failure(&error, &patterns, &input))
             })?;
             rows.extend(found.into_iter().map(|(op, pattern)| Row {
@@ -82,37 +83,6 @@ impl Match {
             })
         })
     }
-}
-
-/// Tells `found` of each op in the module that has a match, in the order of the text.
-#[inline(never)]
-pub(crate) fn match_each_op(
-    matcher: &mut Matcher<'_, Module>,
-    module: &mut Module,
-    found: impl FnMut(Op, PatternId),
-) -> Result<(), ApplyError<Location>> {
-    // `Module::walk` would hold the module, which constraints need in order to make attributes.
-    let enter = |module: &Module, op: Op, pending: &mut Vec<Op>| {
-        let blocks = module.regions(op).iter().flat_map(|&region| module.blocks(region));
-        pending.extend(blocks.rev().filter_map(|&block| module.first_op(block)));
-    };
-    let (mut following, mut pending) = (None, Vec::new());
-    enter(module, module.root(), &mut pending);
-    matcher.best_patterns(
-        module,
-        #[inline(always)]
-        |module| {
-            let op = following.or_else(|| pending.pop())?;
-            module.read_ahead(op, true, true);
-            following = module.next_op(op);
-            if !module.regions(op).is_empty() {
-                pending.extend(following.take());
-                enter(module, op, &mut pending);
-            }
-            Some(op)
-        },
-        found,
-    )
 }
 
 impl Row {

@@ -5,8 +5,10 @@ use super::type_rules::{Signature, TypeRule};
 use super::{DefinitionError, OpTraits};
 use crate::{Context, Dict, Module, OpName, Type, Value};
 
+type Types = smallvec::SmallVec<[Type; 1]>;
+
 impl Module {
-    /// Appends to `types` the result types of a new op whose name has [`OpTraits::INFERS_TYPES`].
+    /// The result types of a new op whose name has [`OpTraits::INFERS_TYPES`].
     ///
     /// # Errors
     /// If an operand or attribute that the types follow from is missing or unfit.
@@ -17,8 +19,7 @@ impl Module {
         name: OpName,
         operands: &[Value],
         properties: Dict,
-        types: &mut Vec<Type>,
-    ) -> Result<(), DefinitionError> {
+    ) -> Result<Types, DefinitionError> {
         let context = self.context();
         let found = match context.op_table.rows[name.index()].shortcut {
             Shortcut::Operand(position) => operands.get(position as usize).map(|&value| self.value_type(value)),
@@ -26,11 +27,8 @@ impl Module {
             Shortcut::None => None,
         };
         match found {
-            Some(ty) => {
-                types.push(ty);
-                Ok(())
-            }
-            None => self.infer_by_plan(name, operands, properties, types).map_err(|reason| {
+            Some(ty) => Ok(Types::from_buf([ty])),
+            None => self.infer_by_plan(name, operands, properties).map_err(|reason| {
                 let fault = format!("has no result type that can be inferred, because it {reason}");
                 DefinitionError::new(self.context().op_name_text(name), &fault)
             }),
@@ -38,13 +36,7 @@ impl Module {
     }
 
     #[inline(never)]
-    fn infer_by_plan(
-        &mut self,
-        name: OpName,
-        operands: &[Value],
-        properties: Dict,
-        types: &mut Vec<Type>,
-    ) -> Result<(), String> {
+    fn infer_by_plan(&mut self, name: OpName, operands: &[Value], properties: Dict) -> Result<Types, String> {
         let context = self.context();
         let info = context.op_info(name).ok_or("has no definition")?.clone();
         let def = &*info.def;
@@ -60,8 +52,7 @@ impl Module {
         if let Err(rule) = signature.derive(self.context_mut(), &info, &def.inference, |_| 1) {
             return Err(info.unfit_source(self.context(), rule, &signature));
         }
-        def.result_slots().for_each(|slot| types.extend_from_slice(signature.of(slot)));
-        Ok(())
+        Ok(def.result_slots().flat_map(|slot| signature.of(slot)).copied().collect())
     }
 }
 

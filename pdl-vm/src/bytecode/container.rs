@@ -4,7 +4,25 @@
 
 use std::ops::Range;
 
-use crate::LoadError;
+/// The bytes are not a program that this version can run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message} (at byte {offset})")]
+pub struct LoadError {
+    pub(super) offset: usize,
+    pub(super) message: String,
+}
+
+impl LoadError {
+    /// Where in the bytes the fault is.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// What the fault is.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
 
 /// The first bytes of every `.pdlbc`. The high byte and the line ends show damage by a transfer in text mode.
 pub const MAGIC: [u8; 8] = *b"\x89PDL\r\n\x1a\n";

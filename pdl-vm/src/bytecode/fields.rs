@@ -1,6 +1,6 @@
 //! What an instruction's fields can be. A field's type tells the validator what to prove about it.
 
-use crate::Kind;
+use super::Kind;
 
 /// A field of any type, for code that treats all instructions alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +166,12 @@ impl Item {
             14 => Item::Results(OpIn(payload)),
             _ => Item::ResultTypes(OpIn(payload)),
         }
+    }
+
+    /// The item in one word of a list.
+    #[inline]
+    pub(crate) fn of(word: &[u8; 4]) -> Item {
+        Item::unpack(u32::from_le_bytes(*word))
     }
 
     /// The register, if a list's `word` is one of this kind. It is a cheaper test than [`Self::unpack`].

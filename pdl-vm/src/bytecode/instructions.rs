@@ -79,7 +79,7 @@ pub struct InstrSpec {
 macro_rules! instructions {
     ($($family:literal {$(
         $(#[doc = $doc:literal])*
-        $opcode:literal $mnemonic:literal $name:ident { $($field:ident: $type:ident @ $slot:ident),* }
+        $opcode:literal $mnemonic:literal $name:ident { $($field:ident: $type:ident @ $slot:ident),* } $(=> $ends:ident)?
     )*})*) => {
         /// A decoded instruction.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +128,18 @@ macro_rules! instructions {
                 match self {$($(Instr::$name { .. } => $mnemonic,)*)*}
             }
 
+            /// Whether the next instruction can run after this one, in the same search or rewrite.
+            #[inline]
+            pub fn falls_through(self) -> bool {
+                match self {$($(Instr::$name { .. } => concat!($(stringify!($ends))?).is_empty(),)*)*}
+            }
+
+            /// Whether it changes the IR, which only a rewrite may do.
+            #[inline]
+            pub fn edits(self) -> bool {
+                match self {$($(Instr::$name { .. } => const { matches!($family.as_bytes(), b"rewrite") },)*)*}
+            }
+
             /// Shows `visit` each field in the table's order, until it gives an error.
             #[inline(always)]
             pub fn try_for_each_field<E>(self, mut visit: impl FnMut(View) -> Result<(), E>) -> Result<(), E> {
@@ -141,7 +153,8 @@ macro_rules! instructions {
 }
 
 // A row lists what it reads, then `fail`, then what it writes, then its cases. The validator follows that order, so a
-// register counts as written on every edge but `fail`. A call comes before `fail`, since it writes on both.
+// register counts as written on every edge but `fail`. A call comes before `fail`, since it writes on both. A row
+// that is marked `Ends` never goes on to the next instruction.
 instructions! {
     "bind" {
         /// Copies `from`.
@@ -209,28 +222,28 @@ instructions! {
     }
     "match" {
         /// Jumps by the name of `op`.
-        30 "switch_name" SwitchName { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
+        30 "switch_name" SwitchName { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c } => Ends
         /// Jumps by the shape of `op`.
-        31 "switch_shape" SwitchShape { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c }
+        31 "switch_shape" SwitchShape { op: OpIn @ a, fail: Target @ d, cases: CasesId @ c } => Ends
         /// Jumps by the shape of the op that defines an operand of `op`. Binds that op.
-        32 "switch_producer" SwitchProducer { op: OpIn @ s, position: Number @ i, fail: Target @ d, to: OpOut @ t, cases: CasesId @ c }
+        32 "switch_producer" SwitchProducer { op: OpIn @ s, position: Number @ i, fail: Target @ d, to: OpOut @ t, cases: CasesId @ c } => Ends
         /// Jumps by the type of a result of `op`.
-        33 "switch_result_type" SwitchResultType { op: OpIn @ s, position: Number @ i, fail: Target @ d, cases: CasesId @ c }
+        33 "switch_result_type" SwitchResultType { op: OpIn @ s, position: Number @ i, fail: Target @ d, cases: CasesId @ c } => Ends
         /// Jumps by the attribute of `op` called `name`.
-        34 "switch_attr" SwitchAttr { op: OpIn @ s, name: AttrNameId @ b, fail: Target @ d, cases: CasesId @ c }
+        34 "switch_attr" SwitchAttr { op: OpIn @ s, name: AttrNameId @ b, fail: Target @ d, cases: CasesId @ c } => Ends
         /// Jumps by which constant a type or an attribute is.
-        35 "switch_constant" SwitchConstant { item: Source @ b, fail: Target @ d, cases: CasesId @ c }
+        35 "switch_constant" SwitchConstant { item: Source @ b, fail: Target @ d, cases: CasesId @ c } => Ends
         /// Jumps.
-        36 "jump" Jump { to: Target @ d }
+        36 "jump" Jump { to: Target @ d } => Ends
         /// Binds the first element of a range, inside `depth` other loops. With none left, jumps to `done`.
         37 "for_each" ForEach { depth: Number @ a, range: Source @ c, done: Target @ d, to: Dest @ b }
         /// Ends a loop's body, and goes on with the next element. This is the only jump backwards.
-        38 "repeat" Repeat { head: Head @ d }
+        38 "repeat" Repeat { head: Head @ d } => Ends
         /// Offers a match. Its rewrite is the code that follows, with `inputs` in its first registers. The search goes
         /// on at `taken` if this is now the best match, and else at `refused`.
-        39 "record" Record { pattern: PatternIndex @ a, inputs: ListId @ b, taken: Target @ c, refused: Target @ d }
+        39 "record" Record { pattern: PatternIndex @ a, inputs: ListId @ b, taken: Target @ c, refused: Target @ d } => Ends
         /// Ends the search, or a rewrite.
-        40 "finish" Finish {}
+        40 "finish" Finish {} => Ends
     }
     "rewrite" {
         /// Creates an op from the values, attributes and types in a list.
@@ -238,44 +251,10 @@ instructions! {
         /// Replaces `op` with the values in a list.
         42 "replace" Replace { op: OpIn @ a, values: ListId @ c }
         /// Creates an op as `create` does, replaces `op` with its results, and ends the rewrite.
-        43 "replace_with_new" ReplaceWithNew { op: OpIn @ a, template: TemplateId @ b, parts: ListId @ c }
+        43 "replace_with_new" ReplaceWithNew { op: OpIn @ a, template: TemplateId @ b, parts: ListId @ c } => Ends
         /// Erases `op`.
         44 "erase" Erase { op: OpIn @ a }
         /// Calls a native. Binds its results.
         45 "call_native" CallNative { call: CallId @ c }
-    }
-}
-
-impl Instr {
-    /// Whether the next instruction can run after this one, in the same search or rewrite.
-    #[inline(always)]
-    pub fn falls_through(self) -> bool {
-        !matches!(
-            self,
-            Instr::SwitchName { .. }
-                | Instr::SwitchShape { .. }
-                | Instr::SwitchProducer { .. }
-                | Instr::SwitchResultType { .. }
-                | Instr::SwitchAttr { .. }
-                | Instr::SwitchConstant { .. }
-                | Instr::Jump { .. }
-                | Instr::Repeat { .. }
-                | Instr::Record { .. }
-                | Instr::Finish {}
-                | Instr::ReplaceWithNew { .. }
-        )
-    }
-
-    /// Whether it changes the IR, which only a rewrite may do.
-    #[inline(always)]
-    pub fn edits(self) -> bool {
-        matches!(
-            self,
-            Instr::Create { .. }
-                | Instr::Replace { .. }
-                | Instr::ReplaceWithNew { .. }
-                | Instr::Erase { .. }
-                | Instr::CallNative { .. }
-        )
     }
 }

@@ -3,9 +3,9 @@
 use std::convert::Infallible;
 use std::fmt;
 
+use super::Kind;
 use super::fields::*;
 use super::{Instr, Tables};
-use crate::Kind;
 
 /// A program's code, one instruction a line.
 pub struct Listing<'p>(pub Tables<'p>);

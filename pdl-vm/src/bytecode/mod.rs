@@ -6,17 +6,20 @@
 mod container;
 mod fields;
 mod instructions;
+mod kind;
 mod listing;
+mod program;
 mod tables;
 mod validate;
 mod writer;
 
-pub use container::{FORMAT_VERSION, MAGIC, repair_checksum};
+pub use container::{FORMAT_VERSION, LoadError, MAGIC, repair_checksum};
 pub use fields::*;
 pub use instructions::{INSTRUCTIONS, Instr, InstrSpec, RawInstr, SHORT_REGISTERS};
+pub use kind::Kind;
 pub use listing::Listing;
+pub use program::{PatternLabel, Place, Program};
 pub use tables::{CallRow, Cases, PatternRow, ShapeRow, Tables, TemplateRow, Typing};
 pub use writer::{Label, TooLarge, Writer};
 
-pub(crate) use container::Layout;
-pub(crate) use validate::{Needs, validate};
+pub(crate) use validate::Needs;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use super::container::{Layout, Section};
 use super::fields::*;
 use super::{Instr, RawInstr};
-use crate::{PatternLabel, Place};
+use super::{PatternLabel, Place};
 
 /// A little-endian 32-bit number, at any alignment.
 pub(crate) type Word = [u8; 4];
@@ -135,13 +135,21 @@ impl Cases<'_> {
         Some((first, (keys().max()? - first).checked_add(1)?))
     }
 
-    /// The target for `key`, if it has a case.
-    pub(crate) fn follow(self, key: u32) -> Option<Target> {
-        let target = match self {
-            Cases::Dense(first, targets) => targets.get(key.wrapping_sub(first) as usize)?,
-            Cases::Sorted(pairs) => &pairs[pairs.binary_search_by_key(&key, |pair| number(&pair[0])).ok()?][1],
-        };
-        Some(Target(number(target)))
+    /// The target for `key`, or `fail` if it has no case.
+    #[inline]
+    pub(crate) fn follow(self, key: u32, fail: Target) -> Target {
+        match self {
+            Cases::Dense(first, targets @ [_, ..]) => {
+                // Whether there is a case is as hard to predict as which, so it costs no branch.
+                let case = key.wrapping_sub(first) as usize;
+                let target = Target(number(&targets[case.min(targets.len() - 1)]));
+                std::hint::select_unpredictable(case < targets.len(), target, fail)
+            }
+            Cases::Dense(..) => fail,
+            Cases::Sorted(pairs) => pairs
+                .binary_search_by_key(&key, |pair| number(&pair[0]))
+                .map_or(fail, |at| Target(number(&pairs[at][1]))),
+        }
     }
 }
 
@@ -214,7 +222,7 @@ impl<'p> Tables<'p> {
     /// The items of a list.
     #[inline(always)]
     pub fn items(&self, list: ListId) -> impl ExactSizeIterator<Item = Item> + Clone + use<'p> {
-        self.list(list).iter().map(|word| Item::unpack(number(word)))
+        self.list(list).iter().map(Item::of)
     }
 
     /// The items of a match's named variables, which follow the inputs of its `record`.

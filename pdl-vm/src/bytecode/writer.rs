@@ -2,11 +2,11 @@
 
 use hashbrown::HashMap;
 
+use super::Kind;
 use super::container::{SECTIONS, Section, assemble};
 use super::fields::*;
 use super::tables::{ABSENT, CPP_BODY, CREATES, DENSE, SIGHT_SHIFT};
 use super::{CallRow, Instr, PatternRow, ShapeRow, Typing};
-use crate::Kind;
 
 /// A place in the code, which may be jumped to before it is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,9 @@
 //! Stops patterns that never settle before they take all time or memory, and remembers which they are.
 
-use crate::ledger::Ledger;
+use crate::edit::{EditState, PatternId};
+use crate::error::{ApplyError, Limit};
+use crate::host::Host;
 use crate::matcher::Patterns;
-use crate::{ApplyError, Host, Limit, PatternId};
 
 const REMEMBERED: usize = 256;
 
@@ -25,18 +26,8 @@ pub(super) struct Budget {
 impl Budget {
     /// The limits for an input with no ops so far. `chosen` limits the rewrites.
     pub(super) fn new(chosen: Option<u64>) -> Self {
-        let (low, recent) = ((0, 0), [None; REMEMBERED]);
-        Self {
-            rewrites: 0,
-            chosen,
-            ops: 0,
-            has_all_ops: false,
-            max_rewrites: 0,
-            max_growth: 0,
-            max_work: 0,
-            low,
-            recent,
-        }
+        let (rewrites, ops, has_all_ops, max_rewrites, max_growth, max_work, low) = Default::default();
+        Self { rewrites, chosen, ops, has_all_ops, max_rewrites, max_growth, max_work, low, recent: [None; REMEMBERED] }
     }
 
     /// Raises the limits for more input. Those on growth and work rise with a higher limit on rewrites, and never go away:
@@ -60,22 +51,22 @@ impl Budget {
     }
 
     /// Counts one rewrite, and says whether all is within the limits.
-    #[inline(always)]
-    pub(super) fn charge<H: Host>(&mut self, pattern: PatternId, ledger: &Ledger<H>) -> bool {
+    #[inline]
+    pub(super) fn charge<H: Host>(&mut self, pattern: PatternId, edits: &EditState<H>) -> bool {
         self.recent[self.rewrites as usize % REMEMBERED] = Some(pattern);
         self.rewrites += 1;
-        if ledger.growth < self.low.0 {
-            self.low = (ledger.growth, ledger.work);
+        if edits.growth < self.low.0 {
+            self.low = (edits.growth, edits.work);
         }
-        self.passed(ledger).is_none()
+        self.passed(edits).is_none()
     }
 
-    #[inline(always)]
-    fn passed<H: Host>(&self, ledger: &Ledger<H>) -> Option<Limit> {
+    #[inline]
+    fn passed<H: Host>(&self, edits: &EditState<H>) -> Option<Limit> {
         if self.rewrites > self.max_rewrites {
             return Some(Limit::Rewrites(self.max_rewrites));
         }
-        (ledger.growth > self.max_growth || ledger.work - self.low.1 > self.max_work)
+        (edits.growth > self.max_growth || edits.work - self.low.1 > self.max_work)
             .then_some(Limit::Work(self.rewrites))
     }
 
@@ -83,10 +74,10 @@ impl Budget {
     #[cold]
     pub(super) fn check<H: Host>(
         &self,
-        ledger: &Ledger<H>,
+        edits: &EditState<H>,
         patterns: &Patterns<'_, H>,
     ) -> Result<(), ApplyError<H::Location>> {
-        self.passed(ledger).map_or(Ok(()), |limit| Err(self.not_converged(limit, 0, patterns)))
+        self.passed(edits).map_or(Ok(()), |limit| Err(self.not_converged(limit, 0, patterns)))
     }
 
     /// The error that names the latest patterns to fire, after the first `since` rewrites.

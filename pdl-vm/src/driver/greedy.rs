@@ -1,10 +1,13 @@
 //! Applies patterns and erases dead ops until nothing changes.
 
+use super::Summary;
 use super::budget::Budget;
-use super::order::{Order, block_ops, count_nested, fill, nested_in_erase_order};
-use super::{Summary, parts};
-use crate::matcher::{Patterns, match_error};
-use crate::{ApplyError, Host, Limit, Listener, Matcher, Rewriter};
+use crate::accel::functions;
+use crate::edit::{Listener, Rewriter};
+use crate::error::{ApplyError, Limit};
+use crate::host::walk::{Order, nested_ops};
+use crate::host::{Host, match_error};
+use crate::matcher::{Matcher, Patterns};
 
 /// The driver that runs to a fixed point. It does not fold, merge constants or simplify regions.
 #[derive(Clone, Debug)]
@@ -13,13 +16,6 @@ pub struct Greedy {
     top_down: bool,
     max_iterations: u32,
     max_rewrites: Option<u64>,
-}
-
-/// What lasts from one part of the IR to the next.
-struct Run<'a, 'p, H: Host> {
-    patterns: &'a mut Patterns<'p, H>,
-    budget: Budget,
-    summary: Summary,
 }
 
 impl Default for Greedy {
@@ -77,98 +73,51 @@ impl Greedy {
         root: H::Op,
         listener: Option<&mut dyn Listener<H>>,
     ) -> Result<Summary, ApplyError<H::Location>> {
-        let (patterns, mut rewriter) = matcher.open(host, root, Some(root), listener)?;
+        let (patterns, mut rewriter) = matcher.open(host, root, listener)?;
         // A listener would hear the parts' edits in another order than MLIR makes them.
-        let sight = rewriter.ledger.worklist.sight().filter(|sight| sight.is_whole && rewriter.listener.is_none());
-        let (parts, other_ops) = sight.map_or_else(|| (vec![root], 0), |sight| parts::split(&*rewriter, root, sight));
-        let mut run = Run { patterns, budget: Budget::new(self.max_rewrites), summary: Summary::default() };
-        run.budget.add_ops(other_ops);
-        let mut unsettled = None;
+        let (parts, other_ops) =
+            if rewriter.listener.is_none() { patterns.split(&rewriter, root) } else { (vec![root], 0) };
+        let (mut budget, mut not_converged) = (Budget::new(self.max_rewrites), None);
+        let mut summary = Summary { iterations: 1, ..Summary::default() };
+        budget.add_ops(other_ops);
         for (position, &part) in parts.iter().enumerate() {
-            let (host, worklist) = rewriter.parts();
-            worklist.reset(host, Some(part), part != root);
-            let error = self.settle(&mut run, &mut rewriter, part, &parts[position + 1..])?;
-            unsettled = unsettled.or(error);
-        }
-        let Summary { dead_ops, iterations, .. } = run.summary;
-        unsettled.map_or(Ok(Summary { rewrites: run.budget.rewrites, dead_ops, iterations: iterations.max(1) }), Err)
-    }
-
-    /// Rewrites the ops in `part`. If it does not settle within the iterations, the other parts still get theirs, so that
-    /// error is given as a result.
-    fn settle<H: Host>(
-        &self,
-        Run { patterns, budget, summary }: &mut Run<'_, '_, H>,
-        rewriter: &mut Rewriter<'_, H>,
-        part: H::Op,
-        later_parts: &[H::Op],
-    ) -> Result<Option<ApplyError<H::Location>>, ApplyError<H::Location>> {
-        let mut changed = self.fill_worklist(rewriter, part);
-        budget.add_ops(rewriter.ledger.worklist.len());
-        let mut iteration = 1;
-        loop {
-            let rewrites_before = budget.rewrites;
-            while let Some(op) = rewriter.pop() {
-                if rewriter.is_dead(op) {
-                    rewriter.erase_unused(op).map_err(|cause| match_error(&**rewriter, op, cause))?;
-                    summary.dead_ops += 1;
-                    changed = true;
-                } else if let Some(pattern) = patterns.apply(rewriter, op)? {
-                    if !budget.charge(pattern, rewriter.ledger) {
-                        budget.add_last_ops(later_parts.iter().map(|&later| count_nested(&**rewriter, later)));
-                        budget.check(rewriter.ledger, patterns)?;
+            for iteration in 1.. {
+                let before = (budget.rewrites, summary.dead_ops);
+                let has_erased_blocks = self.fill(patterns, &mut rewriter, part);
+                budget.add_ops(if iteration == 1 { rewriter.state.worklist.len() } else { 0 });
+                while let Some(op) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {
+                    debug_assert!(part == root || functions::is_closed(&*rewriter, part, op));
+                    if !rewriter.is_used(op) && rewriter.is_removable(op) {
+                        rewriter.erase(op).map_err(|cause| match_error(&*rewriter, op, cause))?;
+                        summary.dead_ops += 1;
+                    } else if let Some(pattern) = patterns.apply(&mut rewriter, op)?
+                        && !budget.charge(pattern, rewriter.state)
+                    {
+                        budget.add_last_ops(
+                            parts[position + 1..].iter().map(|&later| nested_ops(&*rewriter, later).len()),
+                        );
+                        budget.check(rewriter.state, patterns)?;
                     }
-                    changed = true;
                 }
-            }
-            if changed && iteration >= self.max_iterations {
-                return Ok(Some(budget.not_converged(Limit::Iterations(iteration), rewrites_before, patterns)));
-            }
-            iteration += u32::from(changed);
-            if !changed || is_settled(patterns, rewriter, part) {
                 summary.iterations = summary.iterations.max(iteration);
-                return Ok(None);
-            }
-            changed = self.fill_worklist(rewriter, part);
-        }
-    }
-
-    /// Erases unreachable blocks and pushes every op. Says whether there were such blocks.
-    fn fill_worklist<H: Host>(&self, rewriter: &mut Rewriter<'_, H>, root: H::Op) -> bool {
-        let (host, worklist) = rewriter.parts();
-        worklist.begin_iteration();
-        let unreachable = fill(host, root, if self.top_down { Order::Pre } else { Order::PostWithAncestors }, worklist);
-        worklist.end_filling(self.top_down);
-        if unreachable.is_empty() {
-            return false;
-        }
-        worklist.unsettle_all();
-        rewriter.notify(|listener, host| {
-            for op in unreachable.iter().flat_map(|&block| block_ops(host, block)) {
-                for erased in nested_in_erase_order(host, op).0.into_iter().chain([op]) {
-                    listener.op_erased(host, erased);
+                if !has_erased_blocks && before == (budget.rewrites, summary.dead_ops) {
+                    break;
+                } else if iteration >= self.max_iterations {
+                    // The other parts still get their iterations, as they would if all were taken together.
+                    not_converged
+                        .get_or_insert_with(|| budget.not_converged(Limit::Iterations(iteration), before.0, patterns));
+                    break;
                 }
             }
-        });
-        rewriter.host_mut().erase_blocks(&unreachable)
-    }
-}
-
-/// Whether the next iteration is known to change nothing, without a walk over the IR: no unsettled op is dead or matches,
-/// and no region has a second block that could have become unreachable.
-fn is_settled<H: Host>(patterns: &mut Patterns<'_, H>, rewriter: &mut Rewriter<'_, H>, root: H::Op) -> bool {
-    let is_straight =
-        |op: H::Op| (0..rewriter.region_count(op)).all(|region| rewriter.blocks(op, region).nth(1).is_none());
-    let stays = |&op: &H::Op| is_straight(op) && !rewriter.is_dead(op);
-    if !is_straight(root) || !rewriter.ledger.worklist.holders().is_some_and(|holders| holders.iter().all(stays)) {
-        return false;
-    }
-    // Any other native would notice being asked twice.
-    let may_ask = rewriter.ledger.worklist.sight().is_some_and(|sight| sight.is_whole);
-    while let Some(op) = rewriter.ledger.worklist.take_disturbed() {
-        if !may_ask || rewriter.is_dead(op) || patterns.finds_anything(rewriter.host_mut(), op) {
-            return false;
         }
+        not_converged.map_or(Ok(Summary { rewrites: budget.rewrites, ..summary }), Err)
     }
-    true
+
+    /// Begins an iteration: erases the unreachable blocks in `part` and lists its ops. Says whether there were such blocks.
+    fn fill<H: Host>(&self, patterns: &Patterns<'_, H>, rewriter: &mut Rewriter<'_, H>, part: H::Op) -> bool {
+        let (order, mut unreachable) = (if self.top_down { Order::Pre } else { Order::AfterFirst }, Vec::new());
+        rewriter.state.worklist.reset(Some(part));
+        patterns.fill(rewriter.host, &mut rewriter.state.worklist, (part, order), Some(&mut unreachable));
+        !unreachable.is_empty() && rewriter.erase_blocks(&unreachable)
+    }
 }

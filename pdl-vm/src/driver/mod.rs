@@ -5,14 +5,10 @@
 mod budget;
 mod convert;
 mod greedy;
-mod order;
-mod parts;
 mod walk;
 
-pub(crate) use convert::Conversion;
-pub use convert::{CastIr, Convert};
+pub use convert::Convert;
 pub use greedy::Greedy;
-pub(crate) use order::nested_in_erase_order;
 pub use walk::Walk;
 
 /// What a driver did.

@@ -2,9 +2,11 @@
 
 use super::Summary;
 use super::budget::Budget;
-use super::order::{Order, fill};
-use crate::matcher::Patterns;
-use crate::{ApplyError, Host, Listener, Matcher, Rewriter};
+use crate::edit::{Listener, Rewriter};
+use crate::error::ApplyError;
+use crate::host::Host;
+use crate::host::walk::Order;
+use crate::matcher::{Matcher, Patterns};
 
 /// The driver that makes one pass, each op after the ops in it. It erases no dead op, skips unreachable blocks and
 /// never visits a new op.
@@ -57,7 +59,7 @@ impl Walk {
         root: H::Op,
         listener: Option<&mut dyn Listener<H>>,
     ) -> Result<Summary, ApplyError<H::Location>> {
-        let (patterns, mut rewriter) = matcher.open(host, root, None, listener)?;
+        let (patterns, mut rewriter) = matcher.open(host, root, listener)?;
         self.visit(patterns, &mut rewriter, root)
     }
 
@@ -67,16 +69,15 @@ impl Walk {
         rewriter: &mut Rewriter<'_, H>,
         root: H::Op,
     ) -> Result<Summary, ApplyError<H::Location>> {
-        let (host, worklist) = rewriter.parts();
-        fill(host, root, if self.pre_order { Order::Pre } else { Order::Post }, worklist);
-        worklist.end_filling(true);
+        let order = if self.pre_order { Order::Pre } else { Order::Post };
+        patterns.fill(rewriter.host, &mut rewriter.state.worklist, (root, order), Some(&mut Vec::new()));
         let mut budget = Budget::new(self.max_rewrites);
-        budget.add_ops(worklist.len());
-        while let Some(op) = rewriter.pop() {
+        budget.add_ops(rewriter.state.worklist.len());
+        while let Some(op) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {
             if let Some(pattern) = patterns.apply(rewriter, op)?
-                && !budget.charge(pattern, rewriter.ledger)
+                && !budget.charge(pattern, rewriter.state)
             {
-                budget.check(rewriter.ledger, patterns)?;
+                budget.check(rewriter.state, patterns)?;
             }
         }
         Ok(Summary { rewrites: budget.rewrites, dead_ops: 0, iterations: 1 })

@@ -1,31 +1,27 @@
 //! Programs and patterns written in Rust, linked to one host.
 
-mod contest;
+mod patterns;
+mod program;
 
-pub(crate) use contest::{Patterns, match_error};
+use std::sync::Arc;
+use std::time::Duration;
 
-use crate::bytecode::PatternIndex;
-use crate::key_map::KeyMap;
-use crate::ledger::Ledger;
-use crate::machine::{Machine, Profile};
-use crate::{ApplyError, Entity, Host, LinkError, Listener, Natives, PatternLabel, Program, RewriteError, Rewriter};
-use contest::{Linked, RustPattern};
-
-/// A pattern of a [`Matcher`]. Patterns are numbered from zero in the order in which they were added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PatternId(u32);
-
-impl PatternId {
-    /// Its number, for use in side tables.
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+use crate::bytecode::{PatternIndex, PatternLabel, Program, Tables};
+use crate::edit::{EditState, Listener, PatternId, Rewriter};
+use crate::error::{ApplyError, LinkError, RewriteError};
+use crate::exec::{Keep, Machine, Profile};
+use crate::host::walk::Order;
+use crate::host::{HandleMap, Host};
+use crate::natives::{Entity, Natives};
+pub(crate) use patterns::Patterns;
+use patterns::RustPattern;
+use program::{Linked, ProgramRef};
 
 /// The best match at an op.
 pub struct Match<'m, H: Host> {
     pattern: PatternId,
-    machine: &'m Machine<'m, H>,
+    tables: &'m Tables<'m>,
+    machine: &'m Machine<H>,
 }
 
 impl<H: Host> Match<'_, H> {
@@ -36,13 +32,13 @@ impl<H: Host> Match<'_, H> {
 
     /// The matched ops, in the order in which the pattern declares them.
     pub fn ops(&self) -> impl Iterator<Item = H::Op> {
-        self.machine.best.iter().flat_map(|best| self.machine.matched_ops(best))
+        self.machine.matched_ops(self.tables)
     }
 
     /// Each named variable of the pattern's match part, without its `%`, and what it is bound to. A number such as `%0`
     /// is no name.
     pub fn bindings(&self) -> impl Iterator<Item = (&str, &Entity<H>)> {
-        let names = self.machine.best.iter().flat_map(|best| self.machine.tables.variable_names(best.pattern));
+        let names = self.machine.best.iter().flat_map(|best| self.tables.variable_names(best.pattern));
         names.zip(&self.machine.variables).filter_map(|(name, entity)| Some((name, entity.as_ref()?)))
     }
 
@@ -56,7 +52,7 @@ impl<H: Host> Match<'_, H> {
 pub struct Matcher<'p, H: Host> {
     identity: u64,
     patterns: Patterns<'p, H>,
-    ledger: Ledger<H>,
+    edits: EditState<H>,
 }
 
 impl<'p, H: Host> Matcher<'p, H> {
@@ -67,10 +63,11 @@ impl<'p, H: Host> Matcher<'p, H> {
             natives,
             rust: Vec::new(),
             rust_orders: vec![Vec::new()],
-            rust_by_root: KeyMap::default(),
+            rust_by_root: HandleMap::default(),
             count: 0,
+            has_short_cuts: true,
         };
-        Self { identity: host.identity(), patterns, ledger: Ledger::default() }
+        Self { identity: host.identity(), patterns, edits: EditState::default() }
     }
 
     /// Links one program to `host`.
@@ -91,13 +88,27 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// # Panics
     /// If `host` has another [`identity`](crate::ReadIr::identity) than the one that the matcher was made for.
     pub fn add_program(&mut self, program: &'p Program<'_>, host: &mut H) -> Result<(), LinkError> {
+        self.add(ProgramRef::Borrowed(program), host)
+    }
+
+    /// Like [`Self::add_program`], for a program that the matcher is to keep alive. Others can share it through an `Arc`.
+    ///
+    /// # Errors
+    /// As for [`Self::link`].
+    pub fn add_owned_program(
+        &mut self,
+        program: impl Into<Arc<Program<'static>>>,
+        host: &mut H,
+    ) -> Result<(), LinkError> {
+        self.add(ProgramRef::Shared(program.into()), host)
+    }
+
+    fn add(&mut self, program: ProgramRef<'p>, host: &mut H) -> Result<(), LinkError> {
         assert_eq!(host.identity(), self.identity, "the matcher was made for another context");
-        let patterns = &mut self.patterns;
-        let machine = Machine::link(program, host, &patterns.natives)?;
-        let first = patterns.count;
-        patterns.count += machine.tables.pattern_count() as u32;
-        patterns.programs.push(Linked { first, machine });
-        self.ledger.worklist.set_sight(patterns.sight());
+        let Patterns { programs, natives, count, .. } = &mut self.patterns;
+        let linked = Linked::new(program, *count, host, natives)?;
+        *count += linked.tables().pattern_count() as u32;
+        programs.push(linked);
         Ok(())
     }
 
@@ -126,8 +137,7 @@ impl<'p, H: Host> Matcher<'p, H> {
         for order in orders {
             order.insert(order.partition_point(|&other| rust[other].benefit >= benefit), rust.len());
         }
-        rust.push(RustPattern { id, name: name.to_owned(), benefit, enabled: true, body: Box::new(body) });
-        self.ledger.worklist.set_sight(None);
+        rust.push(RustPattern { id, name: name.to_owned(), benefit, is_enabled: true, body: Box::new(body) });
         id
     }
 
@@ -147,16 +157,16 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// Switches the patterns called `name` on or off, and says whether there are any.
     pub fn set_enabled(&mut self, name: &str, enabled: bool) -> bool {
         let mut found = false;
-        for Linked { machine, .. } in &mut self.patterns.programs {
-            let tables = machine.tables;
+        for Linked { code, machine, .. } in &mut self.patterns.programs {
+            let (tables, disabled) = (code.borrow_dependent(), &mut machine.excluded.disabled);
             let all = (0..tables.pattern_count() as u32).map(PatternIndex);
             for pattern in all.filter(|&pattern| tables.pattern_name(pattern) == Some(name)) {
-                machine.set_enabled(pattern, enabled);
-                found = true;
+                disabled.resize(tables.pattern_count(), false);
+                (disabled[pattern.index()], found) = (!enabled, true);
             }
         }
         for pattern in self.patterns.rust.iter_mut().filter(|pattern| pattern.name == name) {
-            (pattern.enabled, found) = (enabled, true);
+            (pattern.is_enabled, found) = (enabled, true);
         }
         found
     }
@@ -165,14 +175,25 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// error. The default is 2<sup>26</sup>, and the most is 2<sup>30</sup>.
     pub fn set_search_limit(&mut self, steps: u64) {
         for linked in &mut self.patterns.programs {
-            linked.machine.set_search_limit(steps.min(1 << 30));
+            linked.machine.search_limit = steps.min(1 << 30);
         }
     }
 
-    /// Starts to count instructions and to time natives, from zero.
+    /// Turns the VM's short cuts on or off. They are on at first, and change only the time that a run takes.
+    #[doc(hidden)]
+    pub fn set_short_cuts(&mut self, are_on: bool) {
+        self.patterns.has_short_cuts = are_on;
+    }
+
+    /// Starts to count instructions and to time natives, from zero. So that all are counted, the short cuts go off.
     #[doc(hidden)]
     pub fn start_profile(&mut self) {
-        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.start_profile());
+        self.set_short_cuts(false);
+        for Linked { code, machine, .. } in &mut self.patterns.programs {
+            let Tables { code, calls, .. } = code.borrow_dependent();
+            let (instructions, calls) = (vec![0; code.len()], vec![Duration::ZERO; calls.len()]);
+            machine.profile = Some(Box::new(Profile { instructions, calls }));
+        }
     }
 
     /// The counts since [`Self::start_profile`], for each program.
@@ -186,39 +207,32 @@ impl<'p, H: Host> Matcher<'p, H> {
     ///
     /// # Errors
     /// If a constraint gives an error, or the search passes its limit.
-    #[inline(always)]
+    #[inline]
     pub fn best_pattern(&mut self, host: &mut H, op: H::Op) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         self.check_host(host)?;
-        if let [only] = &mut self.patterns.programs[..] {
-            let searched = only.machine.search::<false>(host, &mut self.patterns.natives, op);
-            searched.map_err(|cause| match_error(host, op, cause))?;
-            return Ok(only.machine.best.as_ref().map(|best| only.id(best.pattern)));
-        }
-        self.patterns.search(host, op)?;
-        Ok(self.patterns.leader().map(|leader| leader.0.1))
+        Ok(self.patterns.search(host, op, Keep::Pattern)?.map(|((_, pattern), _)| pattern))
     }
 
-    /// Like [`Self::best_pattern`] at each op that `next` gives, in that order, but faster. `found` hears of each match.
+    /// Tells `found` the [best pattern](Self::best_pattern) at each op in `root` that has one, in the order of the text.
+    /// It finds the ops as the drivers do.
     ///
     /// # Errors
     /// If a constraint gives an error, or a search passes its limit.
     #[doc(hidden)]
-    #[inline(always)]
-    pub fn best_patterns(
+    pub fn for_each_match(
         &mut self,
         host: &mut H,
-        mut next: impl FnMut(&H) -> Option<H::Op>,
+        root: H::Op,
         mut found: impl FnMut(H::Op, PatternId),
     ) -> Result<(), ApplyError<H::Location>> {
         self.check_host(host)?;
-        if let [only] = &mut self.patterns.programs[..] {
-            let first = only.first;
-            let found = |op, pattern: PatternIndex| found(op, PatternId(first + pattern.0));
-            let searched = only.machine.search_each(host, &mut self.patterns.natives, next, found);
-            return searched.map_err(|(op, cause)| match_error(host, op, cause));
-        }
-        while let Some(op) = next(host) {
-            self.best_pattern(host, op)?.into_iter().for_each(|pattern| found(op, pattern));
+        let (patterns, worklist) = (&mut self.patterns, &mut self.edits.worklist);
+        for part in patterns.split(host, root).0 {
+            worklist.reset(None);
+            patterns.fill(host, worklist, (part, Order::Pre), None);
+            while let Some(op) = patterns.next_op(host, worklist) {
+                patterns.search(host, op, Keep::Pattern)?.into_iter().for_each(|((_, pattern), _)| found(op, pattern));
+            }
         }
         Ok(())
     }
@@ -229,12 +243,10 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// If a constraint gives an error, or the search passes its limit.
     pub fn match_at(&mut self, host: &mut H, op: H::Op) -> Result<Option<Match<'_, H>>, ApplyError<H::Location>> {
         self.check_host(host)?;
-        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.set_wants_variables(true));
-        let searched = self.patterns.search(host, op);
-        self.patterns.programs.iter_mut().for_each(|linked| linked.machine.set_wants_variables(false));
-        searched?;
-        let leader = self.patterns.leader();
-        Ok(leader.map(|((_, pattern), program)| Match { pattern, machine: &self.patterns.programs[program].machine }))
+        Ok(self.patterns.search(host, op, Keep::Variables)?.map(|((_, pattern), program)| {
+            let linked = &self.patterns.programs[program];
+            Match { pattern, tables: linked.tables(), machine: &linked.machine }
+        }))
     }
 
     /// Applies the best pattern at `op`, and returns it.
@@ -242,7 +254,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// # Errors
     /// If matching or the rewrite fails.
     pub fn apply_at(&mut self, host: &mut H, op: H::Op) -> Result<Option<PatternId>, ApplyError<H::Location>> {
-        let (patterns, mut rewriter) = self.open(host, op, None, None)?;
+        let (patterns, mut rewriter) = self.open(host, op, None)?;
         patterns.apply(&mut rewriter, op)
     }
 
@@ -256,7 +268,7 @@ impl<'p, H: Host> Matcher<'p, H> {
         op: H::Op,
         listener: &mut dyn Listener<H>,
     ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
-        let (patterns, mut rewriter) = self.open(host, op, None, Some(listener))?;
+        let (patterns, mut rewriter) = self.open(host, op, Some(listener))?;
         patterns.apply(&mut rewriter, op)
     }
 
@@ -265,21 +277,15 @@ impl<'p, H: Host> Matcher<'p, H> {
         if host.identity() == self.identity { Ok(()) } else { Err(ApplyError::WrongHost) }
     }
 
-    /// Begins a run at `root`, with an empty worklist to which edits bring back the ops in `revisits`.
+    /// Begins a run at `root`, with an empty worklist.
     #[expect(clippy::type_complexity, reason = "it is spelled out once")]
     pub(crate) fn open<'a>(
         &'a mut self,
         host: &'a mut H,
         root: H::Op,
-        revisits: Option<H::Op>,
         listener: Option<&'a mut (dyn Listener<H> + '_)>,
     ) -> Result<(&'a mut Patterns<'p, H>, Rewriter<'a, H>), ApplyError<H::Location>> {
         self.check_host(host)?;
-        self.ledger.worklist.reset(host, revisits, false);
-        self.ledger.conversion = None;
-        self.ledger.erased_ops.clear();
-        self.ledger.erased_values.clear();
-        self.ledger.used_results.get_mut().clear();
-        Ok((&mut self.patterns, Rewriter::new(host, &mut self.ledger, listener, root)))
+        Ok((&mut self.patterns, Rewriter::new(host, &mut self.edits, listener, root)))
     }
 }

@@ -3,9 +3,11 @@
 //! A host's handle types are associated types, which could be equal, so each implementation has a marker type of its
 //! own. The compiler infers the markers.
 
-use super::{Frame, Kind, Signature, Verdict};
-use crate::machine::{Pools, Slot};
-use crate::{Host, ReadIr, RewriteError, Rewriter};
+use super::{Frame, Pools, Signature, Slot, Verdict};
+use crate::bytecode::Kind;
+use crate::edit::Rewriter;
+use crate::error::RewriteError;
+use crate::host::{Host, ReadIr};
 
 pub struct Single<const KIND: u8>;
 pub struct Many<const KIND: u8>;

@@ -1,116 +1,20 @@
 //! The host's functions that patterns may call.
 
 mod closures;
+mod entity;
+mod frame;
 
 use std::fmt;
 
 use hashbrown::HashMap;
 
-use crate::machine::{Pools, Slot};
-use crate::{Host, ReadIr, RewriteError, Rewriter};
+use crate::bytecode::Kind;
+use crate::edit::Rewriter;
+use crate::error::RewriteError;
+use crate::host::{Host, ReadIr};
 use closures::{ConstraintFn, RewriteFn};
-
-/// What a pattern's variable stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
-    /// `!pdl.operation`
-    Op,
-    /// `!pdl.value`
-    Value,
-    /// `!pdl.type`
-    Type,
-    /// `!pdl.attribute`
-    Attr,
-    /// `!pdl.range<operation>`
-    Ops,
-    /// `!pdl.range<value>`
-    Values,
-    /// `!pdl.range<type>`
-    Types,
-}
-
-impl Kind {
-    /// The number of kinds.
-    #[doc(hidden)]
-    pub const COUNT: usize = 7;
-
-    /// The kind of a range's elements, or the kind itself.
-    #[inline]
-    pub fn element(self) -> Kind {
-        match self {
-            Kind::Ops => Kind::Op,
-            Kind::Values => Kind::Value,
-            Kind::Types => Kind::Type,
-            single => single,
-        }
-    }
-
-    /// Whether it is a range.
-    #[inline]
-    pub fn is_range(self) -> bool {
-        self != self.element()
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["op", "value", "type", "attr", "ops", "values", "types"][*self as usize])
-    }
-}
-
-/// Something of any [`Kind`] that a variable is bound to.
-#[expect(missing_docs, reason = "the variants are those of `Kind`")]
-pub enum Entity<H: ReadIr> {
-    Op(H::Op),
-    Value(H::Value),
-    Type(H::Type),
-    Attr(H::Attr),
-    Ops(Vec<H::Op>),
-    Values(Vec<H::Value>),
-    Types(Vec<H::Type>),
-}
-
-macro_rules! entity_traits {
-    ($($variant:ident)*) => {
-        impl<H: ReadIr> Clone for Entity<H> {
-            fn clone(&self) -> Self {
-                match self {
-                    $(Self::$variant(inner) => Self::$variant(Clone::clone(inner)),)*
-                }
-            }
-        }
-
-        impl<H: ReadIr> PartialEq for Entity<H> {
-            fn eq(&self, other: &Self) -> bool {
-                match (self, other) {
-                    $((Self::$variant(left), Self::$variant(right)) => left == right,)*
-                    _ => false,
-                }
-            }
-        }
-
-        impl<H: ReadIr> fmt::Debug for Entity<H> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                match self {
-                    $(Self::$variant(inner) => inner.fmt(f),)*
-                }
-            }
-        }
-
-        impl<H: ReadIr> Entity<H> {
-            /// Its kind.
-            pub fn kind(&self) -> Kind {
-                match self {
-                    $(Self::$variant(_) => Kind::$variant,)*
-                }
-            }
-        }
-    };
-}
-
-entity_traits!(Op Value Type Attr Ops Values Types);
-
-impl<H: ReadIr> Eq for Entity<H> {}
+pub use entity::Entity;
+pub(crate) use frame::{Frame, Marks, Pools, Slot};
 
 /// What a native takes and gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -132,17 +36,20 @@ impl fmt::Display for Signature {
     }
 }
 
-/// The arguments of a call, and after it the results.
-pub struct Frame<H: ReadIr> {
-    pub(crate) slots: Vec<Slot<H>>,
-    pub(crate) pools: Pools<H>,
+/// What a constraint's answer can depend on. The less it reads, the more work the greedy driver can spare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Reads {
+    /// Only its arguments, their names, types and attributes, and those of the ops that define them.
+    Arguments,
+    /// Also how they are used, or anything else inside the function that holds them.
+    Uses,
+    /// Any of the IR, or a state of its own. This is assumed of a native that promises nothing.
+    Anything,
 }
 
-impl<H: ReadIr> Default for Frame<H> {
-    fn default() -> Self {
-        Self { slots: Vec::new(), pools: Pools::default() }
-    }
-}
+/// What a native that is registered by its kinds gives: its results, or `None` if it fails.
+type Results<H> = Result<Option<Vec<Entity<H>>>, RewriteError>;
 
 /// Whether a native succeeded, or the error with which it stops the driver.
 pub(crate) type Verdict = Result<bool, RewriteError>;
@@ -162,7 +69,7 @@ struct Native<'n, H: Host> {
     name: Box<str>,
     signature: Signature,
     body: Body<'n, H>,
-    is_stateless: bool,
+    reads: Reads,
     is_standard: bool,
     /// Each with the position of its argument.
     literal_checks: Vec<(usize, LiteralCheck<'n, H>)>,
@@ -173,7 +80,6 @@ struct Native<'n, H: Host> {
 pub(crate) struct NativeId(u32);
 
 impl NativeId {
-    #[inline(always)]
     fn index(self) -> usize {
         self.0 as usize
     }
@@ -226,6 +132,37 @@ impl<'n, H: Host> Natives<'n, H> {
         self.insert(name, F::signature(), body)
     }
 
+    /// Like [`Self::constraint`], for a native whose signature is known only at run time, as one written in C is.
+    ///
+    /// `native` gets an argument of each kind in `arguments`. Giving other `results` than these is an error.
+    pub fn constraint_of_kinds(
+        &mut self,
+        name: &str,
+        arguments: &[Kind],
+        results: &[Kind],
+        mut native: impl FnMut(&mut H, &[Entity<H>]) -> Results<H> + 'n,
+    ) -> &mut Self {
+        let (signature, kinds) =
+            (Signature { arguments: arguments.into(), results: results.into(), rewrites: false }, results.to_vec());
+        let body = move |host: &mut H, frame: &mut Frame<H>| deliver(native(host, &frame.take()), &kinds, frame);
+        self.insert(name, signature, Body::Constraint(Box::new(body)))
+    }
+
+    /// Like [`Self::rewrite`], in the way of [`Self::constraint_of_kinds`].
+    pub fn rewrite_of_kinds(
+        &mut self,
+        name: &str,
+        arguments: &[Kind],
+        results: &[Kind],
+        mut native: impl FnMut(&mut Rewriter<'_, H>, &[Entity<H>]) -> Results<H> + 'n,
+    ) -> &mut Self {
+        let (signature, kinds) =
+            (Signature { arguments: arguments.into(), results: results.into(), rewrites: true }, results.to_vec());
+        let body =
+            move |ir: &mut Rewriter<'_, H>, frame: &mut Frame<H>| deliver(native(ir, &frame.take()), &kinds, frame);
+        self.insert(name, signature, Body::Rewrite(Box::new(body)))
+    }
+
     /// Declares which literals the native called `name` takes as its argument at `position`, counted from 0.
     ///
     /// Linking gives `check` each constant that a pattern passes there, and fails with its error. Without this, a misspelt
@@ -261,18 +198,29 @@ impl<'n, H: Host> Natives<'n, H> {
         self.natives[id.index()].is_standard
     }
 
-    /// Promises that each constraint so far that takes only types and attributes always answers alike for the same arguments.
-    /// The greedy driver then need not ask it again at an op where nothing has changed.
-    pub fn promise_stateless(&mut self) -> &mut Self {
-        for native in &mut self.natives {
-            native.is_stateless = !native.signature.rewrites
-                && native.signature.arguments.iter().all(|kind| matches!(kind.element(), Kind::Type | Kind::Attr));
+    /// Promises that the constraint called `name` always answers alike while what it `reads` stays the same. Nothing is
+    /// promised if there is no such constraint.
+    pub fn promise_reads(&mut self, name: &str, reads: Reads) -> &mut Self {
+        if let Some(id) = self.find(name).filter(|&id| !self.signature_of(id).rewrites) {
+            self.natives[id.index()].reads = reads;
         }
         self
     }
 
-    pub(crate) fn is_stateless(&self, id: NativeId) -> bool {
-        self.natives[id.index()].is_stateless
+    /// Promises [`Reads::Arguments`] of each constraint so far that takes only types and attributes.
+    pub fn promise_stateless(&mut self) -> &mut Self {
+        for Native { signature, reads, .. } in &mut self.natives {
+            if !signature.rewrites
+                && signature.arguments.iter().all(|it| matches!(it.element(), Kind::Type | Kind::Attr))
+            {
+                *reads = Reads::Arguments;
+            }
+        }
+        self
+    }
+
+    pub(crate) fn reads(&self, id: NativeId) -> Reads {
+        self.natives[id.index()].reads
     }
 
     /// Adds all of `other`, whose natives win where names are equal.
@@ -316,7 +264,7 @@ impl<'n, H: Host> Natives<'n, H> {
 
     fn insert(&mut self, name: &str, signature: Signature, body: Body<'n, H>) -> &mut Self {
         let (name, literal_checks) = (name.into(), Vec::new());
-        self.place(Native { name, signature, body, is_stateless: false, is_standard: false, literal_checks });
+        self.place(Native { name, signature, body, reads: Reads::Anything, is_standard: false, literal_checks });
         self
     }
 
@@ -357,9 +305,9 @@ impl<'n, H: Host> Natives<'n, H> {
             return Err(RewriteError::new(format!("`{name}` is no constraint that takes these arguments")));
         }
         let mut frame = Frame::default();
-        frame.slots = arguments.iter().map(|argument| frame.pools.store(argument)).collect();
+        frame.set(arguments);
         let holds = self.call_constraint(id, host, &mut frame)?;
-        Ok(holds.then(|| frame.slots.iter().filter_map(|&slot| frame.pools.entity(slot)).collect()))
+        Ok(holds.then(|| frame.take()))
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<NativeId> {
@@ -387,11 +335,18 @@ impl<'n, H: Host> Natives<'n, H> {
         frame: &mut Frame<H>,
     ) -> Verdict {
         match &mut self.natives[id.index()].body {
-            Body::Constraint(body) => body(rewriter.host_mut(), frame),
-            Body::Rewrite(body) => {
-                rewriter.ledger.worklist.unsettle_all();
-                body(rewriter, frame)
-            }
+            Body::Constraint(body) => body(rewriter.host, frame),
+            Body::Rewrite(body) => body(rewriter, frame),
         }
     }
+}
+
+/// Puts the `outcome` of a native whose results must be of these `kinds` into its frame.
+fn deliver<H: Host>(outcome: Results<H>, kinds: &[Kind], frame: &mut Frame<H>) -> Verdict {
+    let Some(results) = outcome? else { return Ok(false) };
+    if !results.iter().map(Entity::kind).eq(kinds.iter().copied()) {
+        return Err(RewriteError::new("its results are not of the kinds that it was registered with"));
+    }
+    frame.set(&results);
+    Ok(true)
 }

@@ -107,10 +107,7 @@ fn the_history_equals_that_of_visiting_every_op() {
             let mut natives = Natives::new();
             natives.constraint("alone", |ir: &Module, value: Value| ir.users(value).count() == 1);
             let mut matcher = Matcher::link(&program, &mut ir, natives).unwrap();
-            if visit_all {
-                // Nothing is known of what a Rust pattern looks at, so no op is ever settled.
-                matcher.add_pattern("never", 0, None, |_, _| Ok(false));
-            }
+            matcher.set_short_cuts(!visit_all);
             let (root, mut history) = (ir.root(), History::default());
             let driver = Greedy::new().top_down(seed % 2 == 0).max_iterations(100);
             (driver.run_with(&mut matcher, &mut ir, root, Some(&mut history)).unwrap(), history)
@@ -133,9 +130,7 @@ fn finishing_each_function_in_turn_equals_taking_all_together() {
         let run = |together: bool| {
             let mut ir = module(&payload);
             let mut matcher = Matcher::link(&program, &mut ir, Natives::new()).unwrap();
-            if together {
-                matcher.add_pattern("never", 0, None, |_, _| Ok(false));
-            }
+            matcher.set_short_cuts(!together);
             let (root, mut history) = (ir.root(), History::default());
             let driver = Greedy::new().top_down(seed % 2 == 0).max_iterations([1, 2, 2, 3, 10][seed as usize % 5]);
             let summary = driver.run_with(&mut matcher, &mut ir, root, together.then_some(&mut history)).ok();

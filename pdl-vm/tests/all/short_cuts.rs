@@ -1,9 +1,9 @@
-//! Starting a search past its first tests, and swapping an op without interpreting the rewrite, change nothing.
+//! Starting a search past its first tests changes nothing.
 
 use std::fmt::Write;
 
 use fastrand::Rng;
-use pdl_vm::{Greedy, Listener, Matcher, Natives, Walk};
+use pdl_vm::{Greedy, Matcher, Natives, Walk};
 use pdlvm_ir::{Attr, Module, Op, PrintOptions};
 
 use crate::fixture::{find, module, program};
@@ -73,7 +73,7 @@ impl Pattern<'_> {
         (self.declare(&text), types)
     }
 
-    /// Declares a new op. Now and then it has more parts than a swap has room for.
+    /// Declares a new op. Now and then it has many parts.
     fn create(&mut self, name: &str, types: &[String]) -> String {
         let most = if self.rng.u8(..8) == 0 { 11 } else { 3 };
         let mut some = |from: &[String], most: usize| -> Vec<String> {
@@ -129,8 +129,6 @@ fn function(rng: &mut Rng) -> String {
 
 #[test]
 fn the_result_equals_that_of_running_every_instruction() {
-    struct Deaf;
-    impl Listener<Module> for Deaf {}
     let mut rewrites = 0;
     for seed in 0..300 {
         let mut rng = Rng::with_seed(seed);
@@ -142,22 +140,16 @@ fn the_result_equals_that_of_running_every_instruction() {
             natives.constraint("unless_two", move |_: &Module, attr: Attr| (attr != two).then_some(attr));
             natives.promise_stateless();
             let (root, mut matcher) = (ir.root(), Matcher::link(&program, &mut ir, natives).unwrap());
-            if is_plain {
-                // A profile counts every instruction, and a listener hears of every edit.
-                matcher.start_profile();
-            }
+            matcher.set_short_cuts(!is_plain);
             let ops: Vec<Op> = ir.walk(root).collect();
             let best: Vec<_> = ops.iter().map(|&op| matcher.best_pattern(&mut ir, op).unwrap()).collect();
-            // Each seed has another number of ops, so that a batch ends at every place.
-            let (mut some, mut found) = (ops.iter().copied().take(seed as usize), Vec::new());
-            let expected: Vec<_> = some.clone().zip(&best).filter_map(|(op, &best)| Some((op, best?))).collect();
-            matcher.best_patterns(&mut ir, |_| some.next(), |op, pattern| found.push((op, pattern))).unwrap();
+            let expected: Vec<_> = ops.iter().zip(&best).filter_map(|(&op, &best)| Some((op, best?))).collect();
+            let mut found = Vec::new();
+            matcher.for_each_match(&mut ir, root, |op, pattern| found.push((op, pattern))).unwrap();
             assert_eq!(found, expected, "seed {seed}");
-            let mut deaf = Deaf;
-            let listener = is_plain.then_some(&mut deaf as &mut dyn Listener<Module>);
             let summary = match seed % 3 {
-                0 => Walk::new().run_with(&mut matcher, &mut ir, root, listener),
-                way => Greedy::new().top_down(way == 1).run_with(&mut matcher, &mut ir, root, listener),
+                0 => Walk::new().run(&mut matcher, &mut ir, root),
+                way => Greedy::new().top_down(way == 1).run(&mut matcher, &mut ir, root),
             };
             let ops: Vec<Op> = ir.walk(root).collect();
             let uses = ops.iter().flat_map(|&op| ir.operands(op)).flat_map(|value| ir.uses(value));
@@ -190,7 +182,7 @@ fn producers_called(names: &[String]) -> String {
 
 #[test]
 fn each_of_many_producers_leads_to_its_own_pattern() {
-    // More names than a gate has bits. Other roots use most names first, so that this switch's keys are far apart.
+    // More names than the prefilter has bits. Other roots use most names first, so that this switch's keys are far apart.
     let names: Vec<String> = (0..200).map(|number| format!("t.n{number}")).collect();
     let wanted: Vec<String> = names.iter().step_by(45).cloned().collect();
     let program = program(&(producers_called(&names).replace("t.root", "t.other") + &producers_called(&wanted)));

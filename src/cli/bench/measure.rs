@@ -14,7 +14,6 @@ use crate::cli::apply::{DriverOptions, Watch, driver_failure};
 use crate::cli::audience::{Audiences, Cost};
 use crate::cli::failure::Outcome;
 use crate::cli::input::Input;
-use crate::cli::matches::match_each_op;
 use crate::cli::patterns::{PatternOptions, Patterns};
 use crate::cli::reading::name_of;
 use crate::cli::session::Session;
@@ -142,8 +141,8 @@ impl Subject {
     /// The time to match at every op, and how many have a match.
     fn search(&self, session: &Session, input: &mut Input) -> Outcome<(Duration, usize)> {
         let mut matcher = self.patterns.link(session, &mut input.module, session.natives())?;
-        let (start, mut matched) = (Instant::now(), 0);
-        let walked = match_each_op(&mut matcher, &mut input.module, |_, _| matched += 1);
+        let (root, start, mut matched) = (input.module.root(), Instant::now(), 0);
+        let walked = matcher.for_each_match(&mut input.module, root, |_, _| matched += 1);
         walked.map(|()| (start.elapsed(), matched)).map_err(|error| driver_failure(&error, &self.patterns, input))
     }
 

@@ -41,12 +41,7 @@ pub fn dialect(data: &[u8]) {
         for op in module.walk(module.root()).collect::<Vec<_>>() {
             let operands: Vec<_> = module.operands(op).collect();
             for count in [operands.len(), operands.len() / 2] {
-                let _ = module.infer_result_types(
-                    module.op_name(op),
-                    &operands[..count],
-                    module.properties(op),
-                    &mut Vec::new(),
-                );
+                let _ = module.infer_result_types(module.op_name(op), &operands[..count], module.properties(op));
             }
             let _ = module.is_removable(op);
         }

@@ -76,11 +76,11 @@ fn result_types_are_inferred_from_operands_and_attributes() {
         let (properties, _) = fill(module.context_mut(), op, attrs).unwrap();
         let (name, operands) =
             (module.context_mut().op_name(op), operands.iter().map(|&at| values[at]).collect::<Vec<_>>());
-        let mut types = Vec::new();
-        let outcome = module.infer_result_types(name, &operands, properties, &mut types);
-        let types: Vec<String> = types.iter().map(|&ty| module.context().type_text(ty)).collect();
+        let outcome = module.infer_result_types(name, &operands, properties);
+        let outcome =
+            outcome.map(|types| Vec::from_iter(types.iter().map(|&ty| module.context().type_text(ty))).join(" "));
         match expected {
-            Ok(expected) => assert_eq!((outcome, &*types.join(" ")), (Ok(()), expected)),
+            Ok(expected) => assert_eq!(outcome.unwrap(), expected),
             Err(words) => assert!(outcome.unwrap_err().to_string().contains(words), "{op}"),
         }
     }

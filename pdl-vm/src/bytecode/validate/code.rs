@@ -2,7 +2,7 @@
 
 use super::flow::{Jumps, State};
 use super::{Fault, Needs, ensure};
-use crate::Kind;
+use crate::bytecode::Kind;
 use crate::bytecode::fields::*;
 use crate::bytecode::{Instr, Tables};
 
@@ -147,7 +147,7 @@ impl Checker<'_, '_> {
                 self.listed.0[Kind::Op as usize] += 1;
                 continue;
             }
-            let item = Item::unpack(u32::from_le_bytes(*word));
+            let item = Item::of(word);
             self.read(item, edits)?;
             self.listed.0[item.kind() as usize] += 1;
         }
@@ -229,7 +229,29 @@ impl Checker<'_, '_> {
                 self.listed.0[Kind::Attr as usize] as usize == names && !self.listed.has(Kind::Op)
             }
             Instr::Replace { .. } => self.listed.has_only(Kind::Value),
-            _ => true,
+            Instr::BindAttr { .. }
+            | Instr::CheckPresent { .. }
+            | Instr::CheckName { .. }
+            | Instr::CheckShape { .. }
+            | Instr::CheckOperandCount { .. }
+            | Instr::CheckResultCount { .. }
+            | Instr::CheckProducer { .. }
+            | Instr::CheckTypedProducer { .. }
+            | Instr::CheckResultType { .. }
+            | Instr::CheckAttr { .. }
+            | Instr::CheckHasAttr { .. }
+            | Instr::CheckSameOperand { .. }
+            | Instr::CheckNative { .. }
+            | Instr::CheckRank { .. }
+            | Instr::SwitchName { .. }
+            | Instr::SwitchShape { .. }
+            | Instr::SwitchProducer { .. }
+            | Instr::SwitchResultType { .. }
+            | Instr::SwitchAttr { .. }
+            | Instr::Jump { .. }
+            | Instr::Finish {}
+            | Instr::Erase { .. }
+            | Instr::CallNative { .. } => true,
         };
         ensure(fits, "an instruction is given the wrong kind of item")
     }

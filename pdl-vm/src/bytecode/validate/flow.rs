@@ -3,7 +3,7 @@
 //! Each bank is filled from its first register up, so the registers that are written are told by one count a bank.
 
 use super::{Fault, ensure};
-use crate::Kind;
+use crate::bytecode::Kind;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct State {

@@ -9,7 +9,7 @@ mod rows;
 
 use super::Tables;
 use super::container::{Layout, Section};
-use crate::{Kind, LoadError};
+use super::{Kind, LoadError};
 
 /// What a program needs in order to run. It is measured from the code, so no count in the file is trusted.
 #[derive(Clone, Debug, Default)]

@@ -3,35 +3,22 @@
 //! Patterns ask for converted types and values. Wherever a value of one type then meets a use of another, a cast joins
 //! them, so ops that are not converted keep their types. The time taken is linear in the IR.
 
-mod casts;
-#[cfg(feature = "ir")]
-mod ir;
 mod reconcile;
+#[cfg(feature = "ir")]
+mod rules;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::order::block_ops;
 use super::{Summary, Walk};
-use crate::matcher::Patterns;
-use crate::{ApplyError, Host, HostError, Listener, Matcher, Natives, ReadIr, RewriteError, Rewriter};
-pub(crate) use casts::Conversion;
-
-/// An IR with an op that changes a value's type and means nothing else, such as `builtin.unrealized_conversion_cast`.
-pub trait CastIr: Host {
-    /// Creates a cast of `value` to `ty`, right after the op that defines `value`, or first in the block that does.
-    ///
-    /// # Errors
-    /// If there is no such place. Nothing may be changed then.
-    fn create_cast(&mut self, value: Self::Value, ty: Self::Type) -> Result<Self::Op, HostError>;
-
-    /// Whether the op is such a cast. It may have any number of operands and results.
-    fn is_cast(&self, op: Self::Op) -> bool;
-}
-
-type Converter<H> = Rc<RefCell<dyn FnMut(&mut H, <H as ReadIr>::Type) -> Option<<H as ReadIr>::Type>>>;
+use crate::edit::{Conversion, Converter, Listener, Rewriter, outside_conversion};
+use crate::error::{ApplyError, RewriteError};
+use crate::host::walk::nested_ops;
+use crate::host::{CastIr, Host};
+use crate::matcher::{Matcher, Patterns};
+use crate::natives::Natives;
 
 /// The driver that changes types. It applies the best pattern once at each op, in pre-order, and never visits a new op.
 ///
@@ -99,19 +86,19 @@ impl<H: CastIr + 'static> Convert<H> {
         root: H::Op,
         listener: Option<&mut dyn Listener<H>>,
     ) -> Result<Summary, ApplyError<H::Location>> {
-        let (patterns, mut rewriter) = matcher.open(host, root, None, listener)?;
+        let (patterns, mut rewriter) = matcher.open(host, root, listener)?;
         // A constraint sees only the host, so for this run it is replaced with one that holds the converter.
         let converting = Exchanged::new(patterns, type_natives(Some(&self.converter)));
-        rewriter.ledger.conversion = Some(Box::new(Conversion::new(self.converter.clone())));
+        rewriter.state.conversion = Some(Box::new(Conversion::new(self.converter.clone())));
         let walked = self.walk.visit(converting.patterns, &mut rewriter, root);
-        let failed_cast = rewriter.ledger.conversion.take().and_then(|conversion| conversion.failure);
+        let failed_cast = rewriter.state.conversion.take().and_then(|conversion| conversion.failure);
         drop(converting);
 
         let mut summary = walked?;
         if let Some(error) = failed_cast {
             return Err(error);
         }
-        let casts = nested_ops(&*rewriter, root).filter(|&op| rewriter.is_cast(op)).collect();
+        let casts = nested_ops(&*rewriter, root).into_iter().filter(|&op| rewriter.is_cast(op)).collect();
         summary.dead_ops = reconcile::reconcile(&mut rewriter, casts);
         self.check_legality(host, root).map(|()| summary)
     }
@@ -125,7 +112,7 @@ impl<H: CastIr + 'static> Convert<H> {
             rests.any(|(rest, name)| rest.is_empty() || (rest.starts_with('.') && !name.contains('.')))
         };
         let mut verdicts = HashMap::new();
-        let mut remaining = nested_ops(host, root).filter(|&op| {
+        let mut remaining = nested_ops(host, root).into_iter().filter(|&op| {
             *verdicts.entry(host.op_name(op)).or_insert_with_key(|&name| is_illegal(&host.spell_op_name(name)))
         });
         let Some(first) = remaining.next() else { return Ok(()) };
@@ -142,21 +129,21 @@ struct Exchanged<'a, 'p, H: Host> {
 
 impl<'a, 'p, H: Host> Exchanged<'a, 'p, H> {
     fn new(patterns: &'a mut Patterns<'p, H>, mut natives: Natives<'p, H>) -> Self {
-        patterns.natives_mut().exchange(&mut natives);
+        patterns.natives.exchange(&mut natives);
         Self { patterns, set_aside: natives }
     }
 }
 
 impl<H: Host> Drop for Exchanged<'_, '_, H> {
     fn drop(&mut self) {
-        self.patterns.natives_mut().exchange(&mut self.set_aside);
+        self.patterns.natives.exchange(&mut self.set_aside);
     }
 }
 
 fn type_natives<'n, H: Host + 'static>(converter: Option<&Converter<H>>) -> Natives<'n, H> {
     let converter = converter.cloned();
     let convert = move |host: &mut H, ty: H::Type| -> Result<Option<H::Type>, RewriteError> {
-        Ok(converter.as_ref().ok_or_else(casts::outside_conversion)?.borrow_mut()(host, ty))
+        Ok(converter.as_ref().ok_or_else(outside_conversion)?.borrow_mut()(host, ty))
     };
     let mut natives = Natives::new();
     natives.constraint("convertType", convert.clone());
@@ -164,17 +151,4 @@ fn type_natives<'n, H: Host + 'static>(converter: Option<&Converter<H>>) -> Nati
         types.iter().map(|&ty| convert(host, ty)).collect::<Result<Option<Vec<_>>, _>>()
     });
     natives
-}
-
-/// Every op under `root` in the order of the text, also those that cannot be reached.
-fn nested_ops<H: Host>(host: &H, root: H::Op) -> impl Iterator<Item = H::Op> {
-    let mut pending = vec![root];
-    let all = std::iter::from_fn(move || {
-        let (op, start) = (pending.pop()?, pending.len());
-        let blocks = (0..host.region_count(op)).flat_map(|region| host.blocks(op, region));
-        pending.extend(blocks.flat_map(|block| block_ops(host, block)));
-        pending[start..].reverse();
-        Some(op)
-    });
-    all.skip(1)
 }

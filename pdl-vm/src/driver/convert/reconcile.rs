@@ -2,8 +2,8 @@
 
 use hashbrown::HashSet;
 
-use super::CastIr;
-use crate::Rewriter;
+use crate::edit::Rewriter;
+use crate::host::{CastIr, results};
 
 /// How many casts are looked through for a value of the wanted type. Shorter round trips are gone by then, so only a
 /// chain through more distinct types than this is missed.
@@ -23,28 +23,20 @@ pub(super) fn reconcile<H: CastIr>(rewriter: &mut Rewriter<'_, H>, casts: Vec<H:
     let mut remaining: HashSet<H::Op> = casts.iter().copied().collect();
     let (mut pending, mut erased) = (casts, 0);
     while let Some(cast) = pending.pop() {
-        if remaining.contains(&cast) && rewriter.any_user(cast).is_none() {
-            pending.extend(operands(&**rewriter, cast).filter_map(|value| rewriter.defining_op(value)));
+        if remaining.contains(&cast) && !rewriter.is_used(cast) {
+            pending.extend(rewriter.operands(cast).filter_map(|value| rewriter.defining_op(value)));
             remaining.remove(&cast);
-            erased += u64::from(rewriter.erase_unused(cast).is_ok());
+            erased += u64::from(rewriter.erase(cast).is_ok());
         }
     }
     erased
-}
-
-fn operands<H: CastIr>(host: &H, op: H::Op) -> impl Iterator<Item = H::Value> {
-    (0..).map_while(move |position| host.operand(op, position))
-}
-
-fn results<H: CastIr>(host: &H, op: H::Op) -> impl Iterator<Item = H::Value> {
-    (0..).map_while(move |position| host.result(op, position))
 }
 
 /// `cast`, the cast whose results are exactly its operands, and so on. In a graph region this may never end.
 fn feeders<H: CastIr>(host: &H, cast: H::Op) -> impl Iterator<Item = H::Op> {
     std::iter::successors(Some(cast), move |&cast| {
         let feeder = host.defining_op(host.operand(cast, 0)?)?;
-        (host.is_cast(feeder) && results(host, feeder).eq(operands(host, cast))).then_some(feeder)
+        (host.is_cast(feeder) && results(host, feeder).eq(host.operands(cast))).then_some(feeder)
     })
 }
 
@@ -52,9 +44,9 @@ fn feeders<H: CastIr>(host: &H, cast: H::Op) -> impl Iterator<Item = H::Op> {
 fn cancel<H: CastIr>(rewriter: &mut Rewriter<'_, H>, cast: H::Op) {
     let host = &**rewriter;
     let type_of = |value| host.value_type(value);
-    let starts_alike = |&start: &H::Op| operands(host, start).map(type_of).eq(results(host, cast).map(type_of));
+    let starts_alike = |&start: &H::Op| host.operands(start).map(type_of).eq(results(host, cast).map(type_of));
     let Some(start) = feeders(host, cast).take(LONGEST_ROUND_TRIP).find(starts_alike) else { return };
-    let pairs: Vec<_> = results(host, cast).zip(operands(host, start)).collect();
+    let pairs: Vec<_> = results(host, cast).zip(host.operands(start)).collect();
     for (result, original) in pairs {
         rewriter.move_uses(result, original);
     }

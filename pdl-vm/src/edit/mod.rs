@@ -1,0 +1,12 @@
+//! The only way in which IR changes: a [`Rewriter`], which tells the listener and the [`Worklist`] of each edit.
+
+mod casts;
+mod listener;
+mod rewriter;
+mod worklist;
+
+pub(crate) use casts::{Conversion, Converter, outside_conversion};
+pub use listener::{Listener, PatternId};
+pub(crate) use rewriter::EditState;
+pub use rewriter::Rewriter;
+pub(crate) use worklist::Worklist;

@@ -1,0 +1,229 @@
+//! What the instructions that edit do. Each gathers its items, and hands them to the [`Rewriter`].
+
+use std::time::Instant;
+
+use hashbrown::HashSet;
+
+use super::{Machine, REWRITE};
+use crate::bytecode::{CallId, Instr, Item, Kind, ListId, OpIn, Register, Tables, Target, TemplateId};
+use crate::edit::Rewriter;
+use crate::error::RewriteError;
+use crate::host::{Host, results};
+use crate::natives::{Natives, Slot};
+
+/// The parts of the op being made, in buffers that last.
+pub(super) struct Parts<H: Host> {
+    /// The ops whose locations it gets.
+    ops: Vec<H::Op>,
+    values: Vec<H::Value>,
+    attrs: Vec<H::Attr>,
+    types: Vec<H::Type>,
+}
+
+impl<H: Host> Default for Parts<H> {
+    fn default() -> Self {
+        Self { ops: Vec::new(), values: Vec::new(), attrs: Vec::new(), types: Vec::new() }
+    }
+}
+
+impl<H: Host> Machine<H> {
+    /// Rewrites the best match at `root`. `false` if a native failed while the rewrite could still be undone.
+    #[inline]
+    pub(crate) fn rewrite(
+        &mut self,
+        tables: &Tables<'_>,
+        rewriter: &mut Rewriter<'_, H>,
+        natives: &mut Natives<'_, H>,
+        root: H::Op,
+    ) -> Result<bool, RewriteError> {
+        let Some(best) = self.best else { return Ok(false) };
+        let mut ops = std::mem::take(&mut self.new_op.ops);
+        ops.clear();
+        if tables.pattern(best.pattern).creates {
+            self.matched_ops(tables).for_each(|op| ops.push(op));
+        }
+        let is_just_root = ops.is_empty() || ops == [root];
+        let location = if is_just_root { rewriter.location(root) } else { rewriter.host.fuse_locations(&ops) };
+        self.new_op.ops = ops;
+        rewriter.begin(root, location);
+        self.run(tables, rewriter, natives, best.entry)
+    }
+
+    pub(super) fn create(
+        &mut self,
+        tables: &Tables<'_>,
+        rewriter: &mut Rewriter<'_, H>,
+        pc: Target,
+        template: TemplateId,
+        parts: ListId,
+    ) -> Result<H::Op, RewriteError> {
+        let purpose = || format!("creating `{}`", tables.string(tables.template(template).name));
+        let infers = self.links.prepare_template(tables, rewriter.host, template)?.infers;
+        if let Some(item) = self.gather(tables, rewriter.host, parts, infers)? {
+            return Err(self.missing(tables, rewriter, pc, item, &purpose()));
+        }
+        let Parts { values, attrs, types, .. } = &self.new_op;
+        let created = rewriter.create_from(self.links.template(template), values, attrs, (!infers).then_some(types));
+        created.map_err(|error| error.within(&purpose()))
+    }
+
+    pub(super) fn replace(
+        &mut self,
+        tables: &Tables<'_>,
+        rewriter: &mut Rewriter<'_, H>,
+        pc: Target,
+        op: OpIn,
+        values: ListId,
+    ) -> Result<(), RewriteError> {
+        let op = self.needed_op(tables, rewriter, pc, op, "`replace`")?;
+        if let Some(item) = self.gather(tables, rewriter.host, values, false)?
+            && rewriter.result_count(op) > 0
+        {
+            return Err(self.missing(tables, rewriter, pc, item, &format!("replacing `{}`", rewriter.spell(op))));
+        }
+        rewriter.state.lists_erased = has_sequel(tables, pc);
+        rewriter.replace(op, &self.new_op.values).map(|()| self.sweep(rewriter))
+    }
+
+    pub(super) fn replace_with_new(
+        &mut self,
+        tables: &Tables<'_>,
+        rewriter: &mut Rewriter<'_, H>,
+        pc: Target,
+        op: OpIn,
+        (template, parts): (TemplateId, ListId),
+    ) -> Result<(), RewriteError> {
+        let op = self.needed_op(tables, rewriter, pc, op, "`replace`")?;
+        let new = self.create(tables, rewriter, pc, template, parts)?;
+        self.new_op.values.clear();
+        results(&**rewriter, new).for_each(|result| self.new_op.values.push(result));
+        rewriter.replace(op, &self.new_op.values)
+    }
+
+    pub(super) fn erase(
+        &mut self,
+        tables: &Tables<'_>,
+        rewriter: &mut Rewriter<'_, H>,
+        pc: Target,
+        op: OpIn,
+    ) -> Result<(), RewriteError> {
+        rewriter.state.lists_erased = has_sequel(tables, pc);
+        rewriter.erase(self.needed_op(tables, rewriter, pc, op, "`erase`")?).map(|()| self.sweep(rewriter))
+    }
+
+    /// Calls a native, and says whether it succeeded.
+    #[inline(never)]
+    pub(super) fn call(
+        &mut self,
+        tables: &Tables<'_>,
+        rewriter: &mut Rewriter<'_, H>,
+        natives: &mut Natives<'_, H>,
+        pc: Target,
+        call: CallId,
+    ) -> Result<bool, RewriteError> {
+        let row = tables.call(call);
+        self.registers[REWRITE].frame.slots.clear();
+        for item in tables.items(row.arguments) {
+            match self.read(tables, rewriter.host, item)? {
+                Slot::Null => {
+                    return Err(self.missing(
+                        tables,
+                        rewriter,
+                        pc,
+                        item,
+                        &format!("calling `{}`", tables.string(row.name)),
+                    ));
+                }
+                argument => self.registers[REWRITE].frame.slots.push(argument),
+            }
+        }
+        rewriter.state.lists_erased = true;
+        let (native, start) = (self.links.natives[call.index()], self.profile.is_some().then(Instant::now));
+        let verdict = natives.call_in_rewrite(native, rewriter, &mut self.registers[REWRITE].frame);
+        let has_succeeded = self.end_call(tables, call, start, verdict)?;
+        // Before the results are stored: the host may have given an erased op's handle to a new one.
+        self.sweep(rewriter);
+        self.registers[REWRITE].take_results(tables.items(row.results));
+        if !has_succeeded && rewriter.state.is_committed {
+            return Err(RewriteError::new(format!("`{}` failed after the IR was changed", tables.string(row.name)))
+                .with_help("call a native that can fail before any replace or erase"));
+        }
+        Ok(has_succeeded)
+    }
+
+    #[inline]
+    fn needed_op(
+        &mut self,
+        tables: &Tables<'_>,
+        host: &H,
+        pc: Target,
+        op: OpIn,
+        purpose: &str,
+    ) -> Result<H::Op, RewriteError> {
+        let item = Item::Register(Kind::Op, Register(op.0));
+        self.registers[REWRITE].op(op).ok_or_else(|| self.missing(tables, host, pc, item, purpose))
+    }
+
+    #[inline(always)]
+    fn read(&mut self, tables: &Tables<'_>, host: &mut H, item: Item) -> Result<Slot<H>, RewriteError> {
+        Ok(match item {
+            Item::LateType(ty) => Slot::Type(self.links.late_type(tables, host, ty)?),
+            Item::LateAttr(attr) => Slot::Attr(self.links.late_attr(tables, host, attr)?),
+            _ => self.registers[REWRITE].read(&self.links, host, item),
+        })
+    }
+
+    /// Sorts a list's items into `self.new_op`. Gives the first that is null, but leaves out types if the host `infers` them.
+    #[inline(never)]
+    fn gather(
+        &mut self,
+        tables: &Tables<'_>,
+        host: &mut H,
+        list: ListId,
+        infers: bool,
+    ) -> Result<Option<Item>, RewriteError> {
+        self.new_op.values.clear();
+        self.new_op.attrs.clear();
+        self.new_op.types.clear();
+        for item in tables.items(list).filter(|item| !infers || item.kind().element() != Kind::Type) {
+            let part = self.read(tables, host, item)?;
+            let (registers, parts) = (&mut self.registers[REWRITE], &mut self.new_op);
+            match part {
+                Slot::Value(value) => parts.values.push(value),
+                Slot::Attr(attr) => parts.attrs.push(attr),
+                Slot::Type(ty) => parts.types.push(ty),
+                Slot::Values(span) => {
+                    registers.spend(span.len())?;
+                    parts.values.extend_from_slice(registers.frame.pools.values.get(span));
+                }
+                Slot::Types(span) => {
+                    registers.spend(span.len())?;
+                    parts.types.extend_from_slice(registers.frame.pools.types.get(span));
+                }
+                Slot::Null | Slot::Op(_) | Slot::Ops(_) => return Ok(Some(item)),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Nulls the registers that hold what the last instruction erased.
+    fn sweep(&mut self, rewriter: &mut Rewriter<'_, H>) {
+        const FEW: usize = 16;
+        let (state, registers) = (&mut *rewriter.state, &mut self.registers[REWRITE]);
+        let (ops, values) = (&state.erased_ops, &state.erased_values);
+        if ops.len() + values.len() > FEW {
+            let (ops, values): (HashSet<_>, HashSet<_>) = (ops.iter().collect(), values.iter().collect());
+            registers.sweep(|op| ops.contains(op), |value| values.contains(value));
+        } else if !ops.is_empty() {
+            registers.sweep(|op| ops.contains(op), |value| values.contains(value));
+        }
+        state.erased_ops.clear();
+        state.erased_values.clear();
+        state.lists_erased = false;
+    }
+}
+
+/// Whether more of the rewrite follows the instruction at `pc`, and so could read what that erases.
+fn has_sequel(tables: &Tables<'_>, pc: Target) -> bool {
+    !matches!(Instr::decode(&tables.code[pc.index() + 1]), Some(Instr::Finish {}))
+}

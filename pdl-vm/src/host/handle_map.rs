@@ -1,0 +1,72 @@
+//! A map from a host's handles, which is a plain table where the host numbers them.
+
+use hashbrown::HashMap;
+
+use super::Handle;
+
+/// Every method takes the key's number, if the host gives one. That is known when the call is compiled, so only one of
+/// the two stores is ever touched. A missing key reads as the default value.
+pub(crate) struct HandleMap<K, V> {
+    table: Vec<V>,
+    hashed: HashMap<K, V>,
+}
+
+impl<K, V> Default for HandleMap<K, V> {
+    fn default() -> Self {
+        Self { table: Vec::new(), hashed: HashMap::new() }
+    }
+}
+
+impl<K: Handle, V: Copy + Default> HandleMap<K, V> {
+    #[inline]
+    pub(crate) fn get(&self, key: K, number: Option<usize>) -> V {
+        self.find(key, number).copied().unwrap_or_default()
+    }
+
+    /// Like [`Self::get`], but it may give `None` in place of the default value.
+    #[inline]
+    pub(crate) fn find(&self, key: K, number: Option<usize>) -> Option<&V> {
+        match number {
+            // The table ends in a default value, so whether the key is past its end costs no branch.
+            Some(number) => self.table.get(number.min(self.table.len().wrapping_sub(1))),
+            None => self.hashed.get(&key),
+        }
+    }
+
+    /// Sets the key's value, and returns the old one.
+    #[inline]
+    pub(crate) fn replace(&mut self, key: K, number: Option<usize>, value: V) -> V {
+        std::mem::replace(self.slot(key, number), value)
+    }
+
+    /// Where the key's value is kept.
+    #[inline]
+    pub(crate) fn slot(&mut self, key: K, number: Option<usize>) -> &mut V {
+        match number {
+            Some(number) if number + 1 < self.table.len() => &mut self.table[number],
+            Some(number) => self.grow(number),
+            None => self.hashed.entry(key).or_default(),
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, number: usize) -> &mut V {
+        self.table.resize((number + 2).max(self.table.len() * 2), V::default());
+        &mut self.table[number]
+    }
+
+    /// Forgets the keys that have no number, which would otherwise pile up as the host makes new handles.
+    pub(crate) fn clear_hashed(&mut self) {
+        if !self.hashed.is_empty() {
+            self.hashed = HashMap::new();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, key: K, number: Option<usize>) {
+        match number {
+            Some(number) => _ = self.table.get_mut(number).map(std::mem::take),
+            None => _ = self.hashed.remove(&key),
+        }
+    }
+}

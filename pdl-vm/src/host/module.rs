@@ -1,0 +1,247 @@
+//! Makes [`pdlvm_ir::Module`] a host.
+
+use std::ops::Range;
+
+use pdlvm_ir::{Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, OpTraits, Type, Value};
+
+use super::{CastIr, Counts, EditIr, InsertPoint, NewOp, ReadIr, WalkIr};
+use crate::error::HostError;
+
+/// Implements trait methods by the module's own of the same name.
+macro_rules! forward {
+    ($(fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        #[inline]
+        fn $name(&self, $($parameter: $type),*) -> $result {
+            Module::$name(self, $($parameter),*)
+        }
+    )*};
+}
+
+impl ReadIr for Module {
+    type Op = Op;
+    type Value = Value;
+    type Type = Type;
+    type Attr = Attr;
+    type OpName = OpName;
+    type AttrName = Name;
+
+    forward! {
+        fn op_name(op: Op) -> OpName;
+        fn operand_count(op: Op) -> usize;
+        fn operand(op: Op, position: usize) -> Option<Value>;
+        fn operands(op: Op) -> impl Iterator<Item = Value>;
+        fn result_count(op: Op) -> usize;
+        fn result(op: Op, position: usize) -> Option<Value>;
+        fn attr(op: Op, name: Name) -> Option<Attr>;
+        fn defining_op(value: Value) -> Option<Op>;
+        fn value_type(value: Value) -> Type;
+        fn users(value: Value) -> impl Iterator<Item = Op>;
+        fn operand_segments(op: Op) -> Option<impl Iterator<Item = Range<usize>>>;
+        fn result_segments(op: Op) -> Option<impl Iterator<Item = Range<usize>>>;
+    }
+
+    fn resolve_op_name(&mut self, text: &str) -> Option<OpName> {
+        Some(self.context_mut().op_name(text))
+    }
+
+    fn resolve_attr_name(&mut self, text: &str) -> Option<Name> {
+        Some(self.context_mut().name(text))
+    }
+
+    fn resolve_type(&mut self, text: &str) -> Result<Type, HostError> {
+        let text = self.import_constant(text).map_err(HostError::new)?;
+        self.context_mut().parse_type(&text).map_err(|error| HostError::new(error.message()))
+    }
+
+    fn resolve_attr(&mut self, text: &str) -> Result<Attr, HostError> {
+        let text = self.import_constant(text).map_err(HostError::new)?;
+        self.context_mut().parse_attr(&text).map_err(|error| HostError::new(error.message()))
+    }
+
+    fn spell_op_name(&self, name: OpName) -> String {
+        self.context().op_name_text(name).to_owned()
+    }
+
+    #[inline]
+    fn definer(&self, value: Value) -> (Option<Op>, Option<(OpName, Counts)>) {
+        let (op, name, operands, results) = Module::definer(self, value);
+        (op, Some((name, Counts::new(operands as usize, results as usize))))
+    }
+
+    #[inline]
+    fn first_producers(&self, op: Op) -> Option<([usize; 2], bool)> {
+        let (names, are_same) = Module::first_producers(self, op);
+        Some((names.map(OpName::index), are_same))
+    }
+
+    #[inline]
+    fn attr_type(&self, attr: Attr) -> Option<Type> {
+        self.context().attr_type(attr)
+    }
+
+    #[inline]
+    fn identity(&self) -> u64 {
+        self.context().id()
+    }
+
+    #[inline]
+    fn op_index(op: Op) -> Option<usize> {
+        Some(op.index())
+    }
+
+    #[inline]
+    fn op_name_index(name: OpName) -> Option<usize> {
+        Some(name.index())
+    }
+
+    #[inline]
+    fn type_index(ty: Type) -> Option<usize> {
+        Some(ty.index())
+    }
+
+    #[inline]
+    fn attr_index(attr: Attr) -> Option<usize> {
+        Some(attr.index())
+    }
+}
+
+impl WalkIr for Module {
+    type Block = Block;
+
+    forward! {
+        fn first_op(block: Block) -> Option<Op>;
+        fn next_op(op: Op) -> Option<Op>;
+        fn parent_block(op: Op) -> Option<Block>;
+        fn block_op(block: Block) -> Option<Op>;
+        fn is_removable(op: Op) -> bool;
+        fn is_standalone(op: Op) -> bool;
+    }
+
+    #[inline]
+    fn read_ahead(&self, op: Op) {
+        Module::read_ahead(self, op, true, true);
+    }
+
+    #[inline]
+    fn region_count(&self, op: Op) -> usize {
+        self.regions(op).len()
+    }
+
+    #[inline]
+    fn blocks(&self, op: Op, region: usize) -> impl Iterator<Item = Block> {
+        Module::blocks(self, self.regions(op)[region]).iter().copied()
+    }
+
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.last_op(block).map_or(&[][..], |last| Module::successors(self, last)).iter().copied()
+    }
+
+    fn arguments(&self, block: Block) -> impl Iterator<Item = Value> {
+        Module::arguments(self, block).iter().copied()
+    }
+}
+
+impl EditIr for Module {
+    type Template = OpTemplate;
+    type Location = Location;
+
+    forward! {
+        fn location(op: Op) -> Location;
+    }
+
+    fn template(&mut self, name: &str, attr_names: &[&str]) -> Result<OpTemplate, HostError> {
+        if name.is_empty() || name.contains('\0') || attr_names.contains(&"") {
+            return Err(HostError::new("the names of an op and of its attributes cannot be empty"));
+        }
+        let context = self.context_mut();
+        let attr_names: Vec<Name> = attr_names.iter().map(|text| context.name(text)).collect();
+        let name = context.op_name(name);
+        Ok(context.op_template(name, &attr_names))
+    }
+
+    #[inline]
+    fn create_op(&mut self, new: &NewOp<'_, Self>) -> Result<Op, HostError> {
+        let mut parts = pdlvm_ir::NewOp::new(new.template.name());
+        (parts.properties, parts.attributes) =
+            self.context_mut().fill_template(new.template, new.attrs).map_err(HostError::new)?;
+        (parts.operands, parts.location) = (new.operands, *new.location);
+        let inferred;
+        parts.result_types = match new.result_types {
+            Some(types) => types,
+            None => {
+                inferred =
+                    self.infer_result_types(parts.name, parts.operands, parts.properties).map_err(HostError::new)?;
+                &inferred
+            }
+        };
+        if !self.has_room_for_op(parts.operands.len(), parts.result_types.len()) {
+            return Err(HostError::new("the module is full"));
+        }
+        match new.at {
+            InsertPoint::Before(anchor) => self
+                .create_op_before(&parts, anchor)
+                .ok_or_else(|| HostError::new("nothing can go before the top-level op")),
+            InsertPoint::End(block) => {
+                let op = Module::create_op(self, &parts);
+                self.append_op(block, op);
+                Ok(op)
+            }
+        }
+    }
+
+    #[inline]
+    fn replace_uses(&mut self, from: Value, to: Value) {
+        Module::replace_uses(self, from, to);
+    }
+
+    #[inline]
+    fn erase_op(&mut self, op: Op) -> Result<(), HostError> {
+        if op == self.root() {
+            return Err(HostError::new("the top-level op cannot be erased"));
+        }
+        Module::erase_op(self, op).map_err(HostError::new)
+    }
+
+    #[inline]
+    fn fuse_locations(&mut self, matched: &[Op]) -> Location {
+        Module::fuse_locations(self, matched)
+    }
+
+    #[inline]
+    fn infers_types(&self, template: &OpTemplate) -> bool {
+        self.context().op_traits(template.name()).contains(OpTraits::INFERS_TYPES)
+    }
+
+    fn drop_operands(&mut self, op: Op) {
+        self.set_operands(op, &[]);
+    }
+
+    fn erase_blocks(&mut self, blocks: &[Block]) -> bool {
+        Module::erase_blocks(self, blocks).is_ok()
+    }
+}
+
+const CAST: &str = "builtin.unrealized_conversion_cast";
+
+impl CastIr for Module {
+    fn create_cast(&mut self, value: Value, ty: Type) -> Result<Op, HostError> {
+        let block = self.defining_block(value).ok_or_else(|| HostError::new("no block has a place for the cast"))?;
+        if !self.has_room_for_op(1, 1) {
+            return Err(HostError::new("the module is full"));
+        }
+        let next = self.defining_op(value).map_or(self.first_op(block), |definition| self.next_op(definition));
+        let (operands, result_types) = ([value], [ty]);
+        let mut parts = pdlvm_ir::NewOp::new(self.context_mut().op_name(CAST));
+        (parts.operands, parts.result_types, parts.location) = (&operands, &result_types, self.value_location(value));
+        let cast = Module::create_op(self, &parts);
+        match next {
+            Some(next) => self.insert_before(cast, next),
+            None => self.append_op(block, cast),
+        }
+        Ok(cast)
+    }
+
+    fn is_cast(&self, op: Op) -> bool {
+        self.op_name_text(op) == CAST
+    }
+}
