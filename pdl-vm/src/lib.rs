@@ -44,4 +44,4 @@ pub use error::counted;
 pub use error::{ApplyError, HostError, Limit, LinkError, LinkFault, RewriteError};
 pub use host::{CastIr, EditIr, Handle, Host, HostFault, HostRule, InsertPoint, NewOp, ReadIr, WalkIr, check_host};
 pub use matcher::{Match, Matcher};
-pub use natives::{Entity, Natives, Reads, Signature};
+pub use natives::{Entity, Natives, Signature};

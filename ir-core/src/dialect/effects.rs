@@ -26,21 +26,19 @@ impl Module {
     #[inline(never)]
     fn holds_only_harmless_ops(&self, op: Op) -> bool {
         // Last op first: what has an effect, such as a store, tends to come after what it needs.
-        let mut pending = smallvec::SmallVec::<[Op; 16]>::new();
-        let enter = |op: Op, pending: &mut smallvec::SmallVec<[Op; 16]>| {
-            let blocks = self.regions(op).iter().flat_map(|&region| self.blocks(region));
-            pending.extend(blocks.filter_map(|&block| self.last_op(block)));
-        };
-        enter(op, &mut pending);
-        while let Some(nested) = pending.pop() {
-            let facts = self.facts(nested);
-            if !facts.contains(Facts::HARMLESS) {
-                return false;
+        let (mut pending, mut parent) = (smallvec::SmallVec::<[Op; 8]>::new(), Some(op));
+        while let Some(op) = parent {
+            for &block in self.regions(op).iter().flat_map(|&region| self.blocks(region)) {
+                for nested in std::iter::successors(self.last_op(block), |&nested| self.previous_op(nested)) {
+                    let facts = self.facts(nested);
+                    if !facts.contains(Facts::HARMLESS) {
+                        return false;
+                    } else if facts.contains(Facts::NESTED_EFFECTS) {
+                        pending.push(nested);
+                    }
+                }
             }
-            pending.extend(self.previous_op(nested));
-            if facts.contains(Facts::NESTED_EFFECTS) {
-                enter(nested, &mut pending);
-            }
+            parent = pending.pop();
         }
         true
     }

@@ -40,7 +40,6 @@ impl InterpMatcher {
                 matched_ops: record.matched_ops as u32,
                 benefit: record.benefit,
                 creates: true,
-                sight: None,
             };
             let place = output.place(&self.source, &record.site);
             output.writer.pattern(row, Some(&record.name), "", place);

@@ -26,26 +26,6 @@ pub(crate) struct Rank(pub(crate) u32);
 /// matches of one `pdl_interp` matcher with one benefit share a rank, since among them the first recorded wins.
 type Standing = (Reverse<u16>, usize, usize);
 
-/// See [`PatternRow::sight`]. It takes the longest way down to each op, which covers whichever way the tests take.
-fn sight(pattern: &Pattern) -> Option<u8> {
-    let (mut depths, mut sight) = (PerVar::from_elem(None, pattern.match_size), 0);
-    let depths = &mut depths[..];
-    depths[pattern.root.index()] = Some(0u8);
-    for var in pattern.match_vars().rev() {
-        let Some(depth) = depths[var.index()] else { continue };
-        if let Some(op) = pattern[var].def.result_of() {
-            depths[op.index()] = depths[op.index()].max(Some(depth.checked_add(1)?));
-        }
-        if let Some(spec) = pattern.op_spec(var).filter(|spec| !spec.operands.is_empty()) {
-            sight = (spec.name.is_some() || depth == 0).then_some(sight.max(depth))?;
-            for operand in &spec.operands {
-                depths[operand.index()] = depths[operand.index()].max(Some(depth));
-            }
-        }
-    }
-    Some(sight)
-}
-
 /// The whole program. PDL patterns are numbered first, then the records of each matcher.
 pub(crate) fn program(
     patterns: &[Pattern],
@@ -72,7 +52,6 @@ pub(crate) fn program(
             rank: rank.0,
             matched_ops: pattern.matched_ops().count() as u32,
             benefit: pattern.benefit,
-            sight: sight(pattern),
             creates: pattern.actions.iter().any(|action| matches!(action, Action::Create { .. } | Action::Call(_))),
         };
         let place = output.place(&pattern.source, &pattern.site);

@@ -13,10 +13,10 @@
 //!
 //! The pass has few branches that depend on the op, where visiting has several that the processor cannot predict.
 
-use crate::host::Host;
+use crate::host::{Host, is_result_used};
 
 /// Whether `op` is dead, as far as its first result tells.
-#[inline]
+#[inline(always)]
 pub(crate) fn may_be_dead<H: Host>(host: &H, op: H::Op) -> bool {
-    host.result(op, 0).is_none_or(|first| host.users(first).next().is_none()) && host.is_removable(op)
+    !is_result_used(host, op, 0) && host.is_removable(op)
 }

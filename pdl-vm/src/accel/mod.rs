@@ -5,6 +5,7 @@
 
 pub(crate) mod due;
 pub(crate) mod functions;
+pub(crate) mod last_iteration;
 mod prefilter;
 
 pub(crate) use prefilter::Prefilter;

@@ -39,6 +39,12 @@ struct Row {
     starts: [Target; 8],
 }
 
+impl Row {
+    fn starts_a_search(&self) -> bool {
+        self.starts != [NO_SEARCH; 8]
+    }
+}
+
 const SAME_OPERANDS: usize = 1 << 2;
 /// The start of a search that would end at once.
 const NO_SEARCH: Target = Target(u32::MAX);
@@ -49,27 +55,36 @@ const MOST_TYPES: u32 = 32;
 pub(crate) struct Prefilter<H: Host> {
     entries: HandleMap<H::OpName, Entry>,
     rows: Vec<Row>,
+    /// The names for which some row starts a search. In real programs most have none that does.
+    roots: HandleMap<H::OpName, bool>,
+    /// Whether the first row starts a search.
+    takes_any_name: bool,
 }
 
 impl<H: Host> Prefilter<H> {
     pub(crate) fn new(tables: &Tables<'_>, links: &Links<H>) -> Self {
         let mut builder = Builder { tables, links, rows: Vec::new(), effort: 4096 + 4 * tables.code.len() };
-        builder.add_row(Root { name: Key::default(), shape: Some(Key::default()) }, Target(0));
-        let mut entries = HandleMap::default();
+        builder.add_row(Root { name: Key::default(), shape: Some(Key::default()) }, Target::FIRST);
+        let (mut entries, mut roots) = (HandleMap::default(), HandleMap::default());
         for &name in links.op_names.iter().flatten() {
             let known = links.name_entry(name);
             let other_shape = (!known.has_further_shapes).then(Key::default);
-            let other_row = builder.add_row(Root { name: known.name, shape: other_shape }, Target(0));
+            let other_row = builder.add_row(Root { name: known.name, shape: other_shape }, Target::FIRST);
             let entry = builder.add_rows(Root { name: known.name, shape: Some(known.shape) });
+            let is_root = builder.rows[other_row as usize..].iter().any(Row::starts_a_search);
             entries.replace(name, H::op_name_index(name), Entry { counts: known.counts, other_row, ..entry });
+            roots.replace(name, H::op_name_index(name), is_root);
         }
-        Self { entries, rows: builder.rows }
+        Self { entries, roots, takes_any_name: builder.rows[0].starts_a_search(), rows: builder.rows }
     }
 
     /// Where the search at `op` starts, unless nothing can match there.
     #[inline(always)]
     pub(crate) fn start(&self, links: &Links<H>, host: &H, op: H::Op) -> Option<Target> {
         let name = host.op_name(op);
+        if !(self.roots.get(name, H::op_name_index(name)) | self.takes_any_name) {
+            return None;
+        }
         let entry = self.entries.get(name, H::op_name_index(name));
         let mut typed_row = entry.first_row;
         if entry.types > 0 {
@@ -132,7 +147,7 @@ impl<H: Host> Builder<'_, H> {
 
     /// Adds a row for each result type that the first test tells apart, and one for all others.
     fn add_rows(&mut self, root: Root) -> Entry {
-        let (first_row, pc) = (self.rows.len() as u32, self.skip(root, Target(0)));
+        let (first_row, pc) = (self.rows.len() as u32, self.skip(root, Target::FIRST));
         let (first_type, types, rest) = self.add_typed_rows(root, pc).unwrap_or((0, 0, pc));
         self.add_row(root, rest);
         Entry { first_row, first_type, types, ..Entry::default() }

@@ -214,6 +214,11 @@ impl Item {
     }
 }
 
+impl Target {
+    /// Where a whole search starts.
+    pub const FIRST: Target = Target(0);
+}
+
 impl Source {
     /// The item to read.
     #[inline(always)]

@@ -20,8 +20,8 @@ pub(super) const DENSE: u32 = 1 << 31;
 pub(super) const CREATES: u32 = 1 << 16;
 /// Set in the name of a call, from version 2 on, if the patterns give the native a body in C++.
 pub(super) const CPP_BODY: u32 = 1 << 31;
-/// The top byte of a pattern's third word is its sight plus one, or zero.
-pub(super) const SIGHT_SHIFT: u32 = 24;
+/// The bits of a pattern's third word that must be zero. Its top byte is ignored, since version 1 has a hint there.
+pub(super) const RESERVED: u32 = 0xFE << 16;
 
 #[inline(always)]
 pub(crate) fn number(word: &Word) -> u32 {
@@ -100,9 +100,6 @@ pub struct PatternRow {
     pub benefit: u16,
     /// Whether its rewrite may create ops, and so needs a location.
     pub creates: bool,
-    /// The most steps from the root down to an op whose operands it reads, if that is known and it names all such ops.
-    /// What it reaches through users or natives does not count. At most 254.
-    pub sight: Option<u8>,
 }
 
 /// The cases of a switch.
@@ -324,8 +321,7 @@ impl<'p> Tables<'p> {
     #[inline(always)]
     pub fn pattern(&self, pattern: PatternIndex) -> PatternRow {
         let [rank, matched_ops, flags] = numbers(&self.patterns[pattern.index()]);
-        let sight = ((flags >> SIGHT_SHIFT) as u8).checked_sub(1);
-        PatternRow { rank, matched_ops, benefit: flags as u16, creates: flags & CREATES != 0, sight }
+        PatternRow { rank, matched_ops, benefit: flags as u16, creates: flags & CREATES != 0 }
     }
 
     /// A pattern's name, if it has one.

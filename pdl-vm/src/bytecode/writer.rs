@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::Kind;
 use super::container::{SECTIONS, Section, assemble};
 use super::fields::*;
-use super::tables::{ABSENT, CPP_BODY, CREATES, DENSE, SIGHT_SHIFT};
+use super::tables::{ABSENT, CPP_BODY, CREATES, DENSE};
 use super::{CallRow, Instr, PatternRow, ShapeRow, Typing};
 
 /// A place in the code, which may be jumped to before it is known.
@@ -206,8 +206,7 @@ impl Writer {
         let name = name.map_or(ABSENT, |name| self.string(name).0);
         let variables = if variables.is_empty() { ABSENT } else { self.string(variables).0 };
         self.row(Section::Labels, &[name, variables, place.map_or(ABSENT, |id| id.0)]);
-        let sight = row.sight.and_then(|sight| sight.checked_add(1)).unwrap_or(0);
-        let flags = u32::from(sight) << SIGHT_SHIFT | u32::from(row.benefit) | if row.creates { CREATES } else { 0 };
+        let flags = u32::from(row.benefit) | if row.creates { CREATES } else { 0 };
         self.row(Section::Patterns, &[row.rank, row.matched_ops, flags]);
     }
 

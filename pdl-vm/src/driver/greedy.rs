@@ -85,18 +85,19 @@ impl Greedy {
                 let before = (budget.rewrites, summary.dead_ops);
                 let has_erased_blocks = self.fill(patterns, &mut rewriter, part);
                 budget.add_ops(if iteration == 1 { rewriter.state.worklist.len() } else { 0 });
-                while let Some(op) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {
+                while let Some((op, start)) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {
                     debug_assert!(part == root || functions::is_closed(&*rewriter, part, op));
                     if !rewriter.is_used(op) && rewriter.is_removable(op) {
-                        rewriter.erase(op).map_err(|cause| match_error(&*rewriter, op, cause))?;
+                        rewriter.erase_unused(op).map_err(|cause| match_error(&*rewriter, op, cause))?;
                         summary.dead_ops += 1;
-                    } else if let Some(pattern) = patterns.apply(&mut rewriter, op)?
-                        && !budget.charge(pattern, rewriter.state)
-                    {
-                        budget.add_last_ops(
-                            parts[position + 1..].iter().map(|&later| nested_ops(&*rewriter, later).len()),
-                        );
-                        budget.check(rewriter.state, patterns)?;
+                    } else if let Some(pattern) = patterns.apply(&mut rewriter, (op, start))? {
+                        if !budget.charge(pattern, rewriter.state) {
+                            let later = parts[position + 1..].iter();
+                            budget.add_last_ops(later.map(|&later| nested_ops(&*rewriter, later).len()));
+                            budget.check(rewriter.state, patterns)?;
+                        }
+                    } else if start.is_some() {
+                        rewriter.state.worklist.note_visited(op);
                     }
                 }
                 summary.iterations = summary.iterations.max(iteration);
@@ -106,6 +107,9 @@ impl Greedy {
                     // The other parts still get their iterations, as they would if all were taken together.
                     not_converged
                         .get_or_insert_with(|| budget.not_converged(Limit::Iterations(iteration), before.0, patterns));
+                    break;
+                } else if patterns.have_converged(&mut rewriter, part) {
+                    summary.iterations = summary.iterations.max(iteration + 1);
                     break;
                 }
             }

@@ -73,8 +73,8 @@ impl Walk {
         patterns.fill(rewriter.host, &mut rewriter.state.worklist, (root, order), Some(&mut Vec::new()));
         let mut budget = Budget::new(self.max_rewrites);
         budget.add_ops(rewriter.state.worklist.len());
-        while let Some(op) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {
-            if let Some(pattern) = patterns.apply(rewriter, op)?
+        while let Some((op, start)) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {
+            if let Some(pattern) = patterns.apply(rewriter, (op, start))?
                 && !budget.charge(pattern, rewriter.state)
             {
                 budget.check(rewriter.state, patterns)?;

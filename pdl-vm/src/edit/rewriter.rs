@@ -4,14 +4,16 @@
 
 use std::ops::Deref;
 
+use derive_where::derive_where;
 use hashbrown::{HashMap, HashSet};
 
 use super::{Conversion, Listener, Worklist};
 use crate::error::{RewriteError, counted};
 use crate::host::walk::{ancestors, block_ops, nested_in_erase_order};
-use crate::host::{Host, InsertPoint, NewOp, results};
+use crate::host::{Host, InsertPoint, NewOp, is_result_used, results};
 
 /// What edits keep track of. It belongs to the matcher, so that its buffers serve many runs.
+#[derive_where(Default)]
 pub(crate) struct EditState<H: Host> {
     pub(crate) worklist: Worklist<H>,
     /// The ops that this rewrite created, to be erased again if a native fails.
@@ -30,25 +32,6 @@ pub(crate) struct EditState<H: Host> {
     used_results: HashMap<H::Op, usize>,
     /// Present under the convert driver.
     pub(crate) conversion: Option<Box<Conversion<H>>>,
-}
-
-impl<H: Host> Default for EditState<H> {
-    fn default() -> Self {
-        let (worklist, created, is_committed, lists_erased, erased_ops, erased_values) = Default::default();
-        let (growth, work, used_results, conversion) = Default::default();
-        Self {
-            worklist,
-            created,
-            is_committed,
-            lists_erased,
-            erased_ops,
-            erased_values,
-            growth,
-            work,
-            used_results,
-            conversion,
-        }
-    }
 }
 
 /// About how much memory an op takes, in operands.
@@ -255,6 +238,11 @@ impl<'a, H: Host> Rewriter<'a, H> {
         if self.is_used(op) {
             self.check_only_used_within(op)?;
         }
+        self.erase_unused(op)
+    }
+
+    #[inline]
+    pub(crate) fn erase_unused(&mut self, op: H::Op) -> Result<(), RewriteError> {
         self.state.is_committed = true;
         self.remove(op, true)
     }
@@ -270,31 +258,29 @@ impl<'a, H: Host> Rewriter<'a, H> {
     }
 
     /// Whether any result of `op` is in use.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_used(&mut self, op: H::Op) -> bool {
-        const FEW_RESULTS: usize = 8;
-        let host = &*self.host;
-        let is_used = |position: &usize| host.result(op, *position).is_some_and(|it| host.users(it).next().is_some());
-        match host.result_count(op) {
-            1 => is_used(&0),
-            count @ ..=FEW_RESULTS => (0..count).any(|position| is_used(&position)),
-            // An op is visited whenever a result loses its last use. Starting at the one that was in use last time keeps
-            // all those visits together linear.
-            count => {
-                let start = self.state.used_results.remove(&op).filter(|&start| start < count).unwrap_or(0);
-                let found = (start..count).chain(0..start).find(is_used);
-                self.state.used_results.extend(found.map(|position| (op, position)));
-                found.is_some()
-            }
-        }
+        is_result_used(&*self.host, op, 0) || (self.host.result_count(op) > 1 && self.is_later_result_used(op))
+    }
+
+    /// An op is visited whenever a result loses its last use. Starting at the one that was in use last time keeps all those
+    /// visits together linear.
+    #[inline(never)]
+    fn is_later_result_used(&mut self, op: H::Op) -> bool {
+        let count = self.host.result_count(op);
+        let start = self.state.used_results.remove(&op).filter(|&start| start < count).unwrap_or(1);
+        let found = (start..count).chain(1..start).find(|&position| is_result_used(&*self.host, op, position));
+        self.state.used_results.extend(found.map(|position| (op, position)));
+        found.is_some()
     }
 
     /// Erases `op`, whose results are unused outside it.
     fn remove(&mut self, op: H::Op, pushes_producers: bool) -> Result<(), RewriteError> {
         let held_insert_point = self.host.region_count(op) > 0 && self.forget_nested(op, pushes_producers);
+        let next = self.host.next_op(op);
+        self.state.worklist.has_new_control_flow |= next.is_none();
         if held_insert_point || self.at == Some(InsertPoint::Before(op)) {
-            let end = || self.host.parent_block(op).map(InsertPoint::End);
-            self.at = self.host.next_op(op).map(InsertPoint::Before).or_else(end);
+            self.at = next.map(InsertPoint::Before).or_else(|| self.host.parent_block(op).map(InsertPoint::End));
         }
         self.forget(op, pushes_producers);
         Ok(self.host.erase_op(op)?)
@@ -310,6 +296,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         }
         // A cycle of uses, or a push of an op's ancestors, can bring back one that was already forgotten.
         ops.iter().for_each(|&nested| self.state.worklist.remove(nested));
+        self.state.worklist.forget_blocks();
         if self.state.lists_erased {
             self.state.erased_values.extend(blocks.iter().flat_map(|&block| self.host.arguments(block)));
         }
@@ -321,7 +308,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     }
 
     /// Tells everything that knows of `op` that it is about to be erased.
-    #[inline]
+    #[inline(always)]
     fn forget(&mut self, op: H::Op, pushes_producers: bool) {
         self.notify(|listener, host| listener.op_erased(host, op));
         let (host, state) = (&*self.host, &mut *self.state);

@@ -3,92 +3,92 @@
 //! MLIR's is a stack without duplicates, which starts with every op. Here those first ops stay in a list that is read from
 //! one end, and only an op that comes back after its turn goes on the stack, which is read first.
 //!
-//! Each listed op is *due* or not. One that is not is passed over, which costs nothing, but it still holds its place. The
-//! driver says which ops are due at first, and every edit makes the ops that it affects due.
+//! The driver says which listed ops are *due*, and where the search at each starts. The others are passed over, but they
+//! hold their places. Every edit makes the ops that it affects due, from the first instruction.
 
 use std::ops::Range;
 
+use derive_where::derive_where;
+
+use crate::bytecode::Target;
 use crate::host::walk::{Order, ancestors, list_ops};
 use crate::host::{HandleMap, WalkIr};
 
-/// Where an op is: nowhere, on the stack, or else at this number in the lists of all passes so far. An op whose number is
+/// Where an op is: nowhere, on the stack, among the visited, or else at this number in the lists of all passes so far. An op whose number is
 /// not among the waiting ones has had its turn.
 type Place = u32;
 const NOWHERE: Place = 0;
 const ON_STACK: Place = Place::MAX;
+const VISITED: Place = Place::MAX - 1;
 
-const WORD: usize = u64::BITS as usize;
+/// These stand in place of a start, and no program is long enough to have them.
+const NOT_DUE: Target = Target(u32::MAX);
+const ERASED: Target = Target(u32::MAX - 1);
 
+#[derive_where(Default)]
 pub(crate) struct Worklist<H: WalkIr> {
-    list: Vec<H::Op>,
-    /// A bit for each listed op.
-    due: Vec<u64>,
+    /// Each with where its search starts.
+    list: Vec<(H::Op, Target)>,
     /// The positions in the list that have not had their turn.
     waiting: Range<usize>,
     is_forwards: bool,
-    /// Whether ops that are not due are visited too, because something may have changed unnoticed.
+    /// Whether all waiting ops were made due, because something may have changed unnoticed.
     visits_all: bool,
     /// Erased ops stay here, but their place is [`NOWHERE`]. A later op with the same handle lies above them.
     stack: Vec<H::Op>,
+    /// The ops that may be worth another look when the pass is over. Erased ops stay here likewise.
+    visited: Vec<H::Op>,
+    /// Whether an edit may have left a block unreachable.
+    pub(super) has_new_control_flow: bool,
     places: HandleMap<H::Op, Place>,
-    /// The place of the first op in the list.
-    first_place: Place,
+    /// Whether `places` has the waiting ops. They are entered at the first edit, since many passes make none.
+    has_places: bool,
+    /// The number of ops in all earlier lists.
+    listed_before: Place,
     /// The op that holds all ops to visit, if edits bring ops back after their turn.
     scope: Option<H::Op>,
-    /// A block whose surrounding ops have all been pushed since the last visit began.
+    /// A block whose surrounding ops are all due.
     pushed_around: Option<H::Block>,
-}
-
-impl<H: WalkIr> Default for Worklist<H> {
-    fn default() -> Self {
-        let (list, due, waiting, stack, places) = Default::default();
-        let (is_forwards, visits_all, first_place) = (true, false, NOWHERE + 1);
-        Self {
-            list,
-            due,
-            waiting,
-            is_forwards,
-            visits_all,
-            stack,
-            places,
-            first_place,
-            scope: None,
-            pushed_around: None,
-        }
-    }
 }
 
 impl<H: WalkIr> Worklist<H> {
     /// Empties the list. Edits will bring back the ops in `scope`, or without one none.
     pub(crate) fn reset(&mut self, scope: Option<H::Op>) {
-        while let Some(op) = self.stack.pop() {
-            self.remove(op);
+        for op in self.stack.drain(..).chain(self.visited.drain(..)) {
+            self.places.remove(op, H::op_index(op));
         }
         self.places.clear_hashed();
-        self.first_place += self.list.len() as Place;
-        if self.first_place > Place::MAX / 2 {
-            (self.places, self.first_place) = (HandleMap::default(), NOWHERE + 1);
+        self.listed_before += self.list.len() as Place;
+        if self.listed_before > Place::MAX / 2 {
+            (self.places, self.listed_before) = Default::default();
         }
         self.list.clear();
-        (self.waiting, self.visits_all, self.scope, self.pushed_around) = (0..0, false, scope, None);
+        (self.waiting, self.scope, self.pushed_around) = (0..0, scope, None);
+        (self.visits_all, self.has_places, self.has_new_control_flow) = (false, false, false);
     }
 
-    /// Lists the ops in `root`, after a [`Self::reset`]. [`list_ops`] says what becomes of `unreachable` blocks.
+    /// Lists the ops in `root`, after a [`Self::reset`]. [`list_ops`] says what becomes of `unreachable` blocks. Without a list
+    /// for those, the pass may edit nothing, so an op that is not due needs no place.
+    #[inline(never)]
     pub(crate) fn fill(
         &mut self,
         host: &H,
         (root, order): (H::Op, Order),
         unreachable: Option<&mut Vec<H::Block>>,
-        mut is_due: impl FnMut(H::Op) -> bool,
+        start_if_due: impl Fn(&H, H::Op) -> Option<Target>,
     ) {
-        list_ops(host, root, order, &mut self.list, unreachable);
-        (self.waiting, self.is_forwards) = (0..self.list.len(), order != Order::AfterFirst);
-        for (&op, place) in self.list.iter().zip(self.first_place..) {
-            self.places.replace(op, H::op_index(op), place);
-        }
-        let bits = |ops: &[H::Op]| ops.iter().enumerate().fold(0, |bits, (at, &op)| bits | u64::from(is_due(op)) << at);
-        self.due.clear();
-        self.due.extend(self.list.chunks(WORD).map(bits));
+        let (mut list, may_edit) = (std::mem::take(&mut self.list), unreachable.is_some());
+        list_ops(
+            host,
+            (root, order),
+            unreachable,
+            #[inline(always)]
+            |op| match start_if_due(host, op) {
+                None if !may_edit => {}
+                start => list.push((op, start.unwrap_or(NOT_DUE))),
+            },
+        );
+        (self.waiting, self.is_forwards, self.list) = (0..list.len(), order != Order::AfterFirst, list);
     }
 
     /// The number of ops that it was filled with.
@@ -96,84 +96,67 @@ impl<H: WalkIr> Worklist<H> {
         self.list.len()
     }
 
-    /// The next op to visit.
-    #[inline]
-    pub(crate) fn pop(&mut self) -> Option<H::Op> {
-        self.pushed_around = None;
-        while let Some(op) = self.stack.pop() {
-            if self.place(op) == ON_STACK {
-                self.remove(op);
-                return Some(op);
-            }
-        }
-        loop {
-            let position = self.next_due();
-            self.waiting = match position {
-                Some(position) if self.is_forwards => position + 1..self.waiting.end,
-                position => 0..position.unwrap_or(0),
+    /// The next op to visit, and where the search at it starts.
+    #[inline(always)]
+    pub(crate) fn pop(&mut self, host: &H) -> Option<(H::Op, Target)> {
+        let (op, start) = loop {
+            let Some(op) = self.stack.pop() else {
+                let position = self.next_due()?;
+                self.waiting = if self.is_forwards { position + 1..self.waiting.end } else { 0..position };
+                break self.list[position];
             };
-            if let Some(op) = self.listed(position?) {
-                return Some(op);
+            if self.places.get(op, H::op_index(op)) == ON_STACK {
+                self.places.remove(op, H::op_index(op));
+                break (op, Target::FIRST);
             }
+        };
+        if self.pushed_around.is_some() && host.region_count(op) > 0 {
+            self.pushed_around = None;
         }
+        Some((op, start))
     }
 
     /// The ops that the next [`Self::pop`] will pass over, for assertions.
     pub(crate) fn passed_over(&self) -> impl Iterator<Item = H::Op> {
         let Range { start, end } = self.waiting;
-        let positions = match self.next_due() {
-            _ if !self.stack.is_empty() => 0..0,
-            Some(next) if self.is_forwards => start..next,
-            next => next.map_or(start, |next| next + 1)..end,
+        let positions = match self.stack.is_empty().then(|| self.next_due()) {
+            None => 0..0,
+            Some(Some(next)) if self.is_forwards => start..next,
+            Some(next) => next.map_or(start, |next| next + 1)..end,
         };
-        positions.filter_map(|position| self.listed(position))
+        self.list[positions].iter().filter(|listed| listed.1 == NOT_DUE).map(|listed| listed.0)
     }
 
     #[inline]
     fn next_due(&self) -> Option<usize> {
-        let Range { mut start, mut end } = self.waiting;
-        let bits = |position: usize| if self.visits_all { u64::MAX } else { self.due[position / WORD] };
-        while start < end {
-            if self.is_forwards {
-                match bits(start) >> (start % WORD) {
-                    0 => start = (start + 1).next_multiple_of(WORD),
-                    ahead => return Some(start + ahead.trailing_zeros() as usize),
-                }
-            } else {
-                match bits(end - 1) << (WORD - 1 - (end - 1) % WORD) {
-                    0 => end = (end - 1) / WORD * WORD,
-                    behind => return Some(end - 1 - behind.leading_zeros() as usize),
-                }
-            }
-        }
-        None
+        let (mut ops, is_due) = (self.list[self.waiting.clone()].iter(), |(_, start): &(_, Target)| start.0 < ERASED.0);
+        Some(self.waiting.start + if self.is_forwards { ops.position(is_due) } else { ops.rposition(is_due) }?)
     }
 
-    /// The op at a position in the list, unless it was erased.
+    /// Gives `op` this `start` if it is waiting in the list, and says whether it will be visited.
     #[inline]
-    fn listed(&self, position: usize) -> Option<H::Op> {
-        Some(self.list[position]).filter(|&op| self.place(op) == self.first_place + position as Place)
-    }
-
-    #[inline]
-    fn place(&self, op: H::Op) -> Place {
-        self.places.get(op, H::op_index(op))
-    }
-
-    /// Makes `op` due if it is waiting in the list, and says whether it will be visited.
-    #[inline]
-    fn make_due(&mut self, op: H::Op) -> bool {
-        let place = self.place(op);
-        let position = place.wrapping_sub(self.first_place) as usize;
+    fn set_start(&mut self, op: H::Op, start: Target) -> bool {
+        let place = self.places.get(op, H::op_index(op));
+        let position = place.wrapping_sub(self.listed_before + 1) as usize;
         let is_waiting = self.waiting.contains(&position);
         if is_waiting {
-            self.due[position / WORD] |= 1 << (position % WORD);
+            self.list[position].1 = start;
         }
         is_waiting || place == ON_STACK
     }
 
-    /// Has `op` visited again, and the ops around it, innermost first. One that is still waiting keeps its place.
     #[inline]
+    fn enter_places(&mut self) {
+        if !std::mem::replace(&mut self.has_places, true) {
+            let first = self.listed_before + 1 + self.waiting.start as Place;
+            for (&(op, _), place) in self.list[self.waiting.clone()].iter().zip(first..) {
+                self.places.replace(op, H::op_index(op), place);
+            }
+        }
+    }
+
+    /// Has `op` visited again, and the ops around it, innermost first. One that is still waiting keeps its place.
+    #[inline(always)]
     pub(crate) fn push(&mut self, host: &H, op: H::Op) {
         if self.pushed_around.is_some() && host.parent_block(op) == self.pushed_around {
             self.push_one(op);
@@ -182,9 +165,9 @@ impl<H: WalkIr> Worklist<H> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_one(&mut self, op: H::Op) {
-        if !self.make_due(op) {
+        if !self.set_start(op, Target::FIRST) {
             self.places.replace(op, H::op_index(op), ON_STACK);
             self.stack.push(op);
         }
@@ -192,33 +175,68 @@ impl<H: WalkIr> Worklist<H> {
 
     #[inline(never)]
     fn push_with_ancestors(&mut self, host: &H, op: H::Op) {
+        self.enter_places();
         let Some(scope) = self.scope else {
-            self.make_due(op);
+            self.set_start(op, Target::FIRST);
             return;
         };
         let Some(depth) = ancestors(host, op).position(|ancestor| ancestor == scope) else { return };
         self.push_one(op);
-        ancestors(host, op).take(depth).for_each(|ancestor| self.push_one(ancestor));
+        if depth > 0 {
+            ancestors(host, op).take(depth).for_each(|ancestor| self.push_one(ancestor));
+        }
         self.pushed_around = host.parent_block(op);
     }
 
     /// Must be called before `op` is erased. The ops around it may be dead without it.
     #[inline]
     pub(crate) fn note_erased(&mut self, host: &H, op: H::Op) {
+        self.enter_places();
         if self.scope.is_some() && host.parent_block(op) != self.pushed_around {
-            ancestors(host, op).for_each(|ancestor| _ = self.make_due(ancestor));
+            for ancestor in ancestors(host, op) {
+                if Some(ancestor) == self.scope {
+                    break;
+                } else if !self.set_start(ancestor, Target::FIRST) {
+                    self.note_visited(ancestor);
+                }
+            }
         }
         self.remove(op);
     }
 
     #[inline]
     pub(crate) fn remove(&mut self, op: H::Op) {
+        self.set_start(op, ERASED);
         self.places.remove(op, H::op_index(op));
+    }
+
+    /// Notes that `op` has had its turn, but may match or be dead when the pass is over.
+    #[inline]
+    pub(crate) fn note_visited(&mut self, op: H::Op) {
+        if self.places.replace(op, H::op_index(op), VISITED) != VISITED {
+            self.visited.push(op);
+        }
+    }
+
+    /// The ops so noted, unless it may take more than those to find what is left to do.
+    pub(crate) fn take_visited(&mut self) -> Option<impl Iterator<Item = H::Op>> {
+        let (visited, places) = (&mut self.visited, &mut self.places);
+        let remains = move |&op: &H::Op| places.replace(op, H::op_index(op), NOWHERE) == VISITED;
+        (!self.visits_all && !self.has_new_control_flow).then(|| std::iter::from_fn(|| visited.pop()).filter(remains))
+    }
+
+    /// Must be called when blocks are erased, since the host may give their handles to others.
+    pub(crate) fn forget_blocks(&mut self) {
+        self.pushed_around = None;
     }
 
     /// Notes a change whose reach is unknown.
     pub(crate) fn visit_all(&mut self) {
-        (self.visits_all, self.pushed_around) = (true, None);
+        self.forget_blocks();
+        if !std::mem::replace(&mut self.visits_all, true) {
+            let waiting = self.list[self.waiting.clone()].iter_mut();
+            waiting.filter(|listed| listed.1 != ERASED).for_each(|listed| listed.1 = Target::FIRST);
+        }
     }
 
     /// Whether edits bring ops back after their turn.

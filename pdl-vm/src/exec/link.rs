@@ -203,7 +203,7 @@ impl<H: Host> Template<H> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn resolve_once<T: Copy>(slot: &mut Option<T>, resolve: impl FnOnce() -> Result<T, String>) -> Result<T, RewriteError> {
     match *slot {
         Some(resolved) => Ok(resolved),

@@ -26,6 +26,7 @@ pub(crate) use search::Keep;
 #[derive(Clone, Copy)]
 pub(crate) struct Best {
     pub(crate) pattern: PatternIndex,
+    pub(crate) benefit: u16,
     rank: u32,
     /// Where its rewrite starts.
     entry: Target,

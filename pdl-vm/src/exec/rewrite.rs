@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use derive_where::derive_where;
 use hashbrown::HashSet;
 
 use super::{Machine, REWRITE};
@@ -12,18 +13,13 @@ use crate::host::{Host, results};
 use crate::natives::{Natives, Slot};
 
 /// The parts of the op being made, in buffers that last.
+#[derive_where(Default)]
 pub(super) struct Parts<H: Host> {
     /// The ops whose locations it gets.
     ops: Vec<H::Op>,
     values: Vec<H::Value>,
     attrs: Vec<H::Attr>,
     types: Vec<H::Type>,
-}
-
-impl<H: Host> Default for Parts<H> {
-    fn default() -> Self {
-        Self { ops: Vec::new(), values: Vec::new(), attrs: Vec::new(), types: Vec::new() }
-    }
 }
 
 impl<H: Host> Machine<H> {
@@ -185,8 +181,10 @@ impl<H: Host> Machine<H> {
         self.new_op.values.clear();
         self.new_op.attrs.clear();
         self.new_op.types.clear();
-        for item in tables.items(list).filter(|item| !infers || item.kind().element() != Kind::Type) {
-            let part = self.read(tables, host, item)?;
+        for item in tables.items(list) {
+            let is_unneeded = || infers && item.kind().element() == Kind::Type;
+            let part =
+                self.read(tables, host, item).or_else(|error| is_unneeded().then_some(Slot::Null).ok_or(error))?;
             let (registers, parts) = (&mut self.registers[REWRITE], &mut self.new_op);
             match part {
                 Slot::Value(value) => parts.values.push(value),
@@ -200,6 +198,7 @@ impl<H: Host> Machine<H> {
                     registers.spend(span.len())?;
                     parts.types.extend_from_slice(registers.frame.pools.types.get(span));
                 }
+                Slot::Null if is_unneeded() => {}
                 Slot::Null | Slot::Op(_) | Slot::Ops(_) => return Ok(Some(item)),
             }
         }

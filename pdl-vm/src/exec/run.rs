@@ -66,7 +66,6 @@ impl<H: Host> Machine<H> {
         H: 'r,
     {
         loop {
-            let instr = Instr::decode(&tables.code[pc.index()]).unwrap_or(Instr::Finish {});
             if let Some(profile) = &mut self.profile {
                 profile.count(tables, pc);
             }
@@ -92,7 +91,8 @@ impl<H: Host> Machine<H> {
                     go_on(regs.bind($to, found))?
                 }};
             }
-            pc = match instr {
+            // With nothing between decoding and matching, the two become one jump.
+            pc = match Instr::decode(&tables.code[pc.index()]).unwrap_or(Instr::Finish {}) {
                 Instr::Bind { from, to } => bind!(to, Some(read!(from))),
                 Instr::BindJoin { items, to } => go_on(regs.join(links, host, tables.items(items), to))?,
                 Instr::BindOperand { op, position, to } => bind!(to, operand(op, position).map(Slot::Value)),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::run::Searching;
 use super::{Best, Machine, Profile, REWRITE, SEARCH};
-use crate::bytecode::{CallId, Instr, Item, Kind, ListId, PatternIndex, Tables, Target};
+use crate::bytecode::{CallId, Instr, Item, Kind, ListId, PatternIndex, PatternRow, Tables, Target};
 use crate::error::RewriteError;
 use crate::host::Host;
 use crate::natives::{Natives, Slot};
@@ -24,7 +24,7 @@ pub(crate) struct Excluded {
     /// By pattern; empty while all are on.
     pub(crate) disabled: Vec<bool>,
     /// The rewrites at this op have failed for all matches of a lower rank, and for this many of this rank.
-    failed: (u32, u64),
+    failed: Option<(u32, u64)>,
     /// How many matches of that rank this search has met.
     met: u64,
 }
@@ -35,8 +35,10 @@ impl Excluded {
         if self.disabled.get(pattern.index()) == Some(&true) {
             return true;
         }
-        self.met += u64::from(rank == self.failed.0);
-        (rank, self.met) <= self.failed
+        self.failed.is_some_and(|failed| {
+            self.met += u64::from(rank == failed.0);
+            (rank, self.met) <= failed
+        })
     }
 }
 
@@ -59,7 +61,7 @@ impl<H: Host> Machine<H> {
         (op, start): (H::Op, Target),
         keep: Keep,
     ) -> Result<(), RewriteError> {
-        (self.best, self.keep, self.excluded.failed) = (None, keep, (0, 0));
+        (self.best, self.keep, self.excluded.failed) = (None, keep, None);
         self.search_from(tables, host, natives, op, start)
     }
 
@@ -73,10 +75,10 @@ impl<H: Host> Machine<H> {
         op: H::Op,
     ) -> Result<(), RewriteError> {
         if let Some(Best { rank, .. }) = self.best.take() {
-            let (last_rank, count) = self.excluded.failed;
-            (self.excluded.failed, self.excluded.met) = ((rank, if rank == last_rank { count + 1 } else { 1 }), 0);
+            let earlier = self.excluded.failed.filter(|failed| failed.0 == rank).map_or(0, |failed| failed.1);
+            (self.excluded.failed, self.excluded.met) = (Some((rank, earlier + 1)), 0);
         }
-        self.search_from(tables, host, natives, op, Target(0))
+        self.search_from(tables, host, natives, op, Target::FIRST)
     }
 
     #[inline]
@@ -146,12 +148,12 @@ impl<H: Host> Machine<H> {
         (pattern, inputs): (PatternIndex, ListId),
         entry: Target,
     ) -> bool {
-        let rank = tables.pattern(pattern).rank;
+        let PatternRow { rank, benefit, .. } = tables.pattern(pattern);
         if self.best.is_some_and(|best| best.rank <= rank) || self.excluded.contains(pattern, rank) {
             return false;
         }
         let input_ops = if self.keep >= Keep::Inputs { self.keep_inputs(tables, host, inputs) } else { 0 };
-        self.best = Some(Best { pattern, rank, entry, input_ops });
+        self.best = Some(Best { pattern, benefit, rank, entry, input_ops });
         true
     }
 

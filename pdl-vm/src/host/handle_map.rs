@@ -1,20 +1,16 @@
 //! A map from a host's handles, which is a plain table where the host numbers them.
 
+use derive_where::derive_where;
 use hashbrown::HashMap;
 
 use super::Handle;
 
 /// Every method takes the key's number, if the host gives one. That is known when the call is compiled, so only one of
 /// the two stores is ever touched. A missing key reads as the default value.
+#[derive_where(Default)]
 pub(crate) struct HandleMap<K, V> {
     table: Vec<V>,
     hashed: HashMap<K, V>,
-}
-
-impl<K, V> Default for HandleMap<K, V> {
-    fn default() -> Self {
-        Self { table: Vec::new(), hashed: HashMap::new() }
-    }
 }
 
 impl<K: Handle, V: Copy + Default> HandleMap<K, V> {

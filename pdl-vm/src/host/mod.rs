@@ -337,3 +337,8 @@ pub(crate) fn results<H: ReadIr>(host: &H, op: H::Op) -> impl Iterator<Item = H:
 pub(crate) fn match_error<H: Host>(host: &H, op: H::Op, cause: RewriteError) -> ApplyError<H::Location> {
     ApplyError::Match { op: host.spell_op_name(host.op_name(op)), location: host.location(op), cause }
 }
+
+#[inline(always)]
+pub(crate) fn is_result_used<H: ReadIr>(host: &H, op: H::Op, position: usize) -> bool {
+    host.result(op, position).is_some_and(|result| host.users(result).next().is_some())
+}

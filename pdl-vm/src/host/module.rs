@@ -68,7 +68,7 @@ impl ReadIr for Module {
         (op, Some((name, Counts::new(operands as usize, results as usize))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_producers(&self, op: Op) -> Option<([usize; 2], bool)> {
         let (names, are_same) = Module::first_producers(self, op);
         Some((names.map(OpName::index), are_same))

@@ -22,67 +22,86 @@ enum Task<Op> {
     Leave(Op),
 }
 
-/// Appends the ops in `root` to `ops`. Given a list for the `unreachable` blocks, it leaves their ops out.
+/// Gives `list` each op in `root`. Given a list for the `unreachable` blocks, it leaves their ops out.
+#[inline(always)]
 pub(crate) fn list_ops<H: WalkIr>(
     host: &H,
-    root: H::Op,
-    order: Order,
-    ops: &mut Vec<H::Op>,
+    (root, order): (H::Op, Order),
     mut unreachable: Option<&mut Vec<H::Block>>,
+    mut list: impl FnMut(H::Op),
 ) {
-    // `entered` has the ops whose turn comes with the first op in them, outermost first.
-    let (mut tasks, mut entered, mut parent) = (Vec::new(), Vec::new(), root);
+    // `entered` has the ops whose turn comes after the next op to be listed, outermost first.
+    let (mut tasks, mut entered) = (Vec::new(), Vec::new());
+    let mut next = enter(host, root, host.region_count(root), &mut tasks, &mut unreachable);
     loop {
-        for region in (0..host.region_count(parent)).rev() {
-            let mut blocks = host.blocks(parent, region);
-            match (blocks.next(), blocks.next()) {
-                (only, None) => tasks.extend(only.and_then(|block| host.first_op(block)).map(Task::From)),
-                _ => enter_blocks(host, host.blocks(parent, region).collect(), &mut tasks, &mut unreachable),
+        if let Some(op) = next {
+            let regions = host.region_count(op);
+            next = host.next_op(op);
+            if regions == 0 || order == Order::Pre {
+                list(op);
             }
-        }
-        parent = 'next_parent: loop {
+            host.read_ahead(op);
+            if regions > 0 {
+                add_task(next, &mut tasks);
+                if order != Order::Pre {
+                    tasks.push(Task::Leave(op));
+                    entered.extend((order == Order::AfterFirst).then_some(op));
+                }
+                next = enter(host, op, regions, &mut tasks, &mut unreachable);
+                continue;
+            }
+        } else {
             match tasks.pop() {
                 None => return,
-                Some(Task::Leave(op)) if order == Order::Post => ops.push(op),
-                Some(Task::Leave(_)) => list_entered(&mut entered, ops),
-                Some(Task::From(mut op)) => loop {
-                    if host.region_count(op) > 0 {
-                        break 'next_parent op;
-                    }
-                    host.read_ahead(op);
-                    ops.push(op);
-                    list_entered(&mut entered, ops);
-                    let Some(next) = host.next_op(op) else { break };
-                    op = next;
-                },
+                Some(Task::From(op)) => next = Some(op),
+                Some(Task::Leave(op)) => entered.extend((order == Order::Post).then_some(op)),
             }
-        };
-        tasks.extend(host.next_op(parent).map(Task::From));
-        match order {
-            Order::Pre => ops.push(parent),
-            Order::Post => tasks.push(Task::Leave(parent)),
-            Order::AfterFirst => {
-                entered.push(parent);
-                tasks.push(Task::Leave(parent));
+            if next.is_some() {
+                continue;
             }
+        }
+        while let Some(op) = entered.pop() {
+            list(op);
         }
     }
 }
 
-#[inline]
-fn list_entered<Op>(entered: &mut Vec<Op>, ops: &mut Vec<Op>) {
-    while let Some(op) = entered.pop() {
-        ops.push(op);
+#[inline(always)]
+fn add_task<Op>(from: Option<Op>, tasks: &mut Vec<Task<Op>>) {
+    if let Some(op) = from {
+        tasks.push(Task::From(op));
     }
+}
+
+/// Adds a task for each block in `parent`, but may give the op that starts the first in place of its task.
+#[inline(always)]
+fn enter<H: WalkIr>(
+    host: &H,
+    parent: H::Op,
+    regions: usize,
+    tasks: &mut Vec<Task<H::Op>>,
+    unreachable: &mut Option<&mut Vec<H::Block>>,
+) -> Option<H::Op> {
+    let mut first = None;
+    for region in (0..regions).rev() {
+        add_task(first.take(), tasks);
+        let mut blocks = host.blocks(parent, region);
+        match (blocks.next(), blocks.next()) {
+            (only, None) => first = only.and_then(|block| host.first_op(block)),
+            _ => enter_blocks(host, (parent, region), tasks, unreachable),
+        }
+    }
+    first
 }
 
 #[inline(never)]
 fn enter_blocks<H: WalkIr>(
     host: &H,
-    mut blocks: Vec<H::Block>,
+    (parent, region): (H::Op, usize),
     tasks: &mut Vec<Task<H::Op>>,
     unreachable: &mut Option<&mut Vec<H::Block>>,
 ) {
+    let mut blocks: Vec<H::Block> = host.blocks(parent, region).collect();
     if let Some(unreachable) = unreachable {
         let mut seen = HashSet::with_capacity(blocks.len());
         reachable(host, blocks[0], &mut seen);
@@ -94,7 +113,7 @@ fn enter_blocks<H: WalkIr>(
 /// Every op in `root` in the order of the text, also those that cannot be reached.
 pub(crate) fn nested_ops<H: WalkIr>(host: &H, root: H::Op) -> Vec<H::Op> {
     let mut ops = Vec::new();
-    list_ops(host, root, Order::Pre, &mut ops, None);
+    list_ops(host, (root, Order::Pre), None, |op| ops.push(op));
     ops
 }
 

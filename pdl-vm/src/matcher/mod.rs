@@ -65,6 +65,7 @@ impl<'p, H: Host> Matcher<'p, H> {
             rust_orders: vec![Vec::new()],
             rust_by_root: HandleMap::default(),
             count: 0,
+            has_local_natives: true,
             has_short_cuts: true,
         };
         Self { identity: host.identity(), patterns, edits: EditState::default() }
@@ -105,9 +106,10 @@ impl<'p, H: Host> Matcher<'p, H> {
 
     fn add(&mut self, program: ProgramRef<'p>, host: &mut H) -> Result<(), LinkError> {
         assert_eq!(host.identity(), self.identity, "the matcher was made for another context");
-        let Patterns { programs, natives, count, .. } = &mut self.patterns;
+        let Patterns { programs, natives, count, has_local_natives, .. } = &mut self.patterns;
         let linked = Linked::new(program, *count, host, natives)?;
         *count += linked.tables().pattern_count() as u32;
+        *has_local_natives &= linked.machine.links.natives.iter().all(|&native| natives.is_local(native));
         programs.push(linked);
         Ok(())
     }
@@ -210,7 +212,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     #[inline]
     pub fn best_pattern(&mut self, host: &mut H, op: H::Op) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         self.check_host(host)?;
-        Ok(self.patterns.search(host, op, Keep::Pattern)?.map(|((_, pattern), _)| pattern))
+        Ok(self.patterns.search_at(host, op, Keep::Pattern)?.map(|((_, pattern), _)| pattern))
     }
 
     /// Tells `found` the [best pattern](Self::best_pattern) at each op in `root` that has one, in the order of the text.
@@ -230,8 +232,11 @@ impl<'p, H: Host> Matcher<'p, H> {
         for part in patterns.split(host, root).0 {
             worklist.reset(None);
             patterns.fill(host, worklist, (part, Order::Pre), None);
-            while let Some(op) = patterns.next_op(host, worklist) {
-                patterns.search(host, op, Keep::Pattern)?.into_iter().for_each(|((_, pattern), _)| found(op, pattern));
+            while let Some((op, Some(start))) = patterns.next_op(host, worklist) {
+                patterns
+                    .search(host, (op, start), Keep::Pattern)?
+                    .into_iter()
+                    .for_each(|((_, pattern), _)| found(op, pattern));
             }
         }
         Ok(())
@@ -243,7 +248,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// If a constraint gives an error, or the search passes its limit.
     pub fn match_at(&mut self, host: &mut H, op: H::Op) -> Result<Option<Match<'_, H>>, ApplyError<H::Location>> {
         self.check_host(host)?;
-        Ok(self.patterns.search(host, op, Keep::Variables)?.map(|((_, pattern), program)| {
+        Ok(self.patterns.search_at(host, op, Keep::Variables)?.map(|((_, pattern), program)| {
             let linked = &self.patterns.programs[program];
             Match { pattern, tables: linked.tables(), machine: &linked.machine }
         }))
@@ -255,7 +260,8 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// If matching or the rewrite fails.
     pub fn apply_at(&mut self, host: &mut H, op: H::Op) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         let (patterns, mut rewriter) = self.open(host, op, None)?;
-        patterns.apply(&mut rewriter, op)
+        let start = patterns.start(&rewriter, op);
+        patterns.apply(&mut rewriter, (op, start))
     }
 
     /// Like [`Self::apply_at`], and tells `listener` of each edit.
@@ -269,7 +275,8 @@ impl<'p, H: Host> Matcher<'p, H> {
         listener: &mut dyn Listener<H>,
     ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         let (patterns, mut rewriter) = self.open(host, op, Some(listener))?;
-        patterns.apply(&mut rewriter, op)
+        let start = patterns.start(&rewriter, op);
+        patterns.apply(&mut rewriter, (op, start))
     }
 
     #[inline]

@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use super::program::Linked;
-use crate::accel::{due, functions};
-use crate::bytecode::{PatternIndex, PatternLabel};
+use super::program::{Linked, Priority};
+use crate::accel::{due, functions, last_iteration};
+use crate::bytecode::{PatternIndex, PatternLabel, Target};
 use crate::edit::{PatternId, Rewriter, Worklist};
 use crate::error::{ApplyError, RewriteError};
 use crate::exec::Keep;
 use crate::host::walk::Order;
-use crate::host::{HandleMap, Host, ReadIr, match_error};
-use crate::natives::{Natives, Reads};
+use crate::host::{EditIr, HandleMap, Host, ReadIr, match_error, results};
+use crate::natives::Natives;
 
 type RustBody<'p, H> = Box<dyn FnMut(&mut Rewriter<'_, H>, <H as ReadIr>::Op) -> Result<bool, RewriteError> + 'p>;
 
@@ -22,8 +22,8 @@ pub(super) struct RustPattern<'p, H: Host> {
     pub(super) body: RustBody<'p, H>,
 }
 
-/// The least wins: the highest benefit, then the pattern that was added first.
-type Priority = (Reverse<u16>, PatternId);
+/// The best match, with the position of its program.
+type Found<H> = Result<Option<(Priority, usize)>, ApplyError<<H as EditIr>::Location>>;
 
 /// All patterns of a matcher.
 pub(crate) struct Patterns<'p, H: Host> {
@@ -35,6 +35,8 @@ pub(crate) struct Patterns<'p, H: Host> {
     /// The list for each op name.
     pub(super) rust_by_root: HandleMap<H::OpName, usize>,
     pub(super) count: u32,
+    /// Whether the programs call only natives that [promise](Natives::promise_local) to be local.
+    pub(super) has_local_natives: bool,
     pub(super) has_short_cuts: bool,
 }
 
@@ -49,14 +51,50 @@ impl<H: Host> Patterns<'_, H> {
         linked.tables().label(PatternIndex(id.0 - linked.first))
     }
 
+    /// Whether all that the patterns do is known, so that it does not matter when or how often they are tried in vain.
+    fn are_local(&self) -> bool {
+        self.has_short_cuts && self.rust.is_empty() && self.has_local_natives
+    }
+
     /// The ops that hold the parts of `root` which can be rewritten one after another, and the number of ops in none.
     pub(crate) fn split(&self, host: &H, root: H::Op) -> (Vec<H::Op>, usize) {
-        let mut natives = self.programs.iter().flat_map(|linked| &linked.machine.links.natives);
-        match self.has_short_cuts && self.rust.is_empty() && natives.all(|&it| self.natives.reads(it) < Reads::Anything)
-        {
-            true => functions::split(host, root, |op| self.may_match(host, op)),
-            false => (vec![root], 0),
+        if self.are_local() {
+            functions::split(host, root, |op| self.start(host, op).is_some())
+        } else {
+            (vec![root], 0)
         }
+    }
+
+    /// Whether it is known that another iteration of the greedy driver over `part` would change nothing.
+    pub(crate) fn have_converged(&mut self, rewriter: &mut Rewriter<'_, H>, part: H::Op) -> bool {
+        self.are_local()
+            && last_iteration::is_needless(rewriter.host, &mut rewriter.state.worklist, part, |host, op| {
+                let is_dead =
+                    results(host, op).all(|result| host.users(result).next().is_none()) && host.is_removable(op);
+                is_dead || !matches!(self.search_at(host, op, Keep::Pattern), Ok(None))
+            })
+    }
+
+    /// Where the search at `op` starts, unless nothing can match there.
+    #[inline(always)]
+    pub(super) fn start(&self, host: &H, op: H::Op) -> Option<Target> {
+        match self.only_program() {
+            Some(only) => only.start(host, op),
+            None => self.may_match(host, op).then_some(Target::FIRST),
+        }
+    }
+
+    /// The program whose prefilter decides alone.
+    #[inline(always)]
+    fn only_program(&self) -> Option<&Linked<'_, H>> {
+        self.programs.first().filter(|_| self.programs.len() == 1 && self.rust.is_empty() && self.has_short_cuts)
+    }
+
+    #[inline(never)]
+    fn may_match(&self, host: &H, op: H::Op) -> bool {
+        !self.has_short_cuts
+            || !self.rust_order(host.op_name(op)).is_empty()
+            || self.programs.iter().any(|linked| linked.start(host, op).is_some())
     }
 
     /// Fills a `worklist` that was just reset with the ops in a root.
@@ -67,60 +105,65 @@ impl<H: Host> Patterns<'_, H> {
         from: (H::Op, Order),
         unreachable: Option<&mut Vec<H::Block>>,
     ) {
+        let (only, erases_dead) = (self.only_program(), worklist.has_scope());
+        worklist.fill(
+            host,
+            from,
+            unreachable,
+            #[inline(always)]
+            move |host, op| {
+                let Some(only) = only else { return Some(Target::FIRST) };
+                only.start(host, op).or_else(|| (erases_dead && due::may_be_dead(host, op)).then_some(Target::FIRST))
+            },
+        );
+    }
+
+    /// The next op of the `worklist` that may match or be dead, and where the search at it starts.
+    #[inline(always)]
+    pub(crate) fn next_op(&self, host: &H, worklist: &mut Worklist<H>) -> Option<(H::Op, Option<Target>)> {
         let erases_dead = worklist.has_scope();
-        match &self.programs[..] {
-            _ if !self.has_short_cuts => worklist.fill(host, from, unreachable, |_| true),
-            [only] if self.rust.is_empty() => worklist.fill(host, from, unreachable, |op| {
-                only.may_match(host, op) | (erases_dead && due::may_be_dead(host, op))
-            }),
-            _ => worklist.fill(host, from, unreachable, |op| self.is_due(host, op, erases_dead)),
+        let may_be_dead = |op| erases_dead && due::may_be_dead(host, op);
+        loop {
+            debug_assert!(worklist.passed_over().all(|op| self.start(host, op).is_none() && !may_be_dead(op)));
+            let (op, start) = worklist.pop(host)?;
+            debug_assert!(start == Target::FIRST || Some(start) == self.start(host, op));
+            let start = if start == Target::FIRST { self.start(host, op) } else { Some(start) };
+            if start.is_some() || may_be_dead(op) {
+                return Some((op, start));
+            }
         }
-    }
-
-    fn is_due(&self, host: &H, op: H::Op, erases_dead: bool) -> bool {
-        self.may_match(host, op) || (erases_dead && due::may_be_dead(host, op))
-    }
-
-    fn may_match(&self, host: &H, op: H::Op) -> bool {
-        !self.rust_order(host.op_name(op)).is_empty() || self.programs.iter().any(|linked| linked.may_match(host, op))
-    }
-
-    /// The next op of the `worklist`.
-    #[inline]
-    pub(crate) fn next_op(&self, host: &H, worklist: &mut Worklist<H>) -> Option<H::Op> {
-        debug_assert!(worklist.passed_over().all(|op| !self.is_due(host, op, worklist.has_scope())));
-        worklist.pop()
     }
 
     fn rust_order(&self, name: H::OpName) -> &[usize] {
         &self.rust_orders[self.rust_by_root.get(name, H::op_name_index(name))]
     }
 
-    /// Searches with each program at `op`, and gives the best match with the position of its program.
+    /// Asks the prefilter, and then [searches](Self::search).
     #[inline]
-    pub(super) fn search(
-        &mut self,
-        host: &mut H,
-        op: H::Op,
-        keep: Keep,
-    ) -> Result<Option<(Priority, usize)>, ApplyError<H::Location>> {
+    pub(super) fn search_at(&mut self, host: &mut H, op: H::Op, keep: Keep) -> Found<H> {
+        let Some(start) = self.start(host, op) else {
+            debug_assert!(matches!(self.search(host, (op, Target::FIRST), keep), Ok(None)));
+            return Ok(None);
+        };
+        self.search(host, (op, start), keep)
+    }
+
+    /// Searches with each program at `op`.
+    #[inline(always)]
+    pub(super) fn search(&mut self, host: &mut H, (op, start): (H::Op, Target), keep: Keep) -> Found<H> {
+        if let [only] = &mut self.programs[..] {
+            let searched = only.search(host, &mut self.natives, (op, start), keep);
+            return searched.map(|()| Some((only.priority()?, 0))).map_err(|cause| match_error(host, op, cause));
+        }
         for linked in &mut self.programs {
-            let searched = linked.search(host, &mut self.natives, op, keep, self.has_short_cuts);
+            let searched = linked.search(host, &mut self.natives, (op, start), keep);
             searched.map_err(|cause| match_error(host, op, cause))?;
         }
         Ok(self.best())
     }
 
-    #[inline]
     fn best(&self) -> Option<(Priority, usize)> {
-        let priority = |linked: &Linked<'_, H>| {
-            let best = linked.machine.best?.pattern;
-            Some((Reverse(linked.tables().pattern(best).benefit), linked.id(best)))
-        };
-        match &self.programs[..] {
-            [only] => Some((priority(only)?, 0)),
-            all => all.iter().enumerate().filter_map(|(position, linked)| Some((priority(linked)?, position))).min(),
-        }
+        self.programs.iter().enumerate().filter_map(|(position, linked)| Some((linked.priority()?, position))).min()
     }
 
     /// Applies the best pattern whose rewrite succeeds at `op`.
@@ -128,9 +171,10 @@ impl<H: Host> Patterns<'_, H> {
     pub(crate) fn apply(
         &mut self,
         rewriter: &mut Rewriter<'_, H>,
-        op: H::Op,
+        (op, start): (H::Op, Option<Target>),
     ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
-        let mut best = self.search(rewriter.host, op, Keep::Inputs)?;
+        let Some(start) = start else { return Ok(None) };
+        let mut best = self.search(rewriter.host, (op, start), Keep::Inputs)?;
         if best.is_none() && self.rust.is_empty() {
             return Ok(None);
         }

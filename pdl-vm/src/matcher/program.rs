@@ -1,14 +1,18 @@
 //! One program of a matcher, with its machine.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::accel::Prefilter;
-use crate::bytecode::{PatternIndex, Program, Tables, Target};
+use crate::bytecode::{Program, Tables, Target};
 use crate::edit::PatternId;
 use crate::error::{LinkError, RewriteError};
 use crate::exec::{Keep, Machine};
 use crate::host::Host;
 use crate::natives::Natives;
+
+/// The least wins: the highest benefit, then the pattern that was added first.
+pub(super) type Priority = (Reverse<u16>, PatternId);
 
 pub(super) enum ProgramRef<'p> {
     Borrowed(&'p Program<'p>),
@@ -57,34 +61,28 @@ impl<'p, H: Host> Linked<'p, H> {
         self.code.borrow_dependent()
     }
 
-    pub(super) fn id(&self, pattern: PatternIndex) -> PatternId {
-        PatternId(self.first + pattern.0)
+    /// That of the best match of the last search.
+    #[inline]
+    pub(super) fn priority(&self) -> Option<Priority> {
+        let best = self.machine.best?;
+        Some((Reverse(best.benefit), PatternId(self.first + best.pattern.0)))
     }
 
+    /// Where the search at `op` starts, unless nothing can match there.
     #[inline(always)]
-    pub(super) fn may_match(&self, host: &H, op: H::Op) -> bool {
-        self.prefilter.start(&self.machine.links, host, op).is_some()
+    pub(super) fn start(&self, host: &H, op: H::Op) -> Option<Target> {
+        self.prefilter.start(&self.machine.links, host, op)
     }
 
     /// Leaves the best match at `op` in the machine.
-    #[inline]
+    #[inline(always)]
     pub(super) fn search(
         &mut self,
         host: &mut H,
         natives: &mut Natives<'_, H>,
-        op: H::Op,
+        at: (H::Op, Target),
         keep: Keep,
-        has_short_cuts: bool,
     ) -> Result<(), RewriteError> {
-        let (tables, machine) = (self.code.borrow_dependent(), &mut self.machine);
-        let start = if has_short_cuts { self.prefilter.start(&machine.links, host, op) } else { Some(Target(0)) };
-        let Some(start) = start else {
-            machine.best = None;
-            debug_assert!(
-                machine.search(tables, host, natives, (op, Target(0)), keep).is_ok() && machine.best.is_none()
-            );
-            return Ok(());
-        };
-        machine.search(tables, host, natives, (op, start), keep)
+        self.machine.search(self.code.borrow_dependent(), host, natives, at, keep)
     }
 }

@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use derive_where::derive_where;
+
 use crate::bytecode::Kind;
 use crate::host::ReadIr;
 
 /// Something of any [`Kind`] that a variable is bound to.
 #[expect(missing_docs, reason = "the variants are those of `Kind`")]
+#[derive_where(Clone, PartialEq, Eq)]
 pub enum Entity<H: ReadIr> {
     Op(H::Op),
     Value(H::Value),
@@ -19,23 +22,6 @@ pub enum Entity<H: ReadIr> {
 
 macro_rules! entity_traits {
     ($($variant:ident)*) => {
-        impl<H: ReadIr> Clone for Entity<H> {
-            fn clone(&self) -> Self {
-                match self {
-                    $(Self::$variant(inner) => Self::$variant(Clone::clone(inner)),)*
-                }
-            }
-        }
-
-        impl<H: ReadIr> PartialEq for Entity<H> {
-            fn eq(&self, other: &Self) -> bool {
-                match (self, other) {
-                    $((Self::$variant(left), Self::$variant(right)) => left == right,)*
-                    _ => false,
-                }
-            }
-        }
-
         impl<H: ReadIr> fmt::Debug for Entity<H> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 match self {
@@ -56,5 +42,3 @@ macro_rules! entity_traits {
 }
 
 entity_traits!(Op Value Type Attr Ops Values Types);
-
-impl<H: ReadIr> Eq for Entity<H> {}

@@ -1,18 +1,15 @@
 //! How arguments and results travel between registers and natives. A range is a span of a pool, so no call allocates.
 
+use derive_where::derive_where;
+
 use super::Entity;
 use crate::host::ReadIr;
 
 /// The arguments of a call, and after it the results.
+#[derive_where(Default)]
 pub struct Frame<H: ReadIr> {
     pub(crate) slots: Vec<Slot<H>>,
     pub(crate) pools: Pools<H>,
-}
-
-impl<H: ReadIr> Default for Frame<H> {
-    fn default() -> Self {
-        Self { slots: Vec::new(), pools: Pools::default() }
-    }
 }
 
 impl<H: ReadIr> Frame<H> {
@@ -40,6 +37,7 @@ impl Span {
 }
 
 /// The content of a register of any bank.
+#[derive_where(Clone, Copy)]
 pub enum Slot<H: ReadIr> {
     Null,
     Op(H::Op),
@@ -50,14 +48,6 @@ pub enum Slot<H: ReadIr> {
     Values(Span),
     Types(Span),
 }
-
-impl<H: ReadIr> Clone for Slot<H> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<H: ReadIr> Copy for Slot<H> {}
 
 impl<H: ReadIr> Slot<H> {
     #[inline]
@@ -73,6 +63,7 @@ impl<H: ReadIr> Slot<H> {
     }
 }
 
+#[derive_where(Default)]
 pub(crate) struct Pool<T>(pub(crate) Vec<T>);
 
 impl<T: Copy> Pool<T> {
@@ -102,16 +93,11 @@ impl<T: Copy> Pool<T> {
 }
 
 /// The elements of all ranges.
+#[derive_where(Default)]
 pub struct Pools<H: ReadIr> {
     pub(crate) ops: Pool<H::Op>,
     pub(crate) values: Pool<H::Value>,
     pub(crate) types: Pool<H::Type>,
-}
-
-impl<H: ReadIr> Default for Pools<H> {
-    fn default() -> Self {
-        Self { ops: Pool(Vec::new()), values: Pool(Vec::new()), types: Pool(Vec::new()) }
-    }
 }
 
 /// The lengths of the three pools.

@@ -6,6 +6,7 @@ mod frame;
 
 use std::fmt;
 
+use derive_where::derive_where;
 use hashbrown::HashMap;
 
 use crate::bytecode::Kind;
@@ -36,18 +37,6 @@ impl fmt::Display for Signature {
     }
 }
 
-/// What a constraint's answer can depend on. The less it reads, the more work the greedy driver can spare.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Reads {
-    /// Only its arguments, their names, types and attributes, and those of the ops that define them.
-    Arguments,
-    /// Also how they are used, or anything else inside the function that holds them.
-    Uses,
-    /// Any of the IR, or a state of its own. This is assumed of a native that promises nothing.
-    Anything,
-}
-
 /// What a native that is registered by its kinds gives: its results, or `None` if it fails.
 type Results<H> = Result<Option<Vec<Entity<H>>>, RewriteError>;
 
@@ -69,7 +58,7 @@ struct Native<'n, H: Host> {
     name: Box<str>,
     signature: Signature,
     body: Body<'n, H>,
-    reads: Reads,
+    is_local: bool,
     is_standard: bool,
     /// Each with the position of its argument.
     literal_checks: Vec<(usize, LiteralCheck<'n, H>)>,
@@ -98,15 +87,10 @@ impl NativeId {
 /// | `Result<_, RewriteError>` of any of the above | `Err` stops the driver |
 ///
 /// A closure may hold state, and may borrow for `'n`.
+#[derive_where(Default)]
 pub struct Natives<'n, H: Host> {
     natives: Vec<Native<'n, H>>,
     by_name: HashMap<Box<str>, NativeId>,
-}
-
-impl<H: Host> Default for Natives<'_, H> {
-    fn default() -> Self {
-        Self::new()
-    }
 }
 
 impl<'n, H: Host> Natives<'n, H> {
@@ -198,29 +182,27 @@ impl<'n, H: Host> Natives<'n, H> {
         self.natives[id.index()].is_standard
     }
 
-    /// Promises that the constraint called `name` always answers alike while what it `reads` stays the same. Nothing is
-    /// promised if there is no such constraint.
-    pub fn promise_reads(&mut self, name: &str, reads: Reads) -> &mut Self {
+    /// Promises that the constraint called `name` has no state, and reads no IR outside the function that holds its
+    /// arguments. The greedy driver is faster if all natives that the patterns call are such. Other names are ignored.
+    pub fn promise_local(&mut self, name: &str) -> &mut Self {
         if let Some(id) = self.find(name).filter(|&id| !self.signature_of(id).rewrites) {
-            self.natives[id.index()].reads = reads;
+            self.natives[id.index()].is_local = true;
         }
         self
     }
 
-    /// Promises [`Reads::Arguments`] of each constraint so far that takes only types and attributes.
+    /// Promises that each constraint so far which takes only types and attributes always answers alike for the same
+    /// arguments, which makes it [local](Self::promise_local).
     pub fn promise_stateless(&mut self) -> &mut Self {
-        for Native { signature, reads, .. } in &mut self.natives {
-            if !signature.rewrites
-                && signature.arguments.iter().all(|it| matches!(it.element(), Kind::Type | Kind::Attr))
-            {
-                *reads = Reads::Arguments;
-            }
+        for Native { signature, is_local, .. } in &mut self.natives {
+            let is_constant = |kind: &Kind| matches!(kind.element(), Kind::Type | Kind::Attr);
+            *is_local |= !signature.rewrites && signature.arguments.iter().all(is_constant);
         }
         self
     }
 
-    pub(crate) fn reads(&self, id: NativeId) -> Reads {
-        self.natives[id.index()].reads
+    pub(crate) fn is_local(&self, id: NativeId) -> bool {
+        self.natives[id.index()].is_local
     }
 
     /// Adds all of `other`, whose natives win where names are equal.
@@ -264,7 +246,7 @@ impl<'n, H: Host> Natives<'n, H> {
 
     fn insert(&mut self, name: &str, signature: Signature, body: Body<'n, H>) -> &mut Self {
         let (name, literal_checks) = (name.into(), Vec::new());
-        self.place(Native { name, signature, body, reads: Reads::Anything, is_standard: false, literal_checks });
+        self.place(Native { name, signature, body, is_local: false, is_standard: false, literal_checks });
         self
     }
 

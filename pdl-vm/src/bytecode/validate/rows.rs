@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::{Fault, ensure};
 use crate::bytecode::container::Section;
-use crate::bytecode::tables::{ABSENT, CPP_BODY, CREATES, SIGHT_SHIFT, Word, number};
+use crate::bytecode::tables::{ABSENT, CPP_BODY, RESERVED, Word, number};
 use crate::bytecode::{ListId, Tables, Typing};
 
 type RowFault = (Section, usize, Fault);
@@ -60,10 +60,7 @@ pub(super) fn check(tables: &Tables<'_>) -> Result<(), RowFault> {
         list(arguments).and(list(results)).and(string(&name.to_le_bytes())).and(pattern(user)).and(place(at))
     })?;
     each(Section::Patterns, tables.patterns, |[rank, _, flags]| {
-        ensure(
-            number(rank) != u32::MAX && number(flags) % (1 << SIGHT_SHIFT) < CREATES << 1,
-            "a pattern's rank or flags are out of range",
-        )
+        ensure(number(rank) != u32::MAX && number(flags) & RESERVED == 0, "a pattern's rank or flags are out of range")
     })?;
     ensure(tables.labels.len() == tables.patterns.len(), "patterns and their names differ in number")
         .map_err(|fault| (Section::Labels, 0, fault))?;
