@@ -13,7 +13,7 @@ use bumpalo::Bump;
 use pdl_vm::bytecode::{Instr, PatternIndex, PatternRow, TooLarge};
 
 use crate::interp::InterpMatcher;
-use crate::pattern::{Action, Pattern, PerVar};
+use crate::pattern::{Action, Pattern};
 use output::Output;
 use positions::Positions;
 use questions::Workspace;

@@ -2,11 +2,13 @@
 
 mod build_script;
 mod control;
+mod drivers;
 mod fixture;
 mod format;
 mod host_check;
+mod layers;
 mod natives;
+mod pointers;
+mod prefilter;
 mod scale;
-mod settling;
-mod short_cuts;
 mod validation;

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use pdl_vm::{ApplyError, Greedy, Matcher, Natives, RewriteError, Rewriter};
+use pdl_vm::{ApplyError, Entity, Greedy, Kind, Matcher, Natives, RewriteError, Rewriter};
 use pdlvm_ir::{Attr, Module, Op, Type, Value};
 
 use crate::fixture::{CHAIN, becomes, chain, find, module, names, pattern, program, renaming};
@@ -169,4 +169,45 @@ fn linking_reports_every_native_that_does_not_fit() {
     ];
     assert_eq!(error.lines().count(), expected.len());
     assert!(error.lines().zip(expected).all(|(line, expected)| line.contains(expected)), "{error}");
+}
+
+/// Natives whose signatures are lists of kinds. `inspect` gives what `change` makes of its right results.
+fn of_kinds(change: fn(Vec<Entity<Module>>) -> Option<Vec<Entity<Module>>>) -> Natives<'static, Module> {
+    let mut natives = Natives::new();
+    natives.constraint_of_kinds("inspect", &[Kind::Value], &[Kind::Types], move |ir: &mut Module, arguments| {
+        let [Entity::Value(value)] = *arguments else { panic!("{arguments:?}") };
+        Ok(change(vec![Entity::Types(vec![ir.value_type(value)])]))
+    });
+    natives.rewrite_of_kinds("build", &[Kind::Value, Kind::Types], &[Kind::Op], |rewriter, arguments| {
+        let [Entity::Value(value), Entity::Types(types)] = arguments else { panic!("{arguments:?}") };
+        Ok(Some(vec![Entity::Op(rewriter.create("t.built", &[*value], &[], types)?)]))
+    });
+    natives
+}
+
+#[test]
+fn natives_can_be_registered_from_lists_of_kinds() {
+    let patterns = pattern(
+        "built",
+        1,
+        r#"%types = apply_native_constraint "inspect"(%x : !pdl.value) : !pdl.range<type>"#,
+        r#"%new = apply_native_rewrite "build"(%x, %types : !pdl.value, !pdl.range<type>) : !pdl.operation
+           replace %root with %new"#,
+    );
+    assert_eq!(of_kinds(Some).signature("inspect").unwrap().results, [Kind::Types]);
+    assert_eq!(run(&patterns, of_kinds(Some)), ("source built sink".to_owned(), None));
+    assert_eq!(run(&patterns, of_kinds(|_| None)), ("source old sink".to_owned(), None));
+    let (left, error) = run(&patterns, of_kinds(|_| Some(vec![Entity::Values(Vec::new())])));
+    assert_eq!(left, "source old sink");
+    assert!(error.unwrap().contains("not of the kinds that it was registered with"));
+}
+
+#[test]
+fn a_matcher_can_outlive_the_scope_that_loaded_its_program() {
+    let (mut ir, _) = chain();
+    let mut matcher: Matcher<'static, Module> = Matcher::new(&ir, Natives::new());
+    matcher.add_owned_program(program(&renaming("new", 1)), &mut ir).unwrap();
+    let root = ir.root();
+    Greedy::new().run(&mut matcher, &mut ir, root).unwrap();
+    assert_eq!(names(&ir), "source new sink");
 }

@@ -95,7 +95,7 @@ impl<H: Host> Editor<'_, '_, H> {
         original: H::Op,
         block: H::Block,
         at: InsertPoint<H::Op, H::Block>,
-    ) -> Result<Result<H::Op, crate::HostError>, HostFault> {
+    ) -> Result<Result<H::Op, crate::error::HostError>, HostFault> {
         self.trial.of(HostRule::Create);
         let Facts { name, operands, result_types, attrs, .. } = &self.model.ops[&original];
         let (names, values): (Vec<&str>, Vec<H::Attr>) =

@@ -10,7 +10,7 @@ use crate::error::HostError;
 use crate::host::{Handle, Host};
 
 /// The attribute names that the program mentions and the host knows.
-pub(super) type AttrNames<'p, H> = [(&'p str, <H as crate::ReadIr>::AttrName)];
+pub(super) type AttrNames<'p, H> = [(&'p str, <H as crate::host::ReadIr>::AttrName)];
 
 pub(super) fn check<'p, H: Host>(
     trial: &Trial,

@@ -1,12 +1,13 @@
-//! The greedy driver's short cuts change neither the result nor the order of rewrites.
+//! Neither the short cuts nor the sort of handles that a host has change the result or the order of rewrites.
 
 use std::fmt::Write;
 
 use fastrand::Rng;
-use pdl_vm::{ApplyError, Greedy, Limit, Listener, Matcher, Natives, PatternId};
+use pdl_vm::{ApplyError, Greedy, Host, Limit, Listener, Matcher, Natives, PatternId, Program, ReadIr, Summary, Walk};
 use pdlvm_ir::{Module, Op, PrintOptions, Value};
 
-use crate::fixture::{module, program};
+use crate::fixture::{module, names, program};
+use crate::pointers::Pointers;
 
 /// Ops that may die, and one that may not.
 const NAMES: [&str; 6] = ["arith.addi", "arith.addi", "arith.addi", "arith.muli", "arith.muli", "t.keep"];
@@ -106,6 +107,9 @@ fn the_history_equals_that_of_visiting_every_op() {
             let mut ir = module(&payload);
             let mut natives = Natives::new();
             natives.constraint("alone", |ir: &Module, value: Value| ir.users(value).count() == 1);
+            if seed % 4 < 2 {
+                natives.promise_local("alone");
+            }
             let mut matcher = Matcher::link(&program, &mut ir, natives).unwrap();
             matcher.set_short_cuts(!visit_all);
             let (root, mut history) = (ir.root(), History::default());
@@ -156,4 +160,70 @@ fn the_limit_on_rewrites_counts_the_ops_of_functions_yet_to_come() {
     let (root, mut matcher) = (ir.root(), Matcher::link(&program, &mut ir, Natives::new()).unwrap());
     let error = Greedy::new().run(&mut matcher, &mut ir, root).unwrap_err();
     assert!(matches!(error, ApplyError::NotConverged { limit: Limit::Rewrites(1_000_120), .. }), "{error}");
+}
+
+/// Runs the driver that `seed` picks.
+fn drive<H: Host>(seed: u64, program: &Program<'_>, host: &mut H, root: H::Op, natives: Natives<'_, H>) -> Summary {
+    let mut matcher = Matcher::link(program, host, natives).unwrap();
+    matcher.set_short_cuts(!seed.is_multiple_of(5));
+    match seed % 4 {
+        way @ 0..2 => Walk::new().pre_order(way == 0).run(&mut matcher, host, root),
+        way => Greedy::new().top_down(way == 2).max_iterations(100).run(&mut matcher, host, root),
+    }
+    .unwrap()
+}
+
+#[test]
+fn a_host_whose_handles_are_pointers_gets_the_same_result() {
+    let (mut rewrites, mut dead_ops) = (0, 0);
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let program = program(&patterns(&mut rng, true));
+        let payload = function(&mut rng, "f", 60) + &function(&mut rng, "g", 30);
+        let (mut ir, mut natives) = (module(&payload), Natives::new());
+        natives.constraint("alone", |ir: &Module, value: Value| ir.users(value).count() == 1);
+        let root = ir.root();
+        let expected = drive(seed, &program, &mut ir, root, natives);
+
+        let (mut host, mut natives) = (Pointers::new(module(&payload)), Natives::new());
+        let alone = |host: &Pointers, value: <Pointers as ReadIr>::Value| host.users(value).count() == 1;
+        natives.constraint("alone", alone).promise_local("alone");
+        let root = host.ops.point_at(host.ir.root());
+        assert_eq!(drive(seed, &program, &mut host, root, natives), expected, "seed {seed}");
+        let options = PrintOptions::default().locations(true);
+        assert_eq!(host.ir.to_text(&options), ir.to_text(&options), "seed {seed}");
+        (rewrites, dead_ops) = (rewrites + expected.rewrites, dead_ops + expected.dead_ops);
+    }
+    assert!(rewrites > 1000 && dead_ops > 1000, "only {rewrites} rewrites and {dead_ops} dead ops");
+}
+
+/// What is left of `payload`, and the number of iterations, which must not depend on the short cuts.
+fn settle(patterns: &str, payload: &str, top_down: bool) -> (String, u32) {
+    let program = program(patterns);
+    let [with, without] = [true, false].map(|has_short_cuts| {
+        let mut ir = module(payload);
+        let (root, mut matcher) = (ir.root(), Matcher::link(&program, &mut ir, Natives::new()).unwrap());
+        matcher.set_short_cuts(has_short_cuts);
+        let summary = Greedy::new().top_down(top_down).run(&mut matcher, &mut ir, root).unwrap();
+        (names(&ir), summary.iterations)
+    });
+    assert_eq!(with, without);
+    with
+}
+
+#[test]
+fn an_op_that_dies_with_the_last_effect_in_it_is_erased_in_the_next_iteration() {
+    let erase = r#"pdl.pattern : benefit(1) { %op = operation "t.effect" rewrite %op { erase %op } }"#;
+    let payload = r#"func.func @f(%flag: i1) { scf.if %flag { "t.effect"() : () -> () } return }"#;
+    assert_eq!(settle(erase, payload, true), ("func.func func.return".to_owned(), 3));
+}
+
+#[test]
+fn a_block_that_a_rewrite_cuts_off_is_erased_in_the_next_iteration() {
+    let stop = r#"pdl.pattern : benefit(1) {
+      %op = operation "cf.br"
+      rewrite %op { %new = operation "func.return" erase %op }
+    }"#;
+    let payload = r#"func.func @f() { cf.br ^next ^next: "t.effect"() : () -> () return }"#;
+    assert_eq!(settle(stop, payload, false), ("func.func func.return".to_owned(), 3));
 }
