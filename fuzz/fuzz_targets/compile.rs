@@ -1,4 +1,4 @@
-//! Runs [`pdlvm::fuzz::targets::compile`].
+//! Runs [`pdlvm_testkit::targets::compile`].
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| pdlvm::fuzz::targets::compile(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = pdlvm_testkit::targets::compile(data));

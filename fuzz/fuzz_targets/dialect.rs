@@ -1,4 +1,4 @@
-//! Runs [`pdlvm::fuzz::targets::dialect`].
+//! Runs [`pdlvm_testkit::targets::dialect`].
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| pdlvm::fuzz::targets::dialect(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = pdlvm_testkit::targets::dialect(data));

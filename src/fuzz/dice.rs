@@ -5,20 +5,22 @@
 
 use arbitrary::Unstructured;
 
-pub(super) struct Dice<'u, 'data> {
+/// A source of choices.
+pub struct Dice<'u, 'data> {
     bytes: &'u mut Unstructured<'data>,
     state: u64,
 }
 
 impl<'u, 'data> Dice<'u, 'data> {
-    pub(super) fn new(bytes: &'u mut Unstructured<'data>) -> Self {
+    /// Choices that these bytes decide.
+    pub fn new(bytes: &'u mut Unstructured<'data>) -> Self {
         let all = bytes.peek_bytes(bytes.len()).unwrap_or_default();
         let state = all.iter().fold(0u64, |state, &byte| mix(state ^ u64::from(byte)));
         Self { bytes, state }
     }
 
     /// A number below `bound`, or 0 if that is 0.
-    pub(super) fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         if bound <= 1 {
             return 0;
         }
@@ -30,16 +32,18 @@ impl<'u, 'data> Dice<'u, 'data> {
         drawn.unwrap_or_else(|| mix(self.state) % bound as u64) as usize
     }
 
-    pub(super) fn one_in(&mut self, odds: usize) -> bool {
+    /// Whether an event with these odds happens.
+    pub fn one_in(&mut self, odds: usize) -> bool {
         self.below(odds) + 1 == odds
     }
 
-    pub(super) fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
+    /// One of `items`, unless there are none.
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
         items.get(self.below(items.len())).cloned()
     }
 
     /// Like [`Self::pick`], from a list that is never empty.
-    pub(super) fn among<T: Copy, const N: usize>(&mut self, items: [T; N]) -> T {
+    pub fn among<T: Copy, const N: usize>(&mut self, items: [T; N]) -> T {
         items[self.below(N)]
     }
 }

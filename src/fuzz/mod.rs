@@ -22,10 +22,8 @@
 
 mod dice;
 mod inputs;
-#[doc(hidden)]
-pub mod patterns;
-#[doc(hidden)]
-pub mod targets;
 
 pub use arbitrary::Unstructured;
+#[doc(hidden)]
+pub use dice::Dice;
 pub use inputs::Generator;

@@ -20,4 +20,5 @@ mod natives;
 mod pages;
 mod sandbox;
 mod shipped;
+mod snapshots;
 mod tools;

@@ -5,12 +5,13 @@ use std::fs;
 
 use pdlvm::compiler::lint::{self, Lint};
 use pdlvm::compiler::{Compiler, Source};
-use pdlvm::fuzz::patterns::{Language, natives};
-use pdlvm::fuzz::targets::Case;
 use pdlvm::ir::{Context, Dialects, Module};
 use pdlvm::vm::{Matcher, Program};
+use pdlvm_testkit::patterns::{Language, natives};
+use pdlvm_testkit::targets::Case;
 
 use crate::sandbox::{Sandbox, entries, project};
+use crate::snapshots::equal_to_file;
 
 fn replay(tool: &str) {
     let (sandbox, path) = (Sandbox::new(), project("tests/tools").join(tool).join("session.txt"));
@@ -23,10 +24,8 @@ fn replay(tool: &str) {
         format!("{}\n", text.trim_end())
     };
     let actual = expected.lines().filter_map(|line| line.strip_prefix("$ ")).map(run).collect::<Vec<_>>().join("\n");
-    if std::env::var_os("PDLVM_BLESS").is_some() {
-        return fs::write(path, actual).unwrap();
-    }
-    assert!(actual == expected, "{} differs from:\n{actual}", path.display());
+    assert!(!actual.is_empty(), "{} has no command", path.display());
+    equal_to_file(&actual, &path).unwrap_or_else(|difference| panic!("{difference}"));
 }
 
 #[test]
@@ -71,7 +70,7 @@ fn check_is_silent_on_the_shipped_patterns() {
 
 #[test]
 fn a_shadowed_pattern_never_wins() {
-    let mut shadowed = 0;
+    let (mut shadowed, mut matches) = (0, 0);
     for seed in 0..200u64 {
         let case = Case::new(&seed.to_le_bytes(), Language::Whole);
         let findings = lint::check(case.compiler.patterns(), &Dialects::default());
@@ -86,11 +85,12 @@ fn a_shadowed_pattern_never_wins() {
             let mut matcher = Matcher::link(&program, &mut module, natives()).unwrap();
             for op in module.walk(module.root()).collect::<Vec<_>>() {
                 let best = matcher.best_pattern(&mut module, op).unwrap().map(|best| best.index());
+                matches += usize::from(best.is_some());
                 assert_ne!(best, Some(loser), "seed {seed}:\n{}\n{input}", case.patterns);
             }
         }
     }
-    assert!(shadowed > 10, "only {shadowed} patterns were shadowed");
+    assert!(shadowed > 10 && matches > 40, "{shadowed} patterns were shadowed, and {matches} ops matched");
 }
 
 #[test]

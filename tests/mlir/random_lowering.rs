@@ -6,10 +6,10 @@ use std::io::Write;
 use std::process::Command;
 
 use pdlvm::compiler::compile;
-use pdlvm::fuzz::patterns::{Language, natives};
-use pdlvm::fuzz::targets::{Case, Tally};
 use pdlvm::ir::{Context, Module, PrintOptions};
 use pdlvm::vm::{Matcher, Program, Walk};
+use pdlvm_testkit::patterns::{Language, natives};
+use pdlvm_testkit::targets::{Case, Tally};
 
 const SEPARATOR: &str = "// -----\n";
 
@@ -27,14 +27,14 @@ fn lowered(cases: &[Case]) -> Vec<String> {
     String::from_utf8(output.stdout).unwrap().split(SEPARATOR).map(str::to_owned).collect()
 }
 
-/// The input after one walk, or `None` if a rewrite fails.
-fn rewritten(bytecode: &[u8], input: &str) -> Option<String> {
+/// The number of rewrites in one walk and the IR after it, or `None` if a rewrite fails.
+fn rewritten(bytecode: &[u8], input: &str) -> Option<(u64, String)> {
     let program = Program::load(bytecode).unwrap();
     let mut module = Module::parse(Context::new(), "input.mlir", input).unwrap();
     let mut matcher = Matcher::link(&program, &mut module, natives()).unwrap();
     let root = module.root();
-    Walk::new().run(&mut matcher, &mut module, root).ok()?;
-    Some(module.to_text(&PrintOptions::default().generic(true)))
+    let summary = Walk::new().run(&mut matcher, &mut module, root).ok()?;
+    Some((summary.rewrites, module.to_text(&PrintOptions::default().generic(true))))
 }
 
 #[test]
@@ -43,19 +43,22 @@ fn patterns_rewrite_as_their_lowering_by_mlir_does() {
     let cases: Vec<_> = (0..count).map(|seed: u64| Case::new(&seed.to_le_bytes(), Language::LikeMlir)).collect();
     let lowered = lowered(&cases);
     assert_eq!(lowered.len(), cases.len());
-    let (mut tally, mut differences) = (Tally::default(), Vec::new());
+    let (mut tally, mut differences, mut changed) = (Tally::default(), Vec::new(), 0);
     for (seed, (case, lowered)) in cases.iter().zip(lowered).enumerate() {
         case.compare(&mut tally);
         let theirs = compile("lowered.mlir", &lowered).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         for input in &case.inputs {
             let [ours, theirs] = [&case.bytecode, &theirs].map(|code| rewritten(code, input).unwrap_or_default());
+            changed += u64::from(ours.0 > 0);
             if ours != theirs {
-                let patterns = &case.patterns;
+                let (patterns, ours, theirs) = (&case.patterns, ours.1, theirs.1);
                 differences.push(format!("seed {seed}:\n{patterns}{input}gives\n{ours}but\n{lowered}gives\n{theirs}"));
             }
         }
     }
     let shortest = differences.iter().min_by_key(|text| text.len());
     assert!(differences.is_empty(), "{} differ, such as {}", differences.len(), shortest.unwrap());
+    // Two walks that both fail are equal, and show nothing.
+    assert!(changed > count / 2, "only {changed} inputs were rewritten without an error");
     assert!(tally.matches as u64 > count && tally.climbs as u64 > count / 4, "{tally:?}");
 }

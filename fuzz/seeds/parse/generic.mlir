@@ -2,8 +2,8 @@
 !buffer = memref<?xf32, #map, 1>
 #here = loc("a.c":1:2 to 3:4)
 "t.graph"() <{p = 1}> ({
-^entry(%x: !buffer loc("x"(#here))):
-  %0:2 = "t.a"(%x, %x) {k = #t.k<[1, #map]>} : (!buffer, i8) -> (i1, !t.p<"a">) loc(fused<"m">[#here, unknown])
+^entry(%x: !buffer loc("x"(#here)), %y: i8):
+  %0:2 = "t.a"(%x, %y) {k = #t.k<[1, #map]>} : (!buffer, i8) -> (i1, !t.p<"a">) loc(fused<"m">[#here, unknown])
   %1 = "t.b"(%0#0) : (i1) -> i8 loc(callsite("f" at #here))
   "t.br"(%0#1)[^exit] : (!t.p<"a">) -> ()
 ^exit:

@@ -129,8 +129,8 @@ mod tests {
     use super::*;
     use crate::cli::explain::failed_test::FailedTest;
     use crate::cli::spelling::Spelling;
-    use crate::fuzz::patterns::{Language, natives};
-    use crate::fuzz::targets::Case;
+    use pdlvm_testkit::patterns::{Language, natives};
+    use pdlvm_testkit::targets::Case;
 
     #[test]
     fn the_verdict_is_the_vms_whichever_patterns_are_asked_about() {

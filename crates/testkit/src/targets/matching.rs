@@ -2,14 +2,13 @@
 
 use std::cmp::Reverse;
 
-use arbitrary::Unstructured;
 use pdl_vm::{Entity, Greedy, Listener, Matcher, Program, Walk};
+use pdlvm::fuzz::{Generator, Unstructured};
 use pdlvm_compiler::{Compiler, Source, direct};
 use pdlvm_ir::{Context, Module, Op, PrintOptions, Use};
 
 use super::links::check_links;
-use crate::fuzz::Generator;
-use crate::fuzz::patterns::{Language, natives, random_patterns};
+use crate::patterns::{Language, natives, random_patterns};
 
 const MAX_OPERANDS: usize = 64;
 
@@ -38,11 +37,17 @@ pub struct Tally {
     pub natives: usize,
     /// Matches that won over another of equal benefit.
     pub ties: usize,
+    /// Inputs that the greedy driver rewrote to a fixed point.
+    pub settled: usize,
+    /// Inputs on which it stopped with an error.
+    pub stopped: usize,
 }
 
 /// Compares the VM with the direct matcher on a random case, and then rewrites its inputs.
-pub fn matching(data: &[u8]) {
-    Case::new(data, Language::Whole).compare(&mut Tally::default());
+pub fn matching(data: &[u8]) -> bool {
+    let mut tally = Tally::default();
+    Case::new(data, Language::Whole).compare(&mut tally);
+    tally.matches > 0
 }
 
 impl Case {
@@ -83,7 +88,7 @@ impl Case {
                 _ => Walk::new().run(&mut matcher, &mut module, root),
             };
             check_links(&module);
-            self.compare_with_plain_steps(&program, input);
+            self.compare_with_plain_steps(&program, input, tally);
             // A few rewrites can multiply an op's operands, and the direct matcher is slow among so many users.
             if module.walk(root).all(|op| module.operand_count(op) <= MAX_OPERANDS) {
                 self.compare_at_each_op(&mut matcher, &mut module, &mut Tally::default());
@@ -91,25 +96,31 @@ impl Case {
         }
     }
 
-    /// The greedy driver's short cuts give the IR that it gives without them, down to the order of uses.
-    fn compare_with_plain_steps(&self, program: &Program<'_>, input: &str) {
-        struct Deaf;
-        impl Listener<Module> for Deaf {}
+    /// The greedy driver's short cuts give the IR that it gives without them, down to the order of uses. If it
+    /// stops, it does so with the same error and after the same edits.
+    fn compare_with_plain_steps(&self, program: &Program<'_>, input: &str, tally: &mut Tally) {
+        struct EmptyListener;
+        impl Listener<Module> for EmptyListener {}
         let [quick, plain] = [false, true].map(|is_plain| {
-            let mut module = Module::parse(Context::new(), "input.mlir", input).ok()?;
-            let mut matcher = Matcher::link(program, &mut module, natives()).ok()?;
+            let mut module = Module::parse(Context::new(), "input.mlir", input).expect("it has parsed before");
+            let mut matcher = Matcher::link(program, &mut module, natives()).expect("it has linked before");
             if is_plain {
                 matcher.add_pattern("never", 0, None, |_, _| Ok(false));
             }
             let (root, driver) = (module.root(), Greedy::new().max_rewrites(8));
-            let summary = driver.run_with(&mut matcher, &mut module, root, is_plain.then_some(&mut Deaf)).ok()?;
+            let outcome = driver.run_with(&mut matcher, &mut module, root, is_plain.then_some(&mut EmptyListener));
+            let outcome = outcome.map_err(|error| error.to_string());
             let ops: Vec<Op> = module.walk(root).collect();
             let place = |usage: Use| (ops.iter().position(|&op| op == usage.user), usage.operand);
             let operands = ops.iter().flat_map(|&op| module.operands(op));
             let uses: Vec<_> = operands.flat_map(|value| module.uses(value).take(MAX_OPERANDS).map(place)).collect();
-            Some((summary, module.to_text(&PrintOptions::default().generic(true).locations(true)), uses))
+            (outcome, module.to_text(&PrintOptions::default().generic(true).locations(true)), uses)
         });
         assert!(quick == plain, "with short cuts {quick:?}\nwithout {plain:?}\n{}\n{input}", self.patterns);
+        match plain.0 {
+            Ok(summary) => tally.settled += usize::from(summary.rewrites > 0),
+            Err(_) => tally.stopped += 1,
+        }
     }
 
     fn compare_at_each_op(&self, matcher: &mut Matcher<'_, Module>, module: &mut Module, tally: &mut Tally) {

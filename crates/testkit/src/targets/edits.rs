@@ -1,15 +1,14 @@
 //! After any edit the links and use lists are whole, and the module holds what a plain model of it holds.
 
-use arbitrary::Unstructured;
+use pdlvm::fuzz::{Dice, Unstructured};
 use pdlvm_ir::{Block, Context, Location, Module, NewOp, Op, Type, Value};
 
 use super::links::check_links;
-use crate::fuzz::dice::Dice;
 
 const MAX_EDITS: usize = 200;
 
-/// Takes the bytes as a list of edits.
-pub fn edits(data: &[u8]) {
+/// Takes the bytes as a list of edits. Its main check needs an op that was erased.
+pub fn edits(data: &[u8]) -> bool {
     let mut bytes = Unstructured::new(data);
     let mut module = Module::new(Context::new());
     let ty = module.context_mut().int_type(32);
@@ -19,6 +18,7 @@ pub fn edits(data: &[u8]) {
         editor.check();
     }
     let _ = (editor.module.verify(), editor.module.to_text(&Default::default()));
+    !editor.erased.is_empty()
 }
 
 struct Editor<'u, 'data> {
@@ -101,9 +101,9 @@ impl Editor<'_, '_> {
                 let (op, types) = (*ops.get(at)?, [self.ty]);
                 let (old, mut new) = (self.module.result(op, 0)?, NewOp::new(self.module.op_name(op)));
                 (new.operands, new.result_types) = (&some, &types);
-                let heir = self.module.rebuild_op(op, &new)?;
-                let result = self.module.result(heir, 0)?;
-                self.operands[at] = (heir, some);
+                let rebuilt = self.module.rebuild_op(op, &new)?;
+                let result = self.module.result(rebuilt, 0)?;
+                self.operands[at] = (rebuilt, some);
                 self.move_uses(old, result);
                 self.erased.push((op, vec![old]));
             }

@@ -1,6 +1,6 @@
 //! The bodies of pdlvm's own fuzz targets. Each takes any bytes, and panics if it finds a fault.
 //!
-//! This module serves pdlvm's own tests, and is no part of the promised interface.
+//! A target returns whether the bytes got as far as its main check, so that a test can tell that it was not idle.
 
 mod bytecode;
 mod compile;
@@ -18,7 +18,7 @@ pub use matching::{Case, Tally, matching};
 pub use parse::parse;
 
 /// A target's body.
-pub type Target = fn(&[u8]);
+pub type Target = fn(&[u8]) -> bool;
 
 /// Each target, by the name that it has in `fuzz/`.
 pub const ALL: [(&str, Target); 6] = [

@@ -6,7 +6,7 @@ use pdlvm_ir::{Context, Module};
 
 use super::Case;
 use super::links::check_links;
-use crate::fuzz::patterns::{Language, natives};
+use crate::patterns::{Language, natives};
 
 /// Ops with the names of random patterns, for bytecode that comes with no input.
 const INPUT: &str = r#"
@@ -24,7 +24,7 @@ const INPUT: &str = r#"
 
 /// Takes the bytes as a `.pdlbc` with its checksum repaired. If they lack its magic number, the first eight are the seed
 /// of a random case, and each three after them change a byte of its bytecode.
-pub fn bytecode(data: &[u8]) {
+pub fn bytecode(data: &[u8]) -> bool {
     let (mut bytes, input) = if data.starts_with(&MAGIC) {
         (data.to_vec(), INPUT.to_owned())
     } else {
@@ -39,17 +39,21 @@ pub fn bytecode(data: &[u8]) {
     repair_checksum(&mut bytes);
     match Program::load(&bytes) {
         Ok(program) => run(&program, &input),
-        Err(error) => assert!(error.offset() <= bytes.len(), "{error}"),
+        Err(error) => {
+            assert!(error.offset() <= bytes.len(), "{error}");
+            false
+        }
     }
 }
 
-pub(super) fn run(program: &Program<'_>, input: &str) {
+/// Returns whether the program links, and so runs.
+pub(super) fn run(program: &Program<'_>, input: &str) -> bool {
     assert!(!Listing(program.tables()).to_string().is_empty());
     program.patterns().for_each(|label| assert!(!label.to_string().is_empty()));
     let mut module =
         Module::parse(Context::new(), "input.mlir", input).unwrap_or_else(|error| panic!("{error}\n{input}"));
     module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));
-    let Ok(mut matcher) = Matcher::link(program, &mut module, natives()) else { return };
+    let Ok(mut matcher) = Matcher::link(program, &mut module, natives()) else { return false };
     matcher.set_search_limit(2_000);
     let root = module.root();
     for op in module.walk(root).collect::<Vec<_>>() {
@@ -64,4 +68,5 @@ pub(super) fn run(program: &Program<'_>, input: &str) {
     check_links(&module);
     // Both must cope with IR that a wrong rewrite has made invalid.
     let _ = (module.verify(), module.to_text(&Default::default()));
+    true
 }

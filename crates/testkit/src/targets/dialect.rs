@@ -2,22 +2,23 @@
 
 use std::fmt::Write;
 
-use arbitrary::Unstructured;
+use pdlvm::fuzz::{Generator, Unstructured};
 use pdlvm_compiler::{Compiler, Source};
 use pdlvm_ir::{Context, Dialects, Module};
 
 use super::parse::check_text;
-use crate::fuzz::Generator;
 
 /// Takes the bytes as a `.dialect` file, and after a line of five dashes as IR. Ops of the dialect `d` are generated too.
-pub fn dialect(data: &[u8]) {
-    let Ok(text) = std::str::from_utf8(data) else { return };
+pub fn dialect(data: &[u8]) -> bool {
+    let Ok(text) = std::str::from_utf8(data) else { return false };
     let (definitions, ir) = text.split_once("\n-----\n").unwrap_or((text, ""));
     let mut dialects = Dialects::default();
     if let Err(error) = dialects.load(definitions) {
-        return assert!(definitions.get(error.span()).is_some(), "{error} is at {:?}", error.span());
+        assert!(definitions.get(error.span()).is_some(), "{error} is at {:?}", error.span());
+        return false;
     }
-    check_text(&dialects, ir);
+    // An empty text is valid, and shows nothing.
+    let mut is_reached = check_text(&dialects, ir) && !ir.is_empty();
 
     let mut patterns = String::new();
     for name in dialects.op_names("d").into_iter().filter(|name| !name.contains(['"', '\\'])).take(3) {
@@ -30,12 +31,12 @@ pub fn dialect(data: &[u8]) {
     }
     let mut compiler = Compiler::with_dialects(dialects.clone());
     if compiler.add_source(&Source::new("patterns.mlir", patterns)).is_err() {
-        return;
+        return is_reached;
     }
     let generator = Generator::new(&compiler);
     for pattern in 0..generator.pattern_count() {
         let input = generator.input_for(pattern, &mut Unstructured::new(&(data.len() as u64).to_le_bytes()));
-        check_text(&dialects, &input);
+        is_reached |= check_text(&dialects, &input);
         let module = Module::parse(Context::with_dialects(dialects.clone()), "input.mlir", &input);
         let mut module = module.unwrap_or_else(|error| panic!("{error}\n{input}"));
         for op in module.walk(module.root()).collect::<Vec<_>>() {
@@ -46,4 +47,5 @@ pub fn dialect(data: &[u8]) {
             let _ = module.is_removable(op);
         }
     }
+    is_reached
 }

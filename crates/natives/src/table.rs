@@ -1,68 +1,105 @@
-//! The one table of the standard natives: the source of the set, its listing, its PDLL declarations and its manual.
+//! The one table of the standard natives: the source of the sets, their listing, their PDLL declarations and their manual.
 //!
-//! A row is a name, the parameters, what it means, and how it is computed. The body borrows the IR as `cx` (the context,
-//! for interning), `ir` (the module) or `rewriter`, which also makes it a native that only rewrites may call. The
-//! convert `driver` brings its own.
+//! A row is a name, the parameters, what it means, and how it is computed. The name by which the body borrows the IR says
+//! which hosts have the native:
+//!
+//! | Name | Borrows | Hosts |
+//! | --- | --- | --- |
+//! | `host` | A [`ConstantIr`] | Any |
+//! | `module`, `cx` | A `Module`, or its context | `Module` |
+//! | `rewriter` | A `Rewriter`, so that only rewrites may call it | `Module` |
+//! | `driver` | Nothing, because the convert driver brings the body | `Module` |
 
 use std::cmp::Ordering;
 
-use pdl_vm::{Convert, Natives, Rewriter, Signature};
-use pdlvm_ir::matchers::{constant, one, poison, zero};
-use pdlvm_ir::{Attr, Module, Op, Type, TypeKind, Value};
+use pdl_vm::{Natives, ReadIr, Signature};
 
-use super::floats::Binary as F;
-use super::integers::{Binary as I, SIGNED, UNSIGNED, Unary};
-use super::{containers, floats, integers, literals, ops, scalars, types};
+use crate::floats::Binary as F;
+use crate::integers::{Binary as I, SIGNED, UNSIGNED, Unary};
+use crate::{ConstantIr, floats, integers, numbers, shapes};
 
 /// What the table says of a native in words.
-pub(super) struct Row {
-    pub(super) group: &'static str,
-    pub(super) name: &'static str,
-    pub(super) parameters: &'static [&'static str],
-    pub(super) meaning: &'static str,
+#[cfg(feature = "ir")]
+pub(crate) struct Row {
+    pub(crate) group: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) parameters: &'static [&'static str],
+    pub(crate) meaning: &'static str,
+    pub(crate) is_for_any_host: bool,
 }
 
 /// In PDLL a name is a constraint or a rewrite, never both. So a native that is useful as either is also `try_NAME`.
-pub(super) fn has_two_names(signature: &Signature) -> bool {
+pub(crate) fn has_two_names(signature: &Signature) -> bool {
     !signature.rewrites && !signature.results.is_empty()
 }
 
+/// The type of a parameter on the host `H`.
+macro_rules! parameter {
+    ([$kind:ident]) => {
+        &[<H as ReadIr>::$kind]
+    };
+    ($kind:ident) => {
+        <H as ReadIr>::$kind
+    };
+}
+
+/// Adds one row to `natives`, if the set that is named first has it.
 macro_rules! native {
-    ($natives:ident $name:ident $parameters:tt driver $driver:tt $body:expr) => {};
-    ($natives:ident $name:ident($($parameter:ident: $type:ty),*) cx $cx:tt $body:expr) => {
-        $natives.constraint(stringify!($name), |ir: &mut Module, $($parameter: $type),*| {
-            let $cx = ir.context_mut();
+    ($set:ident $natives:ident $name:ident($($parameter:ident: $kind:tt),*) host $host:tt $body:expr) => {
+        $natives.constraint(stringify!($name), |$host: &mut H, $($parameter: parameter!($kind)),*| $body)
+    };
+    (for_module $natives:ident $name:ident($($parameter:ident: $kind:tt),*) module $module:tt $body:expr) => {
+        $natives.constraint(stringify!($name), |$module: &H, $($parameter: parameter!($kind)),*| $body)
+    };
+    (for_module $natives:ident $name:ident($($parameter:ident: $kind:tt),*) cx $cx:tt $body:expr) => {
+        $natives.constraint(stringify!($name), |module: &mut H, $($parameter: parameter!($kind)),*| {
+            let $cx = module.context_mut();
             $body
         })
     };
-    ($natives:ident $name:ident($($parameter:ident: $type:ty),*) ir $ir:tt $body:expr) => {
-        $natives.constraint(stringify!($name), |$ir: &Module, $($parameter: $type),*| $body)
+    (for_module $natives:ident $name:ident($($parameter:ident: $kind:tt),*) rewriter $rewriter:tt $body:expr) => {
+        $natives.rewrite(stringify!($name), |$rewriter: &mut Rewriter<'_, H>, $($parameter: parameter!($kind)),*| $body)
     };
-    ($natives:ident $name:ident($($parameter:ident: $type:ty),*) rewriter $rewriter:tt $body:expr) => {
-        $natives.rewrite(stringify!($name), |$rewriter: &mut Rewriter<'_, Module>, $($parameter: $type),*| $body)
-    };
+    (for_module $natives:ident $name:ident $parameters:tt driver $driver:tt $body:expr) => {};
+    (for_host $($row:tt)*) => {};
 }
 
 macro_rules! table {
     ($($group:literal {$(
-        $name:ident($($parameter:ident: $type:ty),*) $meaning:literal |$access:ident| $body:expr;
+        $name:ident($($parameter:ident: $kind:tt),*) $meaning:literal |$access:ident| $body:expr;
     )*})*) => {
-        pub(super) const ROWS: &[Row] = &[$($(Row {
+        #[cfg(feature = "ir")]
+        pub(crate) const ROWS: &[Row] = &[$($(Row {
             group: $group,
             name: stringify!($name),
             parameters: &[$(stringify!($parameter)),*],
             meaning: $meaning,
+            is_for_any_host: matches!(stringify!($access).as_bytes(), b"host"),
         },)*)*];
 
-        #[expect(unused_variables, reason = "not every native needs the IR or all its arguments")]
-        pub(super) fn register(natives: &mut Natives<'_, Module>) {
-            $($(native!(natives $name($($parameter: $type),*) $access $access $body);)*)*
+        /// Each native's name, and its second name if it [has two](has_two_names).
+        pub(crate) const ALIASES: &[(&str, &str)] = &[$($((stringify!($name), concat!("try_", stringify!($name))),)*)*];
+
+        #[expect(unused_variables, reason = "not every native needs the IR")]
+        pub(crate) fn for_host<'n, H: ConstantIr + 'n>() -> Natives<'n, H> {
+            let mut natives = Natives::new();
+            $($(native!(for_host natives $name($($parameter: $kind),*) $access $access $body);)*)*
+            natives
+        }
+
+        #[cfg(feature = "ir")]
+        #[expect(unused_variables, reason = "not every native needs the IR")]
+        pub(crate) fn for_module() -> Natives<'static, pdlvm_ir::Module> {
+            use pdl_vm::{Convert, Rewriter};
+            use pdlvm_ir::Module as H;
+            use pdlvm_ir::matchers::poison;
+
+            use crate::module::{containers, ops, types};
+
+            let mut natives = Natives::new();
+            $($(native!(for_module natives $name($($parameter: $kind),*) $access $access $body);)*)*
             natives.extend(Convert::natives());
-            for (name, alias) in [$($((stringify!($name), concat!("try_", stringify!($name))),)*)*] {
-                if natives.signature(name).is_some_and(has_two_names) {
-                    natives.alias(alias, name);
-                }
-            }
+            natives
         }
     };
 }
@@ -70,138 +107,138 @@ macro_rules! table {
 table! {
     "Constants" {
         is_zero(a: Attr) "It is 0, or +0.0."
-            |ir| ir.matches(a, zero());
+            |host| numbers::is(host, a, 0);
         is_one(a: Attr) "It is 1, or 1.0."
-            |ir| ir.matches(a, one());
+            |host| numbers::is(host, a, 1);
         is_minus_one(a: Attr) "All its bits are set, or it is -1.0."
-            |cx| integers::is_minus_one(cx, a) || scalars::is_float(cx, a, -1.0);
+            |host| integers::is_minus_one(host, a).unwrap_or_else(|| floats::is(host, a, -1.0));
         is_pow2(a: Attr) "It is an integer with exactly one bit set."
-            |cx| integers::is_power_of_two(cx, a);
+            |host| integers::is_power_of_two(host, a) == Some(true);
         is_neg_zero(a: Attr) "It is -0.0."
-            |cx| scalars::is_float(cx, a, -0.0);
+            |host| floats::is(host, a, -0.0);
         is_nan(a: Attr) "It is a NaN."
-            |cx| scalars::float(cx, a).is_some_and(f64::is_nan);
+            |host| floats::value(host, a).is_some_and(f64::is_nan);
         is_constant(v: Value) "A constant-like op defines it."
-            |ir| ir.matches(v, constant());
+            |host| host.defining_op(v).is_some_and(|op| host.is_constant_op(op));
         constant_value(v: Value) "The attribute that is the value of the constant-like op that defines it. Fails if none is."
-            |ir| ir.constant_value(v);
+            |host| host.op_constant(host.defining_op(v)?);
         is_poison(v: Value) "A constant-like op with a poison attribute defines it, such as `ub.poison`."
-            |ir| ir.matches(v, poison());
+            |module| module.matches(v, poison());
         is_poison_op(o: Op) "It is a constant-like op with a poison attribute."
-            |ir| ir.matches(o, poison());
+            |module| module.matches(o, poison());
         is_poison_attr(a: Attr) "It is `#ub.poison`, or an attribute that its dialect marks as poison."
-            |ir| ir.matches(a, poison());
+            |module| module.matches(a, poison());
         get_zero_attr(t: Type) "0 or +0.0 of this type, or a splat of it. Fails on a dynamic shape."
-            |cx| scalars::constant(cx, t, 0);
+            |host| numbers::constant(host, t, 0);
         get_one_attr(t: Type) "1 or 1.0 of this type, or a splat of it. Fails on a dynamic shape."
-            |cx| scalars::constant(cx, t, 1);
+            |host| numbers::constant(host, t, 1);
         get_minus_one_attr(t: Type) "-1 or -1.0 of this type, or a splat of it. Fails on a dynamic shape."
-            |cx| scalars::constant(cx, t, -1);
+            |host| numbers::constant(host, t, -1);
         equals(a: Attr, b: Attr) "They are the same attribute. Mostly used negated."
-            |ir| a == b;
+            |host| a == b;
     }
     "Integers" {
         int_add(a: Attr, b: Attr) "The sum, wrapped."
-            |cx| integers::binary(cx, I::Add, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Add, UNSIGNED, a, b);
         int_sub(a: Attr, b: Attr) "The difference, wrapped."
-            |cx| integers::binary(cx, I::Sub, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Sub, UNSIGNED, a, b);
         // Two signed words always have a product that fits, and two unsigned ones do not.
         int_mul(a: Attr, b: Attr) "The product, wrapped."
-            |cx| integers::binary(cx, I::Mul, SIGNED, a, b);
+            |host| integers::binary(host, I::Mul, SIGNED, a, b);
         int_and(a: Attr, b: Attr) "Bitwise and."
-            |cx| integers::binary(cx, I::And, UNSIGNED, a, b);
+            |host| integers::binary(host, I::And, UNSIGNED, a, b);
         int_or(a: Attr, b: Attr) "Bitwise or."
-            |cx| integers::binary(cx, I::Or, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Or, UNSIGNED, a, b);
         int_xor(a: Attr, b: Attr) "Bitwise exclusive or."
-            |cx| integers::binary(cx, I::Xor, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Xor, UNSIGNED, a, b);
         int_mins(a: Attr, b: Attr) "The lesser, read as signed."
-            |cx| integers::binary(cx, I::Min, SIGNED, a, b);
+            |host| integers::binary(host, I::Min, SIGNED, a, b);
         int_minu(a: Attr, b: Attr) "The lesser, read as unsigned."
-            |cx| integers::binary(cx, I::Min, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Min, UNSIGNED, a, b);
         int_maxs(a: Attr, b: Attr) "The greater, read as signed."
-            |cx| integers::binary(cx, I::Max, SIGNED, a, b);
+            |host| integers::binary(host, I::Max, SIGNED, a, b);
         int_maxu(a: Attr, b: Attr) "The greater, read as unsigned."
-            |cx| integers::binary(cx, I::Max, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Max, UNSIGNED, a, b);
         int_divs(a: Attr, b: Attr) "The signed quotient, rounded towards zero. Fails if `b` is 0 or it overflows."
-            |cx| integers::binary(cx, I::Div, SIGNED, a, b);
+            |host| integers::binary(host, I::Div, SIGNED, a, b);
         int_divu(a: Attr, b: Attr) "The unsigned quotient, rounded down. Fails if `b` is 0."
-            |cx| integers::binary(cx, I::Div, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Div, UNSIGNED, a, b);
         int_ceildivs(a: Attr, b: Attr) "The signed quotient, rounded up. Fails if `b` is 0 or it overflows."
-            |cx| integers::binary(cx, I::CeilDiv, SIGNED, a, b);
+            |host| integers::binary(host, I::CeilDiv, SIGNED, a, b);
         int_ceildivu(a: Attr, b: Attr) "The unsigned quotient, rounded up. Fails if `b` is 0."
-            |cx| integers::binary(cx, I::CeilDiv, UNSIGNED, a, b);
+            |host| integers::binary(host, I::CeilDiv, UNSIGNED, a, b);
         int_floordivs(a: Attr, b: Attr) "The signed quotient, rounded down. Fails if `b` is 0 or it overflows."
-            |cx| integers::binary(cx, I::FloorDiv, SIGNED, a, b);
+            |host| integers::binary(host, I::FloorDiv, SIGNED, a, b);
         int_rems(a: Attr, b: Attr) "The signed remainder, with the sign of `a`. Fails if `b` is 0."
-            |cx| integers::binary(cx, I::Rem, SIGNED, a, b);
+            |host| integers::binary(host, I::Rem, SIGNED, a, b);
         int_remu(a: Attr, b: Attr) "The unsigned remainder. Fails if `b` is 0."
-            |cx| integers::binary(cx, I::Rem, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Rem, UNSIGNED, a, b);
         int_shl(a: Attr, b: Attr) "`a` shifted left. Fails unless `b` is below the width."
-            |cx| integers::binary(cx, I::Shl, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Shl, UNSIGNED, a, b);
         int_shrs(a: Attr, b: Attr) "`a` shifted right, filled with its sign. Fails unless `b` is below the width."
-            |cx| integers::binary(cx, I::Shr, SIGNED, a, b);
+            |host| integers::binary(host, I::Shr, SIGNED, a, b);
         int_shru(a: Attr, b: Attr) "`a` shifted right, filled with zeros. Fails unless `b` is below the width."
-            |cx| integers::binary(cx, I::Shr, UNSIGNED, a, b);
+            |host| integers::binary(host, I::Shr, UNSIGNED, a, b);
         int_neg(a: Attr) "The negation, wrapped."
-            |cx| integers::unary(cx, Unary::Neg, a);
+            |host| integers::unary(host, Unary::Neg, a);
         int_not(a: Attr) "Every bit flipped."
-            |cx| integers::unary(cx, Unary::Not, a);
+            |host| integers::unary(host, Unary::Not, a);
         int_abs(a: Attr) "The magnitude, wrapped: the least number gives itself."
-            |cx| integers::unary(cx, Unary::Abs, a);
+            |host| integers::unary(host, Unary::Abs, a);
         int_log2(a: Attr) "The position of its only set bit. Fails unless it has exactly one."
-            |cx| integers::unary(cx, Unary::Log2, a);
+            |host| integers::unary(host, Unary::Log2, a);
         int_exp2(a: Attr) "1 shifted left by `a`. Fails unless `a` is below the width."
-            |cx| integers::unary(cx, Unary::Exp2, a);
+            |host| integers::unary(host, Unary::Exp2, a);
         int_sext(a: Attr, t: Type) "`a` extended with its sign to `t`, which is at least as wide."
-            |cx| integers::resize(cx, a, t, SIGNED, Ordering::Less);
+            |host| integers::resize(host, a, t, SIGNED, Ordering::Less);
         int_zext(a: Attr, t: Type) "`a` extended with zeros to `t`, which is at least as wide."
-            |cx| integers::resize(cx, a, t, UNSIGNED, Ordering::Less);
+            |host| integers::resize(host, a, t, UNSIGNED, Ordering::Less);
         int_trunc(a: Attr, t: Type) "The low bits of `a` as `t`, which is at most as wide."
-            |cx| integers::resize(cx, a, t, UNSIGNED, Ordering::Greater);
+            |host| integers::resize(host, a, t, UNSIGNED, Ordering::Greater);
         int_cmp(predicate: Attr, a: Attr, b: Attr) "The predicate of `arith.cmpi`, a number or a name, holds."
-            |cx| integers::compare(cx, predicate, a, b) == Some(true);
+            |host| integers::compare(host, predicate, a, b) == Some(true);
         int_overflows(name: Attr, a: Attr, b: Attr)
             "The operation overflows: `sadd`, `uadd`, `ssub`, `usub`, `smul`, `umul`, `sshl` or `ushl`."
-            |cx| integers::overflows(cx, name, a, b) == Some(true);
+            |host| integers::overflows(host, name, a, b) == Some(true);
         swap_cmpi_predicate(predicate: Attr) "The predicate that holds with the operands swapped."
-            |cx| integers::map_predicate(cx, predicate, integers::SWAPPED);
+            |host| integers::map_predicate(host, predicate, integers::SWAPPED);
         invert_cmpi_predicate(predicate: Attr) "The predicate that holds where this one does not."
-            |cx| integers::map_predicate(cx, predicate, integers::INVERTED);
+            |host| integers::map_predicate(host, predicate, integers::INVERTED);
     }
     "Floats" {
         float_add(a: Attr, b: Attr) "The sum, as `arith.addf`."
-            |cx| floats::binary(cx, F::Add, a, b);
+            |host| floats::binary(host, F::Add, a, b);
         float_sub(a: Attr, b: Attr) "The difference, as `arith.subf`."
-            |cx| floats::binary(cx, F::Sub, a, b);
+            |host| floats::binary(host, F::Sub, a, b);
         float_mul(a: Attr, b: Attr) "The product, as `arith.mulf`."
-            |cx| floats::binary(cx, F::Mul, a, b);
+            |host| floats::binary(host, F::Mul, a, b);
         float_div(a: Attr, b: Attr) "The quotient, as `arith.divf`."
-            |cx| floats::binary(cx, F::Div, a, b);
+            |host| floats::binary(host, F::Div, a, b);
         float_rem(a: Attr, b: Attr) "The remainder with the sign of `a`, as `arith.remf`."
-            |cx| floats::binary(cx, F::Rem, a, b);
+            |host| floats::binary(host, F::Rem, a, b);
         float_minimum(a: Attr, b: Attr) "The lesser, or a NaN if either is one. -0.0 is below +0.0."
-            |cx| floats::binary(cx, F::Minimum, a, b);
+            |host| floats::binary(host, F::Minimum, a, b);
         float_maximum(a: Attr, b: Attr) "The greater, or a NaN if either is one. -0.0 is below +0.0."
-            |cx| floats::binary(cx, F::Maximum, a, b);
+            |host| floats::binary(host, F::Maximum, a, b);
         float_minnum(a: Attr, b: Attr) "The lesser, or the other if one is a quiet NaN, as `arith.minnumf`."
-            |cx| floats::binary(cx, F::MinNum, a, b);
+            |host| floats::binary(host, F::MinNum, a, b);
         float_maxnum(a: Attr, b: Attr) "The greater, or the other if one is a quiet NaN, as `arith.maxnumf`."
-            |cx| floats::binary(cx, F::MaxNum, a, b);
+            |host| floats::binary(host, F::MaxNum, a, b);
         float_neg(a: Attr) "It with the other sign."
-            |cx| floats::negate(cx, a);
+            |host| floats::negate(host, a);
         float_cmp(predicate: Attr, a: Attr, b: Attr) "The predicate of `arith.cmpf`, a number or a name, holds."
-            |cx| floats::compare(cx, predicate, a, b) == Some(true);
+            |host| floats::compare(host, predicate, a, b) == Some(true);
     }
     "Flags" {
         has_flag(flags: Attr, name: Attr) "The set has this flag. `#arith.fastmath<fast>` has `contract`."
-            |cx| literals::has_flag(cx, flags, name);
+            |host| host.string_value(name).and_then(|name| host.has_flag(flags, &name)) == Some(true);
         flags_intersect(a: Attr, b: Attr) "The flags that both sets have."
             |cx| cx.intersect_flags(a, b);
         int_breaks_flags(flags: Attr, name: Attr, a: Attr, b: Attr)
             "`add`, `sub`, `mul` or `shl` overflows in a way that `nsw` or `nuw` makes poison."
-            |cx| integers::breaks_flags(cx, flags, name, a, b) == Some(true);
+            |host| integers::breaks_flags(host, flags, name, a, b) == Some(true);
         float_breaks_flags(flags: Attr, a: Attr) "It is a NaN under `nnan`, or an infinity under `ninf`."
-            |cx| floats::breaks_flags(cx, flags, a) == Some(true);
+            |host| floats::breaks_flags(host, flags, a) == Some(true);
     }
     "Arrays and dictionaries" {
         array_get(array: Attr, index: Attr) "An item of `[...]` or of `array<...>`. Fails past the end."
@@ -215,52 +252,52 @@ table! {
     }
     "Types" {
         same_type(t: Type, u: Type) "They are the same type. Mostly used negated."
-            |ir| t == u;
+            |host| t == u;
         is_integer(t: Type) "It is an integer type. `index` and vectors are not."
-            |cx| matches!(cx.type_kind(t), TypeKind::Integer { .. });
+            |host| host.int_width(t).is_some() && !host.is_index(t);
         is_float(t: Type) "It is a float type."
-            |cx| matches!(cx.type_kind(t), TypeKind::Float(_));
+            |host| host.float_format(t).is_some();
         is_index(t: Type) "It is `index`."
-            |cx| matches!(cx.type_kind(t), TypeKind::Index);
+            |host| host.is_index(t);
         is_shaped(t: Type) "It is a vector, a tensor or a memref."
-            |cx| cx.is_shaped(t);
+            |host| host.element_type(t) != t;
         is_opaque_type(t: Type, dialect: Attr, data: Attr)
             "It has this dialect and data, as `!llvm.ptr<1>` has `llvm` and `ptr<1>`."
             |cx| cx.string_value(dialect).zip(cx.string_value(data)).is_some_and(|(d, s)| cx.is_opaque_type(t, d, s));
         fits_spirv(t: Type) "It is a scalar that SPIR-V has, or a vector of 2, 3, 4, 8 or 16 of them."
             |cx| types::fits_spirv(cx, t);
         get_width(t: Type) "The bits in an integer, a float or `index`, as an `i64`."
-            |cx| types::width(cx, t);
+            |host| numbers::width(host, t);
         rank(t: Type) "The number of dimensions, as an `i64`. Fails if it has no rank."
-            |cx| types::rank(cx, t);
+            |host| shapes::rank(host, t);
         dim(t: Type, axis: Attr) "The size of one dimension, as an `i64`. Fails on a dynamic or scalable size."
-            |cx| types::dim(cx, t, axis);
+            |host| shapes::dim(host, t, axis);
         element_type(t: Type) "The element type, or the type itself if it is not shaped."
-            |cx| cx.element_type(t);
+            |host| host.element_type(t);
         with_element_type(t: Type, element: Type) "The same shape with other elements. Fails if it cannot hold them."
-            |cx| cx.with_element_type(t, element);
+            |host| host.with_element_type(t, element);
         compatible_shape(t: Type, u: Type) "Neither is shaped, or their shapes could be equal at run time."
             |cx| cx.compatible_shape(t, u);
-        compatible_shapes(all: &[Type]) "None is shaped, or all could have one shape at run time."
+        compatible_shapes(all: [Type]) "None is shaped, or all could have one shape at run time."
             |cx| cx.compatible_shapes(all);
         flatten_types(t: Type) "The leaves of nested tuples."
             |cx| cx.flatten_types(t);
     }
     "Ops and uses" {
         has_one_use(v: Value) "It is exactly one operand of one op."
-            |ir| ir.users(v).take(2).count() == 1;
+            |host| host.users(v).take(2).count() == 1;
         same_value(v: Value, w: Value) "They are the same value. Mostly used negated."
-            |ir| v == w;
+            |host| v == w;
         is_unused(v: Value) "Nothing uses it."
-            |ir| !ir.is_used(v);
+            |host| host.users(v).next().is_none();
         has_attr(o: Op, name: Attr) "It has an attribute of this name."
-            |ir| ir.context().string_value(name).and_then(|name| ir.attr_named(o, name)).is_some();
+            |host| host.attr_called(o, name).is_some();
         attr_or(o: Op, name: Attr, fallback: Attr) "Its attribute of this name, or else the fallback."
-            |ir| ir.context().string_value(name).map(|name| ir.attr_named(o, name).unwrap_or(fallback));
+            |host| host.attr_called(o, name).or_else(|| host.string_value(name).map(|_| fallback));
         same_block(first: Op, second: Op) "One block holds both."
-            |ir| ir.parent_block(first).is_some() && ir.parent_block(first) == ir.parent_block(second);
+            |host| host.parent_block(first).is_some() && host.parent_block(first) == host.parent_block(second);
         is_before(first: Op, second: Op) "One block holds both, and `first` is the earlier."
-            |ir| ir.is_before(first, second);
+            |module| module.is_before(first, second);
         copy_attrs(from: Op, to: Op) "Gives `to` each attribute of `from` that it lacks or has at its default."
             |rewriter| ops::copy_attrs(rewriter, from, to);
         move_regions(from: Op, to: Op) "Moves all regions of `from` to `to`. Fails if `to` is in them."
@@ -269,11 +306,11 @@ table! {
     "Conversion" {
         convertType(t: Type) "The type that the convert driver's rules give."
             |driver| ();
-        convertTypes(all: &[Type]) "Each type converted."
+        convertTypes(all: [Type]) "Each type converted."
             |driver| ();
         convertValue(v: Value) "The value as its converted type, through a cast if need be."
             |driver| ();
-        convertValues(all: &[Value]) "Each value converted."
+        convertValues(all: [Value]) "Each value converted."
             |driver| ();
     }
 }

@@ -5,9 +5,12 @@ use std::collections::HashMap;
 use pdlvm_ir::limits::MAX_NESTING;
 use pdlvm_ir::{Attr, AttrKind, Context, TypeKind};
 
-use super::scalars::position;
+/// The number in `attr`, if it can be an index.
+pub(super) fn position(context: &Context, attr: Attr) -> Option<usize> {
+    context.int_value(attr)?.try_into().ok()
+}
 
-pub(super) fn array_get(context: &mut Context, array: Attr, index: Attr) -> Option<Attr> {
+pub(crate) fn array_get(context: &mut Context, array: Attr, index: Attr) -> Option<Attr> {
     let index = position(context, index)?;
     match context.attr_kind(array) {
         AttrKind::Array(items) => items.get(index).copied(),
@@ -24,7 +27,7 @@ pub(super) fn array_get(context: &mut Context, array: Attr, index: Attr) -> Opti
     }
 }
 
-pub(super) fn array_set(context: &mut Context, array: Attr, index: Attr, item: Attr) -> Option<Attr> {
+pub(crate) fn array_set(context: &mut Context, array: Attr, index: Attr, item: Attr) -> Option<Attr> {
     let (index, mut kind) = (position(context, index)?, context.attr_kind(array).clone());
     match (&mut kind, context.attr_kind(item)) {
         (AttrKind::Array(items), _) => *items.get_mut(index)? = item,
@@ -38,12 +41,12 @@ pub(super) fn array_set(context: &mut Context, array: Attr, index: Attr, item: A
     intern_printable(context, kind, item)
 }
 
-pub(super) fn dict_get(context: &Context, dict: Attr, key: Attr) -> Option<Attr> {
+pub(crate) fn dict_get(context: &Context, dict: Attr, key: Attr) -> Option<Attr> {
     let AttrKind::Dictionary(dict) = *context.attr_kind(dict) else { return None };
     context.dict_get(dict, context.find_name(context.string_value(key)?)?)
 }
 
-pub(super) fn dict_set(context: &mut Context, dict: Attr, key: Attr, item: Attr) -> Option<Attr> {
+pub(crate) fn dict_set(context: &mut Context, dict: Attr, key: Attr, item: Attr) -> Option<Attr> {
     let AttrKind::Dictionary(dict) = *context.attr_kind(dict) else { return None };
     let key = context.string_value(key).filter(|key| !key.is_empty())?.to_owned();
     let key = context.name(&key);

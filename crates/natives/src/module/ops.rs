@@ -3,7 +3,7 @@
 use pdl_vm::{RewriteError, Rewriter};
 use pdlvm_ir::{Attr, Context, Dict, Module, Name, Op, OpTraits};
 
-pub(super) fn copy_attrs(rewriter: &mut Rewriter<'_, Module>, from: Op, to: Op) -> Result<(), RewriteError> {
+pub(crate) fn copy_attrs(rewriter: &mut Rewriter<'_, Module>, from: Op, to: Op) -> Result<(), RewriteError> {
     let module = rewriter.host_mut();
     let is_defined = |op| module.context().op_traits(module.op_name(op)).contains(OpTraits::DEFINED);
     let (from_is_defined, to_is_defined, name) = (is_defined(from), is_defined(to), module.op_name(to));
@@ -40,7 +40,7 @@ fn entries(context: &Context, dicts: [Dict; 2]) -> impl Iterator<Item = (Name, A
     dicts.into_iter().flat_map(|dict| context.dict_entries(dict)).copied()
 }
 
-pub(super) fn move_regions(rewriter: &mut Rewriter<'_, Module>, from: Op, to: Op) -> bool {
+pub(crate) fn move_regions(rewriter: &mut Rewriter<'_, Module>, from: Op, to: Op) -> bool {
     if std::iter::successors(Some(to), |&op| rewriter.parent_op(op)).any(|around| around == from) {
         return false;
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use pdl_vm::{Kind, Signature};
 
-use super::table::{ROWS, Row, has_two_names};
+use crate::table::{ROWS, Row, has_two_names};
 
 /// A standard native, in words.
 #[derive(Clone, Debug)]
@@ -20,13 +20,16 @@ pub struct Description {
     pub signature: Signature,
     /// When it succeeds, or what it gives.
     pub meaning: &'static str,
+    /// Whether every host has it, and not only `Module`.
+    pub is_for_any_host: bool,
 }
 
 /// Each standard native, group by group.
 pub fn descriptions() -> Vec<Description> {
-    let natives = super::standard();
-    let describe = |&Row { name, group, parameters, meaning }| {
-        Some(Description { name, group, parameters, signature: natives.signature(name)?.clone(), meaning })
+    let natives = super::for_module();
+    let describe = |&Row { name, group, parameters, meaning, is_for_any_host }| {
+        let signature = natives.signature(name)?.clone();
+        Some(Description { name, group, parameters, signature, meaning, is_for_any_host })
     };
     ROWS.iter().filter_map(describe).collect()
 }
@@ -83,10 +86,11 @@ pub fn pdll_declarations() -> String {
 pub fn markdown_tables() -> String {
     let mut text = String::new();
     for group in descriptions().chunk_by(|a, b| a.group == b.group) {
-        let _ = writeln!(text, "\n### {}\n\n| Native | Meaning |\n| --- | --- |", group[0].group);
+        let _ = writeln!(text, "\n### {}\n\n| Native | Meaning | Hosts |\n| --- | --- | --- |", group[0].group);
         for native in group {
             let only = if native.signature.rewrites { " Only in a rewrite." } else { "" };
-            let _ = writeln!(text, "| `{}` | {}{only} |", native.heading(), native.meaning);
+            let hosts = if native.is_for_any_host { "any" } else { "`Module`" };
+            let _ = writeln!(text, "| `{}` | {}{only} | {hosts} |", native.heading(), native.meaning);
         }
     }
     text

@@ -3,20 +3,19 @@
 use pdlvm_ir::{Context, Dialects, Module, PrintOptions};
 
 /// Takes the bytes as IR text.
-pub fn parse(data: &[u8]) {
-    if let Ok(text) = std::str::from_utf8(data) {
-        check_text(&Dialects::default(), text);
-    }
+pub fn parse(data: &[u8]) -> bool {
+    std::str::from_utf8(data).is_ok_and(|text| check_text(&Dialects::default(), text))
 }
 
-pub(super) fn check_text(dialects: &Dialects, text: &str) {
+/// Returns whether the text is valid IR.
+pub(super) fn check_text(dialects: &Dialects, text: &str) -> bool {
     let read = |text: &str| Module::parse(Context::with_dialects(dialects.clone()), "input.mlir", text);
     let module = match read(text) {
         Ok(module) => module,
         Err(error) => {
             let source = pdlvm_compiler::Source::new("input.mlir", text);
             assert!(!pdlvm_compiler::Diagnostic::from_parse_error(&source, &error).render(false).is_empty());
-            return;
+            return false;
         }
     };
     let is_valid = module.verify().is_ok();
@@ -35,4 +34,5 @@ pub(super) fn check_text(dialects: &Dialects, text: &str) {
             );
         }
     }
+    is_valid
 }

@@ -1,16 +1,13 @@
 //! Writes random pattern sets that use the whole of PDL, from so few names that the patterns share tests and compete.
-//!
-//! This module serves pdlvm's own tests, and is no part of the promised interface.
 
 mod natives;
 mod rewrite;
 
 use std::fmt::Write;
 
-use arbitrary::Unstructured;
 use pdl_vm::Kind;
+use pdlvm::fuzz::{Dice, Unstructured};
 
-use super::dice::Dice;
 use natives::CONSTRAINTS;
 pub use natives::natives;
 

@@ -1,24 +1,25 @@
 //! Whatever the compiler emits, the loader accepts, and it runs.
 
-use arbitrary::Unstructured;
 use pdl_vm::Program;
+use pdlvm::fuzz::{Dice, Generator, Unstructured};
 use pdlvm_compiler::{Compiler, Source};
 
 use super::bytecode::run;
-use crate::fuzz::Generator;
-use crate::fuzz::dice::Dice;
-use crate::fuzz::patterns::{Language, random_patterns};
+use crate::patterns::{Language, random_patterns};
 
 /// Takes the bytes as pattern text. If they are no UTF-8, they decide random patterns and a few slips in them.
-pub fn compile(data: &[u8]) {
+pub fn compile(data: &[u8]) -> bool {
     let text = String::from_utf8(data.to_vec()).unwrap_or_else(|_| spoiled_patterns(data));
     let mut compiler = Compiler::new();
     match compiler.add_source(&Source::new("patterns.mlir", &*text)).and_then(|()| compiler.finish()) {
-        Err(error) => assert!(!error.to_string().is_empty()),
+        Err(error) => {
+            assert!(!error.to_string().is_empty());
+            false
+        }
         Ok(bytecode) => {
             let program = Program::load(&bytecode).unwrap_or_else(|error| panic!("{error}\n{text}"));
             let seed = (data.len() as u64).to_le_bytes();
-            run(&program, &Generator::new(&compiler).input(&mut Unstructured::new(&seed)));
+            run(&program, &Generator::new(&compiler).input(&mut Unstructured::new(&seed)))
         }
     }
 }
