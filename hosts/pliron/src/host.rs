@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use indexmap::IndexSet;
 use pliron::attribute::{AttrObj, Attribute};
+use pliron::builtin::ops::ConstantOp;
 use pliron::context::{Context, Ptr};
 use pliron::identifier::Identifier;
 use pliron::op::{Op, OpObj};
@@ -45,6 +46,8 @@ pub struct PlironHost {
     pub(crate) identity: u64,
     pub(crate) kinds: HashMap<String, OpKind>,
     pub(crate) attr_names: IndexSet<Identifier>,
+    /// For each kind of constant-like op, the attribute that holds its value.
+    pub(crate) constant_ops: HashMap<TypeId, Identifier>,
     // The VM reads through `&self`, and reading meets new names and attributes.
     pub(crate) op_names: RefCell<IndexSet<String>>,
     names_by_kind: RefCell<HashMap<TypeId, OpName>>,
@@ -59,6 +62,7 @@ impl PlironHost {
             identity: fresh_identity(),
             kinds: HashMap::new(),
             attr_names: IndexSet::new(),
+            constant_ops: HashMap::from([(TypeId::of::<ConstantOp>(), pliron::ident!("builtin_constant_value"))]),
             op_names: RefCell::default(),
             names_by_kind: RefCell::default(),
             attrs: RefCell::default(),
@@ -74,6 +78,13 @@ impl PlironHost {
     pub fn register<O: Op>(&mut self) -> &mut Self {
         self.kinds.insert(O::get_opid_static().to_string(), O::get_concrete_op_info());
         self
+    }
+
+    /// Like [`Self::register`], and tells the standard natives that ops of type `O` are constants whose value is their
+    /// attribute called `value`. They know that of `builtin.constant` already.
+    pub fn register_constant<O: Op>(&mut self, value: Identifier) -> &mut Self {
+        self.constant_ops.insert(TypeId::of::<O>(), value);
+        self.register::<O>()
     }
 
     /// The handle of an attribute.

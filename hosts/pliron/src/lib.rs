@@ -3,6 +3,7 @@
 
 mod constants;
 mod host;
+mod natives;
 mod pass;
 mod traits;
 

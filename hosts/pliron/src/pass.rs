@@ -43,6 +43,12 @@ impl<'p> PatternPass<'p> {
         self
     }
 
+    /// Like [`Self::register`], for [a constant-like op](PlironHost::register_constant).
+    pub fn register_constant<O: Op>(&mut self, value: Identifier) -> &mut Self {
+        self.host.register_constant::<O>(value);
+        self
+    }
+
     /// Sets the driver's order and limits.
     pub fn set_driver(&mut self, driver: Greedy) -> &mut Self {
         self.driver = driver;

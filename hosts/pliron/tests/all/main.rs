@@ -1,7 +1,8 @@
 //! The adapter on pliron's own IR.
 
-#[path = "../examples/peepholes/dialect.rs"]
+#[path = "../../examples/peepholes/dialect.rs"]
 mod dialect;
+mod natives;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -29,8 +30,8 @@ struct OpaqueOp;
 #[derive(Hash, PartialEq, Eq, Debug)]
 struct VectorType(u32);
 
-const PATTERNS: &str = include_str!("../examples/peepholes/patterns.mlir");
-const INPUT: &str = include_str!("../examples/peepholes/input.pliron");
+const PATTERNS: &str = include_str!("../../examples/peepholes/patterns.mlir");
+const INPUT: &str = include_str!("../../examples/peepholes/input.pliron");
 
 /// Two results, segments, a value with many uses, a region, a loop, and two unreachable blocks that use each other.
 const BRANCHES: &str = "builtin.func @f: builtin.function <(I32) -> (I32)> {
