@@ -175,6 +175,7 @@ fn sinks(module: &Module) -> impl Iterator<Item = Value> {
 /// Checks each expression for inputs of `width` bits, and returns the patterns that never fired.
 fn check_all_inputs(expressions: &Expressions, width: u32) -> BTreeSet<String> {
     let ([before, after], idle) = rewrite(&expressions.text);
+    assert_eq!(sinks(&before).count(), sinks(&after).count());
     for (old, new) in sinks(&before).zip(sinks(&after)) {
         let (was, is) = (spell(&before, old), spell(&after, new));
         if before.operands(before.defining_op(old).unwrap()).all(|operand| before.constant_value(operand).is_some()) {

@@ -66,6 +66,8 @@ fn small_formats_fold_to_the_bits_that_mlir_gives() {
         let mlir_opt = "ulimit -v 4000000; timeout 120 mlir-opt-22 --allow-unregistered-dialect --canonicalize in.mlir";
         let theirs = folded(&sandbox, mlir_opt);
         assert_eq!((ours.len(), theirs.len()), (cases.len(), cases.len()));
+        // An op that neither side folds compares as equal.
+        assert!(ours.iter().flatten().count() > cases.len() / 2, "in {ty}, most ops are not folded");
         let differences = cases.iter().zip(ours.iter().zip(&theirs)).filter(|(_, (ours, theirs))| ours != theirs);
         let differences: Vec<_> = differences.take(20).collect();
         assert!(differences.is_empty(), "in {ty}, pdlvm and MLIR give {differences:?}");

@@ -89,7 +89,7 @@ fn a_damaged_file_never_panics() {
     let generic = PrintOptions::default().generic(true);
     let all_generic = super::toy(TOY_IR).to_text(&generic);
     let words: Vec<&str> = TOY.split_inclusive([' ', '\n', '(', ')', '$']).collect();
-    let (mut random, mut loaded) = (Rng::with_seed(1), 0);
+    let (mut random, mut loaded, mut parsed) = (Rng::with_seed(1), 0, 0);
     for _ in 0..500 {
         let mut damaged = words.clone();
         let (at, other) = (random.usize(..words.len()), random.usize(..words.len()));
@@ -107,11 +107,12 @@ fn a_damaged_file_never_panics() {
         loaded += 1;
         let parse = |text: &str| Module::parse(Context::with_dialects(dialects.clone()), "", text);
         for module in [TOY_IR, &all_generic].into_iter().filter_map(|text| parse(text).ok()) {
+            parsed += 1;
             let _ = module.verify();
             let printed = module.to_text(&PrintOptions::default());
             let again = parse(&printed).unwrap_or_else(|error| panic!("{error}\n{printed}\n{damaged}"));
             assert_eq!(again.to_text(&generic), module.to_text(&generic), "{damaged}");
         }
     }
-    assert!(loaded > 20);
+    assert!(loaded > 20 && parsed > 20, "{loaded} files loaded, and {parsed} texts parsed");
 }

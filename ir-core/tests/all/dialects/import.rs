@@ -23,7 +23,7 @@ fn other_text_is_refused() {
 #[test]
 fn damaged_records_still_give_a_file_that_loads() {
     let pieces: Vec<&str> = RECORDS.split('"').collect();
-    let mut random = Rng::with_seed(2);
+    let (mut random, mut imported) = (Rng::with_seed(2), 0);
     for _ in 0..500 {
         // Every other piece is the inside of a string. Swapping those links records at random, also in circles.
         let mut damaged = pieces.clone();
@@ -34,6 +34,8 @@ fn damaged_records_still_give_a_file_that_loads() {
         }
         if let Ok(import) = Import::from_tblgen_json(&damaged.join("\"")) {
             Dialects::default().load(import.text()).unwrap_or_else(|error| panic!("{error}\n{}", import.text()));
+            imported += 1;
         }
     }
+    assert!(imported > 50, "only {imported} were imported");
 }
