@@ -11,6 +11,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::sandbox::{Sandbox, entries, example, project};
+use crate::snapshots::{equal, equal_to_file};
 
 fn check_group(group: &str, program: &str) {
     let cases = entries(&project("tests/cases").join(group));
@@ -20,7 +21,7 @@ fn check_group(group: &str, program: &str) {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-fn check(case: &Path, program: &str) -> Result<(), String> {
+fn check(case: &Path, program: &str) -> snapbox::assert::Result<()> {
     let sandbox = Sandbox::new();
     sandbox.copy(case, ".");
     let read = |name| fs::read_to_string(case.join(name));
@@ -33,27 +34,22 @@ fn check(case: &Path, program: &str) -> Result<(), String> {
         Some(0) => ran.stderr,
         code => format!("{}\nexit code {}\n", ran.stderr, code.ok_or("a signal ended it")?),
     };
-    if std::env::var_os("PDLVM_BLESS").is_some() && !said.is_empty() {
-        fs::write(case.join("expected.stderr"), &said).unwrap();
+    if !said.is_empty() || read("expected.stderr").is_ok() {
+        equal_to_file(&said, &case.join("expected.stderr"))?;
     }
-    same("the messages", &said, &read("expected.stderr").unwrap_or_default())?;
 
     if read("expected.mlir").is_err() {
-        return if ran.code == Some(0) { Err("it should fail".into()) } else { same("the result", &ran.stdout, "") };
+        return if ran.code == Some(0) { Err("it should fail".into()) } else { equal("the result", &ran.stdout, "") };
     }
     let locations = if flags.contains("--locations") { "--locations" } else { "" };
     let expected = sandbox.output(&format!("{program} print expected.mlir --generic {locations}"));
-    same("the result", &ran.stdout, &expected)?;
+    equal("the result", &ran.stdout, &expected)?;
     if input.is_empty() {
         return Ok(());
     }
     let ran =
         sandbox.run(&format!("{program} compile patterns.mlir --strip -o stored.pdlbc && {}", apply("stored.pdlbc")));
-    same("the result from bytecode", &ran.stdout, &expected)
-}
-
-fn same(what: &str, got: &str, expected: &str) -> Result<(), String> {
-    if got == expected { Ok(()) } else { Err(format!("{what} should be\n{expected}--- and not\n{got}")) }
+    equal("the result from bytecode", &ran.stdout, &expected)
 }
 
 #[test]

@@ -48,7 +48,20 @@ fn links_lead_to_files() {
 
 #[test]
 fn wildcards_stand_for_any_run_and_nothing_else_does() {
-    let fits = |wanted: &str, got: &str| pages::fits(wanted.as_bytes(), got.as_bytes(), &b'*', u8::eq);
-    assert!(fits("a*c", "ac") && fits("a*c", "abcbc") && fits("*", "") && fits("", ""));
+    let fits = |wanted: &str, got: &str| {
+        let [in_line, of_lines] = [("…", ""), ("...", "\n")].map(|(wildcard, end)| {
+            let spell = |text: &str| text.chars().map(|item| format!("{item}{end}")).collect::<String>() + "|\n";
+            crate::snapshots::fits("the text", &spell(got), &spell(wanted).replace('*', wildcard)).is_ok()
+        });
+        assert_eq!(in_line, of_lines, "`{wanted}` on `{got}`");
+        in_line
+    };
+    assert!(fits("a*c", "ac") && fits("a*c", "abbc") && fits("*", "") && fits("", ""));
     assert!(!fits("a*c", "acb") && !fits("a", "ab") && !fits("ab", "a") && !fits("", "a") && !fits("b*", "ab"));
+}
+
+#[test]
+fn a_snapshot_has_no_wildcards() {
+    let equal = |wanted| crate::snapshots::equal("the text", "a\\b\n", wanted).is_ok();
+    assert!(equal("a\\b\n") && !equal("...\n") && !equal("a[..]\n") && !equal("a/b\n") && !equal("a\\b"));
 }

@@ -9,6 +9,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::sandbox::{Sandbox, entries, example, project};
+use crate::snapshots::fits;
 
 pub(crate) struct Page {
     /// From the project's root.
@@ -40,6 +41,7 @@ pub(crate) fn all() -> Vec<Page> {
 pub(crate) fn check(pages: impl IntoIterator<Item = Page>, with_mlir: bool) {
     let faults: Vec<String> = std::thread::scope(|scope| {
         let runs: Vec<_> = pages.into_iter().map(|page| scope.spawn(move || page.run(with_mlir))).collect();
+        assert!(!runs.is_empty(), "there is no such page");
         runs.into_iter().flat_map(|run| run.join().unwrap()).collect()
     });
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -89,15 +91,8 @@ fn differ(sandbox: &Sandbox, lines: &[String]) -> Option<String> {
     let command = command.join("\n");
     let Some(command) = command.strip_prefix("$ ") else { return Some("the block must start with `$ `".into()) };
     let ran = sandbox.run(&without_cargo(command));
-    let printed = ran.stdout + &ran.stderr;
-    let (got, wanted) = (trimmed(printed.lines()), trimmed(wanted.iter().map(String::as_str)));
-    let equal_lines = |wanted: &&str, got: &&str| {
-        let (wanted, got): (Vec<char>, Vec<char>) = (wanted.chars().collect(), got.chars().collect());
-        fits(&wanted, &got, &'…', char::eq)
-    };
-    let difference =
-        || format!("`{command}` prints\n{}\n--- and the page has\n{}\n", got.join("\n"), wanted.join("\n"));
-    (!fits(&wanted, &got, &"...", equal_lines)).then(difference)
+    let (printed, wanted) = (trimmed(&(ran.stdout + &ran.stderr)), trimmed(&wanted.join("\n")));
+    fits(command, &printed, &wanted).err().map(|difference| difference.to_string())
 }
 
 fn without_cargo(command: &str) -> String {
@@ -111,24 +106,9 @@ fn without_cargo(command: &str) -> String {
 }
 
 /// Without the white space that a reader cannot see.
-fn trimmed<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    let mut lines: Vec<&str> = lines.map(|line| if line.trim() == "..." { "..." } else { line.trim_end() }).collect();
-    while lines.pop_if(|line| line.is_empty()).is_some() {}
-    lines
-}
-
-/// Whether `got` is `wanted`, in which `wildcard` stands for any number of items.
-pub(crate) fn fits<T: PartialEq>(wanted: &[T], got: &[T], wildcard: &T, equal: impl Fn(&T, &T) -> bool) -> bool {
-    // `reached[n]` says whether the items of `wanted` so far can stand for the first `n` of `got`.
-    let mut reached: Vec<bool> = (0..=got.len()).map(|count| count == 0).collect();
-    for item in wanted {
-        if item == wildcard {
-            let first = reached.iter().position(|&is_reached| is_reached).unwrap_or(reached.len());
-            reached[first..].fill(true);
-        } else {
-            let advanced = got.iter().zip(&reached).map(|(next, &is_reached)| is_reached && equal(item, next));
-            reached = [false].into_iter().chain(advanced).collect();
-        }
-    }
-    reached[got.len()]
+fn trimmed(text: &str) -> String {
+    text.trim_end()
+        .lines()
+        .flat_map(|line| [if line.trim() == "..." { "..." } else { line.trim_end() }, "\n"])
+        .collect()
 }

@@ -12,4 +12,6 @@ mod random_lowering;
 #[path = "../all/sandbox.rs"]
 mod sandbox;
 mod shipped;
+#[path = "../all/snapshots.rs"]
+mod snapshots;
 mod via;

@@ -151,9 +151,6 @@ fn the_declarations_and_the_manual_equal_the_table() {
     let read = |path| std::fs::read_to_string(project(path)).unwrap();
     let page = format!("{}{HEADING}{}", read("docs/natives.md").split_once(HEADING).unwrap().0, markdown_tables());
     for (path, text) in [("patterns/natives.pdll", pdll_declarations()), ("docs/natives.md", page)] {
-        if std::env::var_os("PDLVM_BLESS").is_some() && read(path) != text {
-            std::fs::write(project(path), &text).unwrap();
-        }
-        assert!(read(path) == text, "{path} is out of date: run the tests with PDLVM_BLESS=1");
+        crate::snapshots::equal_to_file(&text, &project(path)).unwrap_or_else(|difference| panic!("{difference}"));
     }
 }
