@@ -5,6 +5,7 @@ mod function;
 mod isel;
 mod pattern;
 mod peephole;
+mod shapes;
 mod term;
 
 use pdl_vm::Program;
@@ -13,6 +14,7 @@ use pdlvm_ir::{Context, Module};
 pub use folding::{distinct_constants, folding};
 pub use isel::isel;
 pub use peephole::{many_uses, one_function, peephole};
+pub use shapes::{SHAPES, Shape};
 
 /// Patterns and a payload, as MLIR text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +23,7 @@ pub struct Workload {
     pub name: String,
     /// PDL patterns with distinct benefits, so that no tie needs breaking.
     pub patterns: String,
-    /// Functions in which every value is used.
+    /// The IR that they are applied to.
     pub payload: String,
 }
 

@@ -48,7 +48,7 @@ fn rules() -> Vec<(Term, Term)> {
     ]
 }
 
-fn with_rules(name: &str, payload: String) -> Workload {
+pub(super) fn with_rules(name: &str, payload: String) -> Workload {
     let rules = rules();
     let benefits = (1..=rules.len()).rev();
     let patterns = rules.iter().zip(benefits).map(|((from, to), benefit)| Pattern::matching(from).replace(benefit, to));

@@ -72,3 +72,23 @@ fn the_constants_all_differ() {
     assert_eq!(values.len(), 1000);
     assert!(rewritten(&workload).1.rewrites > 10);
 }
+
+#[test]
+fn every_shape_gives_the_driver_work_in_proportion_to_its_size() {
+    for shape in workloads::SHAPES {
+        let [small, large] = [200, 2000].map(|size| {
+            let workload = (shape.make)(1, size);
+            let parts: Vec<&str> = workload.payload.split("// -----\n").collect();
+            assert!(parts.iter().all(|part| *part == parts[0]), "{}", workload.name);
+            assert_eq!(pdlvm::parse("part.mlir", parts[0]).is_err(), shape.fails, "{}", workload.name);
+            if shape.fails {
+                return parts.len();
+            }
+            let part = Workload { payload: parts[0].to_owned(), ..workload.clone() };
+            let (after, summary) = rewritten(&part);
+            let erased = ops_called(&part.module(), "").count().saturating_sub(ops_called(&after, "").count());
+            parts.len() * erased.max(summary.rewrites as usize)
+        });
+        assert!(small > 0 && (4 * small..25 * small).contains(&large), "{}: {small}, {large}", (shape.make)(1, 1).name);
+    }
+}

@@ -3,7 +3,7 @@
 //! No time of MLIR's is reported unless both sides produce the same IR.
 
 mod chart;
-mod duel;
+mod comparison;
 mod machine;
 mod mlir;
 mod page;
@@ -60,7 +60,7 @@ struct Options {
 }
 
 const SEED: u64 = 1;
-const RUNS: u32 = 5;
+const RUNS: u32 = 7;
 
 fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is a folder of the workspace")

@@ -22,6 +22,15 @@ pub(crate) fn llvm_config(question: &str) -> Result<String> {
     Ok(output(Command::new(program).arg(question)).context(MISSING)?.trim().to_owned())
 }
 
+/// How often MLIR does its work.
+#[derive(Clone, Copy)]
+pub(crate) enum Runs {
+    /// Each run starts cold, as in a compiler, and as pdlvm's runs do.
+    InNewProcesses(u32),
+    /// The patterns are compiled once, and all runs but the first are warm.
+    InOneProcess(u32),
+}
+
 pub(crate) struct Mlir {
     executable: PathBuf,
     pub(crate) include: PathBuf,
@@ -52,19 +61,27 @@ impl Mlir {
         Ok(Self { executable, include })
     }
 
-    /// Compiles once and times the other phases `runs` times. Fails unless the result is the IR in the file `ours`.
-    pub(crate) fn bench(&self, patterns: &Path, payload: &Path, runs: u32, ours: &Path) -> Result<Timings> {
+    /// Times each phase. Fails unless the result is the IR in the file `ours`.
+    pub(crate) fn bench(&self, patterns: &Path, payload: &Path, runs: Runs, ours: &Path) -> Result<Timings> {
+        let (processes, repeats) = match runs {
+            Runs::InNewProcesses(runs) => (runs, 1),
+            Runs::InOneProcess(runs) => (1, runs),
+        };
         let report = tempfile::NamedTempFile::new()?;
         let mut command = limited(&self.executable);
-        command.arg("bench").args([patterns, payload]).args(["--runs", &runs.to_string(), "--timings"]);
-        self.expect_equal(ours, &output(command.arg(report.path()))?)?;
-        let mut timings = Timings::default();
-        timings.add_file(report.path())?;
+        command.arg("bench").args([patterns, payload]).args(["--runs", &repeats.to_string(), "--timings"]);
+        command.arg(report.path());
+        let (mut timings, mut result) = (Timings::default(), String::new());
+        for _ in 0..processes {
+            result = output(&mut command)?;
+            timings.add_file(report.path())?;
+        }
+        self.expect_equal(ours, &result)?;
         Ok(timings)
     }
 
     pub(crate) fn apply_megabytes(&self, patterns: &Path, payload: &Path) -> Result<f64> {
-        peak_megabytes(Command::new(&self.executable).arg("apply").args([patterns, payload]))
+        peak_megabytes(Command::new(&self.executable).arg("apply").args([patterns, payload]), 0)
     }
 
     fn expect_equal(&self, ours: &Path, expected: &str) -> Result<()> {

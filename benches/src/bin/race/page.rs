@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use crate::sections::{Report, Section};
 
 const MACHINE: &str = "machine";
-const EMPTY: &str = "Not measured yet: the command above fills this part.\n";
+const EMPTY: &str = "Not measured yet: [the benchmark](#measuring) fills this part.\n";
 const CHART: &str = "performance.svg";
 
 pub(crate) struct Page {

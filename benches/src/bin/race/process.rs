@@ -6,15 +6,21 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
 /// Runs `command` to its end, and returns its standard output.
 pub(crate) fn output(command: &mut Command) -> Result<String> {
+    output_with_code(command, 0)
+}
+
+/// Like [`output`], for a command that must exit with `code`.
+pub(crate) fn output_with_code(command: &mut Command, code: i32) -> Result<String> {
     let done = command.output().with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    let complaint = String::from_utf8_lossy(&done.stderr);
-    let complaint: Vec<_> = complaint.lines().take(20).collect();
-    ensure!(done.status.success(), "{command:?} ended with {}\n{}", done.status, complaint.join("\n"));
-    Ok(String::from_utf8_lossy(&done.stdout).into_owned())
+    if done.status.code() != Some(code) {
+        let complaint = String::from_utf8_lossy(&done.stderr);
+        bail!("{command:?} ended with {}\n{}", done.status, complaint.lines().take(20).collect::<Vec<_>>().join("\n"));
+    }
+    Ok(String::from_utf8(done.stdout)?)
 }
 
 /// A command that gets ten minutes and 12 GiB. MLIR would take all memory on patterns that never settle.
@@ -26,14 +32,14 @@ pub(crate) fn limited(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// Runs `command`, and returns its peak resident memory in MB.
+/// Runs `command`, which must exit with `code`, and returns its peak resident memory in MB.
 ///
 /// GNU `time` stands in between because Linux would count this process's own peak towards a direct child's.
-pub(crate) fn peak_megabytes(command: &Command) -> Result<f64> {
+pub(crate) fn peak_megabytes(command: &Command, code: i32) -> Result<f64> {
     let report = tempfile::NamedTempFile::new()?;
     let mut timed = limited("time");
-    timed.args(["-f", "%M", "-o"]).arg(report.path()).arg(command.get_program()).args(command.get_args());
-    output(&mut timed).context("cannot measure memory, which needs GNU time")?;
+    timed.args(["-q", "-f", "%M", "-o"]).arg(report.path()).arg(command.get_program()).args(command.get_args());
+    output_with_code(&mut timed, code).context("cannot measure memory, which needs GNU time")?;
     Ok(fs::read_to_string(report.path())?.trim().parse::<f64>()? * 1024.0 / 1e6)
 }
 
@@ -52,6 +58,10 @@ impl Timings {
 
     pub(crate) fn add(&mut self, key: &str, figure: f64) {
         self.0.entry(key.to_owned()).and_modify(|best| *best = best.min(figure)).or_insert(figure);
+    }
+
+    pub(crate) fn sum(&self, keys: &[&str]) -> Result<f64> {
+        keys.iter().map(|key| self.get(key)).sum()
     }
 
     pub(crate) fn get(&self, key: &str) -> Result<f64> {

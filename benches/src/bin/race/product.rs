@@ -1,13 +1,15 @@
 //! Builds pdlvm's command line and times it, in a new process for each run.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use pdlvm_benches::workloads::Shape;
 
-use crate::process::{Timings, output, peak_megabytes};
+use crate::process::{Timings, output, output_with_code, peak_megabytes};
 
 /// Builds the command line, and returns its path.
 pub(crate) fn build(debug: bool) -> Result<PathBuf> {
@@ -25,6 +27,9 @@ pub(crate) struct Product {
     executable: PathBuf,
     runs: u32,
     dialect_flags: Vec<OsString>,
+    apply_flags: &'static [&'static str],
+    /// The exit code that `apply` must give.
+    apply_code: i32,
     timings: PathBuf,
     pub(crate) bytecode: PathBuf,
     pub(crate) result: PathBuf,
@@ -34,7 +39,7 @@ impl Product {
     pub(crate) fn new(executable: PathBuf, runs: u32, scratch: &Path) -> Self {
         let [timings, bytecode, result] =
             ["pdlvm.json", "patterns.pdlbc", "result.mlir"].map(|name| scratch.join(name));
-        Self { executable, runs, dialect_flags: Vec::new(), timings, bytecode, result }
+        Self { executable, runs, dialect_flags: Vec::new(), apply_flags: &[], apply_code: 0, timings, bytecode, result }
     }
 
     /// The same command line, which makes one run at a time and keeps its files in `scratch`.
@@ -47,6 +52,11 @@ impl Product {
         Self { dialect_flags, ..self.clone() }
     }
 
+    /// The same command line, which runs `apply` as `shape` needs.
+    pub(crate) fn for_shape(&self, shape: &Shape) -> Self {
+        Self { apply_flags: shape.flags, apply_code: shape.fails.into(), ..self.clone() }
+    }
+
     pub(crate) fn import_dialect(&self, tablegen: &Path, include: &Path, definition: &Path) -> Result<()> {
         let mut command = Command::new(&self.executable);
         command.args(["dialect", "import"]).arg(tablegen).arg("-I").arg(include).arg("-o").arg(definition);
@@ -54,19 +64,26 @@ impl Product {
     }
 
     pub(crate) fn compile(&self, patterns: &Path) -> Result<Timings> {
-        self.time(self.command("compile").arg(patterns).arg("-o").arg(&self.bytecode))
+        self.time(self.command("compile").arg(patterns).arg("-o").arg(&self.bytecode), 0).map(|run| run.0)
     }
 
     pub(crate) fn count_matches(&self, payload: &Path) -> Result<Timings> {
-        self.time(self.command("match").arg(&self.bytecode).arg(payload).arg("--count"))
+        self.time(self.command("match").arg(&self.bytecode).arg(payload).arg("--count"), 0).map(|run| run.0)
     }
 
     pub(crate) fn apply(&self, payload: &Path) -> Result<Timings> {
-        self.time(&mut self.apply_command(payload))
+        self.time(self.apply_command(payload).arg("-o").arg(&self.result), self.apply_code).map(|run| run.0)
+    }
+
+    /// Like [`Self::apply`], but the process prints its result into a pipe.
+    pub(crate) fn apply_to_pipe(&self, payload: &Path) -> Result<Timings> {
+        let (timings, printed) = self.time(&mut self.apply_command(payload), self.apply_code)?;
+        fs::write(&self.result, printed)?;
+        Ok(timings)
     }
 
     pub(crate) fn apply_megabytes(&self, payload: &Path) -> Result<f64> {
-        peak_megabytes(&self.apply_command(payload))
+        peak_megabytes(self.apply_command(payload).arg("-o").arg(&self.result), self.apply_code)
     }
 
     fn command(&self, name: &str) -> Command {
@@ -77,20 +94,24 @@ impl Product {
 
     fn apply_command(&self, payload: &Path) -> Command {
         let mut command = self.command("apply");
-        command.arg(&self.bytecode).arg(payload).args(["--generic", "-o"]).arg(&self.result);
+        command.arg(&self.bytecode).arg(payload).arg("--generic").args(self.apply_flags);
         command
     }
 
-    /// Adds `wall_ms`, the time of the whole process, to the figures that the process gives.
-    fn time(&self, command: &mut Command) -> Result<Timings> {
+    /// The figures that the process gives, with `wall_ms` for the whole of it, and what it prints.
+    fn time(&self, command: &mut Command, code: i32) -> Result<(Timings, String)> {
         command.arg("--timings").arg(&self.timings);
-        let mut best = Timings::default();
+        let (mut best, mut printed) = (Timings::default(), String::new());
         for _ in 0..self.runs {
             let start = Instant::now();
-            output(command)?;
+            printed = output_with_code(command, code)?;
             best.add("wall_ms", start.elapsed().as_secs_f64() * 1e3);
-            best.add_file(&self.timings)?;
+            if code == 0 {
+                best.add_file(&self.timings)?;
+                // Replacing a file costs more than making one, and the next run should not pay for that.
+                fs::remove_file(&self.timings)?;
+            }
         }
-        Ok(best)
+        Ok((best, printed))
     }
 }

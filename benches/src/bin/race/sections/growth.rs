@@ -1,100 +1,103 @@
-//! What ten times the input costs.
+//! What ten times the input costs. It gives ratios only, since other sections have the times.
 
 use std::fs;
 
 use anyhow::{Context, Result};
-use pdlvm_benches::workloads::{self, Workload};
+use pdlvm_benches::workloads::{self, SHAPES, Shape, Workload};
+use tempfile::TempDir;
 
 use super::{Bench, Files};
 use crate::product::Product;
-use crate::table::{Table, Target, count, figure, times};
+use crate::table::{Table, Target, count, times};
 
 const NEARLY_LINEAR: Target = Target::AtMost(13.0, "×");
 const NEARLY_FLAT: Target = Target::AtMost(2.0, "×");
 
-/// Makes a workload from a seed and a size.
-type Shape = fn(u64, usize) -> Workload;
-
-/// Each with what its size counts.
-const SHAPES: [(Shape, &str); 6] = [
-    (workloads::peephole, "ops"),
-    (workloads::folding, "ops"),
-    (|seed, ops| workloads::isel(seed, ops, 1000), "ops"),
-    (workloads::one_function, "ops"),
-    (workloads::many_uses, "uses"),
-    (workloads::distinct_constants, "constants"),
-];
-
-/// Each cost's name, its figure, and how much it may grow.
-type Costs = [(&'static str, f64, Target); 3];
-
-fn payload_costs(pdlvm: &Product, files: &Files) -> Result<Costs> {
-    pdlvm.compile(&files.patterns)?;
-    let applied = pdlvm.apply(&files.payload)?;
-    Ok([
-        ("apply, ms", applied.get("apply_ms")?, NEARLY_LINEAR),
-        ("total, ms", applied.get("wall_ms")?, NEARLY_LINEAR),
-        ("memory, MB", pdlvm.apply_megabytes(&files.payload)?, NEARLY_LINEAR),
-    ])
+/// A workload at one size, written out and compiled in a folder of its own.
+struct Prepared {
+    pdlvm: Product,
+    files: Files,
+    _folder: TempDir,
 }
 
-fn pattern_costs(pdlvm: &Product, files: &Files) -> Result<Costs> {
-    Ok([
-        ("compile, ms", pdlvm.compile(&files.patterns)?.get("compile_ms")?, NEARLY_LINEAR),
-        ("bytecode, kB", fs::metadata(&pdlvm.bytecode)?.len() as f64 / 1e3, NEARLY_LINEAR),
-        ("match, ms", pdlvm.count_matches(&files.payload)?.get("match_ms")?, NEARLY_FLAT),
-    ])
-}
-
-/// The median costs of each workload. Their runs take turns, so that a busy spell of the machine falls on all alike.
-fn in_turns(
-    bench: &Bench<'_>,
-    workloads: &[Workload],
-    costs: fn(&Product, &Files) -> Result<Costs>,
-) -> Result<Vec<Costs>> {
-    let mut entrants = Vec::new();
-    for workload in workloads {
+impl Prepared {
+    fn new(bench: &Bench<'_>, workload: &Workload) -> Result<Self> {
         let folder = tempfile::tempdir_in(bench.scratch)?;
         let (pdlvm, files) = (bench.pdlvm.running_once(folder.path()), Files::write(folder.path(), workload)?);
-        entrants.push((folder, move || costs(&pdlvm, &files).with_context(|| format!("on {}", workload.name))));
+        pdlvm.compile(&files.patterns)?;
+        Ok(Self { pdlvm, files, _folder: folder })
     }
-    let mut runs = vec![Vec::new(); entrants.len()];
-    for _ in 0..bench.runs {
-        for (runs, (_, run)) in runs.iter_mut().zip(&entrants) {
-            runs.push(run()?);
+}
+
+/// For each of the costs that `costs` gives, its median at the larger size over its median at the smaller.
+///
+/// The sizes take turns, so that a busy spell of the machine falls on both alike. The least of the runs would favour the
+/// smaller size, because a short run more often fits into a quiet spell.
+fn ratios<const N: usize>(
+    sizes: &[Prepared; 2],
+    runs: u32,
+    costs: impl Fn(&Product, &Files) -> Result<[f64; N]>,
+) -> Result<[f64; N]> {
+    let mut samples = [Vec::new(), Vec::new()];
+    for _ in 0..runs {
+        for (samples, size) in samples.iter_mut().zip(sizes) {
+            samples.push(costs(&size.pdlvm, &size.files)?);
         }
     }
-    Ok(runs.iter_mut().map(|runs| median(runs)).collect())
+    Ok(std::array::from_fn(|cost| {
+        let [small, large] = samples.each_mut().map(|samples| {
+            samples.sort_by(|a, b| a[cost].total_cmp(&b[cost]));
+            samples[samples.len() / 2][cost]
+        });
+        large / small
+    }))
 }
 
-/// Not the least, which would favour the smaller size: a short run more often fits into a quiet spell.
-fn median(runs: &mut [Costs]) -> Costs {
-    std::array::from_fn(|cost| {
-        runs.sort_by(|a, b| a[cost].1.total_cmp(&b[cost].1));
-        runs[runs.len() / 2][cost]
+fn step(size: usize, unit: &str) -> String {
+    format!("{} to {} {unit}", count(size), count(10 * size))
+}
+
+fn add_shape(table: &mut Table, bench: &Bench<'_>, shape: &Shape) -> Result<()> {
+    let size = bench.sizes.growth / shape.weight;
+    let [small, large] = [size, 10 * size].map(|size| (shape.make)(bench.seed, size));
+    let sizes = [Prepared::new(bench, &small)?, Prepared::new(bench, &large)?];
+    let context = || format!("on {}", small.name);
+    let [apply, total] = ratios(&sizes, bench.runs, |pdlvm, files| {
+        let timings = pdlvm.for_shape(shape).apply(&files.payload)?;
+        // Input that is refused never reaches the driver.
+        Ok([if shape.fails { f64::NAN } else { timings.get("apply_ms")? }, timings.get("wall_ms")?])
     })
+    .with_context(context)?;
+    // Memory hardly varies from run to run.
+    let megabytes = |pdlvm: &Product, files: &Files| Ok([pdlvm.for_shape(shape).apply_megabytes(&files.payload)?]);
+    let [memory] = ratios(&sizes, 1, megabytes).with_context(context)?;
+    let cells = [apply, total, memory].map(|ratio| if ratio.is_nan() { String::new() } else { times(ratio) });
+    let verdict = NEARLY_LINEAR.verdict(apply.max(total).max(memory));
+    table.row(&[&small.name, &step(size, shape.unit)], cells.into_iter().chain([verdict]));
+    Ok(())
 }
 
-fn add_rows(table: &mut Table, name: &str, (size, unit): (usize, &str), small: Costs, large: Costs) {
-    let step = format!("{} to {} {unit}", count(size), count(10 * size));
-    for ((cost, before, target), (_, after, _)) in small.into_iter().zip(large) {
-        let ratio = after / before;
-        table.row(&[name, &step, cost], [figure(before), figure(after), times(ratio), target.verdict(ratio)]);
-    }
+fn add_patterns(table: &mut Table, bench: &Bench<'_>, patterns: usize) -> Result<()> {
+    let prepare = |patterns| Prepared::new(bench, &workloads::isel(bench.seed, bench.sizes.ops, patterns));
+    let costs = |pdlvm: &Product, files: &Files| {
+        let compile = pdlvm.compile(&files.patterns)?.get("compile_ms")?;
+        let bytes = fs::metadata(&pdlvm.bytecode)?.len() as f64;
+        Ok([compile, bytes, pdlvm.count_matches(&files.payload)?.get("match_ms")?])
+    };
+    let [compile, bytes, matching] = ratios(&[prepare(patterns)?, prepare(10 * patterns)?], bench.runs, costs)?;
+    let (linear, flat) = (NEARLY_LINEAR.verdict(compile.max(bytes)), NEARLY_FLAT.verdict(matching));
+    table.row(&["isel", &step(patterns, "patterns")], [times(compile), times(bytes), linear, times(matching), flat]);
+    Ok(())
 }
 
 pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
-    let mut table = Table::new(&["Workload", "Step", "Cost"], &["Before", "After", "Ratio", "Target"]);
-    for (shape, unit) in SHAPES {
-        let size = bench.sizes.growth;
-        let workloads = [size, 10 * size].map(|size| shape(bench.seed, size));
-        let costs = in_turns(bench, &workloads, payload_costs)?;
-        add_rows(&mut table, &workloads[0].name, (size, unit), costs[0], costs[1]);
+    let mut by_ir = Table::new(&["Workload", "Step"], &["apply", "total", "Memory", "Target"]);
+    for shape in &SHAPES {
+        add_shape(&mut by_ir, bench, shape)?;
     }
-    let isel = |&patterns| workloads::isel(bench.seed, bench.sizes.ops, patterns);
-    let costs = in_turns(bench, &bench.sizes.patterns.iter().map(isel).collect::<Vec<_>>(), pattern_costs)?;
-    for (&size, step) in bench.sizes.patterns.iter().zip(costs.windows(2)) {
-        add_rows(&mut table, "isel", (size, "patterns"), step[0], step[1]);
+    let mut by_patterns = Table::new(&["Workload", "Step"], &["compile", "Bytecode", "Target", "match", "Target"]);
+    for step in bench.sizes.patterns.windows(2) {
+        add_patterns(&mut by_patterns, bench, step[0]).context("on isel")?;
     }
-    Ok(table.to_string())
+    Ok(format!("{by_ir}\n{by_patterns}"))
 }

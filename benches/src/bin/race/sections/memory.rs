@@ -4,7 +4,7 @@ use anyhow::Result;
 use pdlvm_benches::workloads;
 
 use super::{Bench, Files};
-use crate::duel::Pair;
+use crate::comparison::Pair;
 use crate::table::{Table, Target, count};
 
 const TARGET: Target = Target::AtMost(80.0, " MB");

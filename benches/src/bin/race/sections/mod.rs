@@ -13,14 +13,16 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use pdlvm_benches::workloads::Workload;
 
-use crate::duel::Duel;
-use crate::mlir::Mlir;
+use crate::comparison::Comparison;
+use crate::mlir::{Mlir, Runs};
 use crate::product::Product;
 pub(crate) use real::RealPrograms;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Section {
-    /// Every phase of the four standard workloads, beside MLIR
+    /// Real programs, beside MLIR
+    Real,
+    /// Every phase of the four generated workloads, beside MLIR
     Speed,
     /// Compiling and loading 10,000 patterns, beside MLIR
     ManyPatterns,
@@ -28,10 +30,8 @@ pub(crate) enum Section {
     Memory,
     /// The bytecode beside the same rules written in Rust
     Limit,
-    /// What ten times the ops or the patterns costs
+    /// What ten times the IR or the patterns costs
     Growth,
-    /// Real programs, beside MLIR
-    Real,
 }
 
 pub(crate) struct Report {
@@ -50,12 +50,12 @@ impl Section {
 
     pub(crate) fn measure(self, bench: &Bench<'_>) -> Result<Report> {
         let text = match self {
+            Section::Real => real::measure(bench),
             Section::Speed => return speed::standard(bench),
             Section::ManyPatterns => speed::many_patterns(bench),
             Section::Memory => memory::measure(bench),
             Section::Limit => limit::measure(bench),
             Section::Growth => growth::measure(bench),
-            Section::Real => real::measure(bench),
         }?;
         Ok(Report { text, chart: None })
     }
@@ -63,7 +63,7 @@ impl Section {
 
 pub(crate) struct Sizes {
     ops: usize,
-    /// The smaller of the two sizes whose costs `growth` compares.
+    /// The smaller of the two sizes whose costs `growth` compares, in ops.
     growth: usize,
     /// Numbers of patterns, each ten times the last.
     patterns: &'static [usize],
@@ -105,9 +105,16 @@ impl Bench<'_> {
         self.mlir.as_ref().expect("the section says that it needs MLIR")
     }
 
-    fn duel(&self, workload: &Workload) -> Result<(Duel, Files)> {
+    fn compare(&self, workload: &Workload) -> Result<(Comparison, Files)> {
         let files = Files::write(self.scratch, workload)?;
-        let duel = Duel::run(&self.pdlvm, self.mlir(), self.runs, &files.patterns, &files.payload);
-        Ok((duel.with_context(|| format!("on {}", workload.name))?, files))
+        let comparison = Comparison::run(
+            &self.pdlvm,
+            Product::apply,
+            self.mlir(),
+            Runs::InOneProcess(self.runs),
+            &files.patterns,
+            &files.payload,
+        );
+        Ok((comparison.with_context(|| format!("on {}", workload.name))?, files))
     }
 }

@@ -1,4 +1,4 @@
-//! Match and apply beside MLIR's, on programs that the user supplies.
+//! Each phase beside MLIR's, on programs that the user supplies.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Bench;
-use crate::duel::{Duel, Pair};
-use crate::table::{Table, count};
+use crate::comparison::{Comparison, Pair};
+use crate::mlir::Runs;
+use crate::product::Product;
+use crate::table::{Table, Target, count, times};
 
 /// The dialects that MLIR knows and pdlvm must be told of, for both to erase the same dead ops.
 const IMPORTED: [&str; 6] = [
@@ -17,6 +19,17 @@ const IMPORTED: [&str; 6] = [
     "Affine/IR/AffineOps",
     "Tosa/IR/TosaOps",
     "LLVMIR/LLVMOps",
+];
+
+/// Picks one phase's times.
+type Phase = fn(&Comparison) -> Pair;
+
+/// Each phase, with the least ratio that all programs together must reach.
+const PHASES: [(&str, Phase, f64); 4] = [
+    ("match", |times| times.matching, 6.0),
+    ("apply", |times| times.apply, 9.0),
+    ("text", |times| times.text, 10.0),
+    ("total", |times| times.total, 6.0),
 ];
 
 pub(crate) struct RealPrograms {
@@ -57,23 +70,28 @@ fn import_dialects(bench: &Bench<'_>) -> Result<Vec<PathBuf>> {
 pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let real = bench.real.as_ref().expect("the options were checked");
     let pdlvm = bench.pdlvm.with_dialects(&[import_dialects(bench)?, real.dialects.clone()].concat());
-    let mut duels = Vec::new();
+    let mut comparisons = Vec::new();
+    let runs = Runs::InNewProcesses(bench.runs);
     for program in &real.programs {
-        let duel = Duel::run(&pdlvm, bench.mlir(), bench.runs, &real.patterns, program);
-        duels.push(duel.with_context(|| format!("on {}", program.display()))?);
+        let comparison = Comparison::run(&pdlvm, Product::apply_to_pipe, bench.mlir(), runs, &real.patterns, program);
+        comparisons.push(comparison.with_context(|| format!("on {}", program.display()))?);
     }
 
-    let headings = ["Matched ops", "match: MLIR", "pdlvm", "Ratio", "apply: MLIR", "pdlvm", "Ratio"];
-    let mut table = Table::new(&["Program"], &headings);
-    let mut add_row = |name: &str, duels: &[Duel]| {
-        let matched = count(duels.iter().map(|duel| duel.matched_ops as usize).sum());
-        let matching: Pair = duels.iter().map(|duel| duel.matching).sum();
-        let apply: Pair = duels.iter().map(|duel| duel.apply).sum();
-        table.row(&[name], [matched].into_iter().chain(matching.cells()).chain(apply.cells()));
-    };
-    for (program, duel) in real.programs.iter().zip(duels.chunks(1)) {
-        add_row(file_name(program).trim_end_matches(".mlir").trim_end_matches(".generic"), duel);
+    let mut together = Table::new(&["All together"], &["MLIR, ms", "pdlvm, ms", "Ratio", "Target"]);
+    for (name, phase, least) in PHASES {
+        let sum: Pair = comparisons.iter().map(phase).sum();
+        together.row(&[name], sum.cells().into_iter().chain([Target::AtLeast(least, "×").verdict(sum.ratio())]));
     }
-    add_row("**All together**", &duels);
-    Ok(format!("The patterns are `{}`. Times are in ms.\n\n{table}", file_name(&real.patterns)))
+    let headings: Vec<&str> = ["Matched ops"].into_iter().chain(PHASES.map(|phase| phase.0)).collect();
+    let mut each = Table::new(&["Program"], &[&headings[..], &["total: MLIR, ms", "pdlvm, ms"]].concat());
+    for (program, comparison) in real.programs.iter().zip(&comparisons) {
+        let ratios = PHASES.map(|(_, phase, _)| times(phase(comparison).ratio()));
+        let [mlir, pdlvm, _] = comparison.total.cells();
+        let cells = [count(comparison.matched_ops as usize)].into_iter().chain(ratios).chain([mlir, pdlvm]);
+        each.row(&[file_name(program).trim_end_matches(".mlir").trim_end_matches(".generic")], cells);
+    }
+    Ok(format!(
+        "{together}\nThe patterns are `{}`. These are the ratios for each program:\n\n{each}",
+        file_name(&real.patterns)
+    ))
 }

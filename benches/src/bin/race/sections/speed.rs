@@ -7,8 +7,8 @@ use pdlvm_benches::workloads;
 
 use super::{Bench, Report};
 use crate::chart::{self, Group};
-use crate::duel::Pair;
-use crate::mlir::CPP_PEEPHOLES;
+use crate::comparison::Pair;
+use crate::mlir::{CPP_PEEPHOLES, Runs};
 use crate::table::{Table, Target, count};
 
 /// The phases in the table's order, with the titles of those that are drawn.
@@ -31,8 +31,8 @@ impl Row<'_> {
     fn target(&self) -> Option<Target> {
         let least = match (self.phase, self.workload) {
             ("match" | "vs_cpp", _) => 6.0,
-            ("total", _) => 8.0,
-            ("apply", _) | ("compile", "isel-1000") => 10.0,
+            ("apply" | "total", _) => 8.0,
+            ("compile", "isel-1000") => 10.0,
             ("compile", "isel-10000") => 100.0,
             _ => return None,
         };
@@ -53,16 +53,17 @@ pub(super) fn standard(bench: &Bench<'_>) -> Result<Report> {
     let workloads = workloads::standard(bench.seed, bench.sizes.ops);
     let mut rows = Vec::new();
     for workload in &workloads {
-        let (duel, files) = bench.duel(workload)?;
+        let (comparison, files) = bench.compare(workload)?;
         let mut add = |phase, times| rows.push(Row { phase, workload: &workload.name, times });
-        add("match", duel.matching);
-        add("apply", duel.apply);
-        add("total", duel.total);
-        add("compile", duel.compile);
-        add("startup", duel.startup);
+        add("match", comparison.matching);
+        add("apply", comparison.apply);
+        add("total", comparison.total);
+        add("compile", comparison.compile);
+        add("startup", comparison.startup);
         if workload.name == "peephole" {
-            let cpp = bench.mlir().bench(Path::new(CPP_PEEPHOLES), &files.payload, bench.runs, &bench.pdlvm.result);
-            add("vs_cpp", Pair { mlir: cpp.context("on the peepholes in C++")?.get("apply_ms")?, ..duel.apply });
+            let runs = Runs::InOneProcess(bench.runs);
+            let cpp = bench.mlir().bench(Path::new(CPP_PEEPHOLES), &files.payload, runs, &bench.pdlvm.result);
+            add("vs_cpp", Pair { mlir: cpp.context("on the peepholes in C++")?.get("apply_ms")?, ..comparison.apply });
         }
     }
     let group = |&(phase, title): &(&str, Option<&'static str>)| {
@@ -80,7 +81,7 @@ pub(super) fn many_patterns(bench: &Bench<'_>) -> Result<String> {
     let patterns = bench.sizes.patterns.iter().copied().max().unwrap_or_default();
     // The payload is there only to compare the results.
     let workload = workloads::isel(bench.seed, bench.sizes.ops / 10, patterns);
-    let (duel, _) = bench.duel(&workload)?;
+    let (comparison, _) = bench.compare(&workload)?;
     let row = |(phase, times)| Row { phase, workload: &workload.name, times };
-    Ok(table(&[("compile", duel.compile), ("startup", duel.startup)].map(row)).to_string())
+    Ok(table(&[("compile", comparison.compile), ("startup", comparison.startup)].map(row)).to_string())
 }

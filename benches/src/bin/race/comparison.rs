@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::mlir::Mlir;
+use crate::mlir::{Mlir, Runs};
 use crate::process::Timings;
 use crate::product::Product;
 use crate::table::{figure, times};
@@ -35,34 +35,44 @@ impl std::iter::Sum for Pair {
 }
 
 /// Milliseconds for each phase, from runs that gave equal results.
-pub(crate) struct Duel {
+pub(crate) struct Comparison {
     pub(crate) matched_ops: f64,
     pub(crate) matching: Pair,
     pub(crate) apply: Pair,
+    pub(crate) text: Pair,
     pub(crate) total: Pair,
     pub(crate) compile: Pair,
     pub(crate) startup: Pair,
 }
 
-impl Duel {
-    pub(crate) fn run(pdlvm: &Product, mlir: &Mlir, runs: u32, patterns: &Path, payload: &Path) -> Result<Self> {
-        let (compiled, matched, applied) =
-            (pdlvm.compile(patterns)?, pdlvm.count_matches(payload)?, pdlvm.apply(payload)?);
+impl Comparison {
+    /// `apply` is the method of [`Product`] that makes our result.
+    pub(crate) fn run(
+        pdlvm: &Product,
+        apply: fn(&Product, &Path) -> Result<Timings>,
+        mlir: &Mlir,
+        runs: Runs,
+        patterns: &Path,
+        payload: &Path,
+    ) -> Result<Self> {
+        let (compiled, matched) = (pdlvm.compile(patterns)?, pdlvm.count_matches(payload)?);
+        let applied = apply(pdlvm, payload)?;
         let theirs = mlir.bench(patterns, payload, runs, &pdlvm.result)?;
         let (matched_ops, expected) = (matched.get("matched_ops")?, theirs.get("matched_ops")?);
         ensure!(matched_ops == expected, "pdlvm matches {matched_ops} ops, and MLIR {expected}");
 
-        let pair = |their_phases: &[&str], ours: &Timings, our_phase| -> Result<Pair> {
-            let mlir = their_phases.iter().map(|phase| theirs.get(phase)).sum::<Result<f64>>()?;
-            Ok(Pair { mlir, pdlvm: ours.get(our_phase)? })
+        let pair = |their_phases: &[&str], ours: &Timings, our_phases: &[&str]| -> Result<Pair> {
+            Ok(Pair { mlir: theirs.sum(their_phases)?, pdlvm: ours.sum(our_phases)? })
         };
         Ok(Self {
             matched_ops,
-            matching: pair(&["match_ms"], &matched, "match_ms")?,
-            apply: pair(&["apply_ms"], &applied, "apply_ms")?,
-            total: pair(&["parse_ms", "apply_ms", "print_ms"], &applied, "wall_ms")?,
-            compile: pair(&["parse_patterns_ms", "compile_ms"], &compiled, "compile_ms")?,
-            startup: pair(&["parse_patterns_ms", "compile_ms"], &applied, "load_ms")?,
+            matching: pair(&["match_ms"], &matched, &["match_ms"])?,
+            apply: pair(&["apply_ms"], &applied, &["apply_ms"])?,
+            // MLIR verifies as part of parsing.
+            text: pair(&["parse_ms", "print_ms"], &applied, &["parse_ms", "verify_ms", "print_ms"])?,
+            total: pair(&["parse_ms", "apply_ms", "print_ms"], &applied, &["wall_ms"])?,
+            compile: pair(&["parse_patterns_ms", "compile_ms"], &compiled, &["compile_ms"])?,
+            startup: pair(&["parse_patterns_ms", "compile_ms"], &applied, &["load_ms"])?,
         })
     }
 }
