@@ -38,7 +38,7 @@ pub const SHAPES: [Shape; 17] = [
     shape("blocks", 2, many_blocks),
     shape("functions", 5, many_functions),
     shape("regions", 2, many_regions),
-    shape("regions", 5, nested_regions),
+    shape("regions", 50, nested_regions),
     shape("aliases", 2, many_aliases),
     shape("types", 2, distinct_types),
     Shape { flags: SPLIT, ..shape("parts", 50, |_, parts| split_file("many-parts", "i32", parts)) },

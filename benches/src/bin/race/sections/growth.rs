@@ -62,15 +62,15 @@ fn add_shape(table: &mut Table, bench: &Bench<'_>, shape: &Shape) -> Result<()> 
     let [small, large] = [size, 10 * size].map(|size| (shape.make)(bench.seed, size));
     let sizes = [Prepared::new(bench, &small)?, Prepared::new(bench, &large)?];
     let context = || format!("on {}", small.name);
+    // Memory hardly varies from run to run. It goes first, because that run has a limit on its time.
+    let megabytes = |pdlvm: &Product, files: &Files| Ok([pdlvm.for_shape(shape).apply_megabytes(&files.payload)?]);
+    let [memory] = ratios(&sizes, 1, megabytes).with_context(context)?;
     let [apply, total] = ratios(&sizes, bench.runs, |pdlvm, files| {
         let timings = pdlvm.for_shape(shape).apply(&files.payload)?;
         // Input that is refused never reaches the driver.
         Ok([if shape.fails { f64::NAN } else { timings.get("apply_ms")? }, timings.get("wall_ms")?])
     })
     .with_context(context)?;
-    // Memory hardly varies from run to run.
-    let megabytes = |pdlvm: &Product, files: &Files| Ok([pdlvm.for_shape(shape).apply_megabytes(&files.payload)?]);
-    let [memory] = ratios(&sizes, 1, megabytes).with_context(context)?;
     let cells = [apply, total, memory].map(|ratio| if ratio.is_nan() { String::new() } else { times(ratio) });
     let verdict = NEARLY_LINEAR.verdict(apply.max(total).max(memory));
     table.row(&[&small.name, &step(size, shape.unit)], cells.into_iter().chain([verdict]));
