@@ -18,9 +18,9 @@ fn the_vm_finds_what_the_direct_matcher_finds() {
     for number in 0..120 {
         Case::new(&seed(number), Language::Whole).compare(&mut tally);
     }
-    let Tally { misses, matches, climbs, natives, ties, settled, stopped } = tally;
+    let Tally { misses, matches, climbs, natives, ties, converged, stopped } = tally;
     assert!(misses > 1000 && matches > 200 && climbs > 50 && natives > 50 && ties > 10, "{tally:?}");
-    assert!(settled > 50 && stopped > 5, "{tally:?}");
+    assert!(converged > 50 && stopped > 5, "{tally:?}");
 }
 
 #[test]

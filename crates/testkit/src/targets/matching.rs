@@ -38,7 +38,7 @@ pub struct Tally {
     /// Matches that won over another of equal benefit.
     pub ties: usize,
     /// Inputs that the greedy driver rewrote to a fixed point.
-    pub settled: usize,
+    pub converged: usize,
     /// Inputs on which it stopped with an error.
     pub stopped: usize,
 }
@@ -118,7 +118,7 @@ impl Case {
         });
         assert!(quick == plain, "with short cuts {quick:?}\nwithout {plain:?}\n{}\n{input}", self.patterns);
         match plain.0 {
-            Ok(summary) => tally.settled += usize::from(summary.rewrites > 0),
+            Ok(summary) => tally.converged += usize::from(summary.rewrites > 0),
             Err(_) => tally.stopped += 1,
         }
     }
