@@ -1,7 +1,9 @@
 //! Runs [`pdlvm_testkit::targets::bytecode`].
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = pdlvm_testkit::targets::bytecode(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    pdlvm_testkit::targets::bytecode(data);
+});
 
 // Most of libFuzzer's own changes alter the length, and the loader then stops at the header.
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
