@@ -30,6 +30,7 @@ mod interner;
 pub mod limits;
 mod location;
 pub mod matchers;
+mod memo;
 mod module;
 mod resources;
 mod shapes;

@@ -4,7 +4,7 @@
 //! all, and everything else goes to standard error.
 
 mod apply;
-mod audience;
+mod attribution;
 mod bench;
 mod check;
 mod compile;

@@ -2,24 +2,12 @@
 //!
 //! A fault is worded to follow the op's name: "takes 2 operands, but has 1".
 
-use super::definition::{Blocks, Facts, Groups};
+use super::constraint::Constraint;
+use super::definition::{Blocks, Facts, Groups, OpDef};
+use super::relation::{Slot, TypeRule};
 use super::table::OpInfo;
-use super::type_rules::{Signature, Slot, TypeRule, compatible_shapes, dimensions};
-use super::{OpDef, constraint::Constraint};
+use super::type_rules::{Fit, Signature, compatible_shapes, dimensions};
 use crate::{Attr, AttrKind, Bits, Context, Dict, Module, Op, Type, TypeKind};
-
-/// How well a valid op fits its definition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fit {
-    /// It holds something that a custom form would lose.
-    Loose,
-    Exact,
-}
-
-/// "1 operand", "2 operands".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 impl Context {
     /// Types for a message: "`i32`", or "`(i32, f32)`".

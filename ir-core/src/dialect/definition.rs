@@ -3,15 +3,12 @@
 //! Whatever index a definition holds is in range of its own lists: the file reader has seen to that.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use super::OpTraits;
-use super::conform::counted;
 use super::constraint::Constraint;
-use super::file::Line;
-use super::format::Format;
+use super::error::counted;
+use super::relation::{Derivation, Slot, TypeRule};
 use super::sort::Sort;
-use super::type_rules::{Derivation, Slot, TypeRule};
+use super::traits::OpTraits;
 use crate::Bits;
 
 bitflags::bitflags! {
@@ -204,21 +201,11 @@ pub(crate) struct OpDef {
     pub(super) ends_with: Option<Box<str>>,
     /// The dialect whose prefix may be left out in its regions.
     pub(super) default_dialect: Option<Box<str>>,
-    /// The lines of a built-in op's format, which is compiled only if the op is ever read or printed.
+    /// The lines of its format, which is compiled when a custom form is first read or printed.
     pub(super) format_text: String,
-    pub(super) format: OnceLock<Option<Format>>,
 }
 
 impl OpDef {
-    #[inline]
-    pub(super) fn format(&self) -> Option<&Format> {
-        self.format
-            .get_or_init(|| {
-                Format::compile(self, Line::all(&self.format_text, 0..self.format_text.len()).collect()).ok()?
-            })
-            .as_ref()
-    }
-
     pub(super) fn attr_position(&self, name: &str) -> Option<usize> {
         self.attrs.iter().position(|attr| *attr.name == *name)
     }

@@ -1,8 +1,10 @@
 //! Infers a new op's result types from its operands and properties, where MLIR would.
 
+use super::error::DefinitionError;
+use super::relation::TypeRule;
 use super::table::{OpInfo, Shortcut};
-use super::type_rules::{Signature, TypeRule};
-use super::{DefinitionError, OpTraits};
+use super::traits::OpTraits;
+use super::type_rules::Signature;
 use crate::{Context, Dict, Module, OpName, Type, Value};
 
 type Types = smallvec::SmallVec<[Type; 1]>;
@@ -49,7 +51,7 @@ impl Module {
         def.operands.split(operands.len(), sizes, "operand", |span| signature.spans.push(span))?;
         signature.spans.resize(def.slot_count(), 0..0);
         info.add_attr_types(context, properties, &mut signature);
-        if let Err(rule) = signature.derive(self.context_mut(), &info, &def.inference, |_| 1) {
+        if let Err(rule) = signature.derive(self.context_mut(), (def, &info.built), &def.inference, |_| 1) {
             return Err(info.unfit_source(self.context(), rule, &signature));
         }
         Ok(def.result_slots().flat_map(|slot| signature.of(slot)).copied().collect())

@@ -2,13 +2,19 @@
 //!
 //! A definition is data, read from a `.dialect` file into an [`OpDef`] that belongs to no context. Interning an op's
 //! name binds its definition to the context, so that every later question is a table lookup.
+//!
+//! The files form layers, each of which uses only those before it: the parts of a definition (`constraint`, `sort`,
+//! `relation`), the `definition`, its `type_rules` and `format`, the reader (`file`), the `registry`, the `table` of bound
+//! definitions, and what uses that table on ops (`conform`, `infer`, `custom`).
 
 mod conform;
 mod constant;
 mod constraint;
+mod custom;
 mod definition;
 mod effects;
 mod enums;
+mod error;
 mod examples;
 mod file;
 mod flags;
@@ -16,8 +22,9 @@ mod format;
 #[cfg(feature = "import")]
 mod import;
 mod infer;
-mod memo;
+mod line;
 mod registry;
+mod relation;
 mod segments;
 mod sort;
 mod table;
@@ -26,32 +33,17 @@ mod traits;
 mod type_rules;
 mod view;
 
-pub(crate) use conform::{counted, sizes_in};
-pub(crate) use definition::{Facts, OpDef};
-pub use file::DialectError;
-pub(crate) use format::Stencils;
+pub(crate) use conform::sizes_in;
+pub(crate) use custom::PrintedForms;
+pub(crate) use definition::Facts;
+pub(crate) use error::counted;
+pub use error::{DefinitionError, DialectError};
 #[cfg(feature = "import")]
 pub use import::{Import, ImportError, ImportedOp};
-pub(crate) use memo::{Likeness, Memo};
 pub use registry::Dialects;
 pub(crate) use registry::dialect_of;
-pub(crate) use table::{OpInfo, OpTable};
+pub(crate) use table::OpTable;
 pub use template::OpTemplate;
 pub use traits::OpTraits;
 pub(crate) use type_rules::{compatible_shapes, dimensions, element_count, element_type};
 pub use view::{AttrDefinition, GroupDefinition, OpDefinition};
-
-/// An op does not fit its definition.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct DefinitionError {
-    message: String,
-}
-
-impl DefinitionError {
-    /// `fault` continues a sentence that starts with the op's name.
-    #[cold]
-    fn new(op_name: &str, fault: &str) -> Self {
-        Self { message: format!("`{op_name}` {fault}") }
-    }
-}

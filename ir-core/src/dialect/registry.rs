@@ -5,9 +5,11 @@
 use std::sync::{Arc, OnceLock};
 
 use super::constraint::mnemonic;
+use super::definition::OpDef;
 use super::enums::Enum;
-use super::file::{DialectError, DialectFile};
-use super::{OpDef, OpDefinition};
+use super::error::DialectError;
+use super::file::DialectFile;
+use super::view::OpDefinition;
 use crate::Context;
 
 macro_rules! built_in {
@@ -115,7 +117,7 @@ impl Dialects {
     #[doc(hidden)]
     pub fn flag_names(&self) -> Vec<&str> {
         let files = BUILT_IN.iter().filter_map(|entry| built_in(entry.0)).chain(self.loaded.iter().map(|file| &**file));
-        let enums = files.flat_map(|file| file.declared.enums.values());
+        let enums = files.flat_map(|file| file.declared.names.enums.values());
         let sets = enums.filter(|cases| cases.separator.is_some() && !cases.is_integer());
         let mut names: Vec<&str> = sets.flat_map(|set| &set.cases).map(|case| &*case.0).chain(["none"]).collect();
         names.sort_unstable();

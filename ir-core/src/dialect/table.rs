@@ -1,13 +1,16 @@
 //! Definitions bound to a context: one row for each interned op name.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
 use super::constraint::mnemonic;
-use super::definition::{Arity, Facts, OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES};
-use super::type_rules::{Derivation, Relation};
-use super::{Dialects, OpDef, OpTraits};
+use super::definition::{Arity, Facts, OPERAND_SEGMENT_SIZES, OpDef, RESULT_SEGMENT_SIZES};
+use super::format::{self, Format};
+use super::line::Line;
+use super::registry::Dialects;
+use super::relation::{Derivation, Relation};
+use super::traits::OpTraits;
 use crate::{Attr, AttrKind, Context, Dict, Name, OpName, Type};
 
 /// A definition with its names, defaults and fixed types interned.
@@ -22,6 +25,7 @@ pub(crate) struct OpInfo {
     pub(super) default_properties: Dict,
     /// For each group of operands and results, the only type that it admits.
     pub(super) built: Box<[Option<Type>]>,
+    format: OnceLock<Option<Format>>,
 }
 
 /// The commonest ways to infer a lone result's type, which need no plan.
@@ -75,7 +79,13 @@ impl OpInfo {
         let entries: Vec<_> = names.iter().zip(&defaults).filter_map(|(&name, &value)| Some((name, value?))).collect();
         let default_properties = context.dicts.intern_sorted(&entries);
         let built = def.value_groups().map(|group| group.demand.build(context)).collect();
-        Self { def, names, defaults, default_properties, built }
+        Self { def, names, defaults, default_properties, built, format: OnceLock::new() }
+    }
+
+    #[inline]
+    pub(super) fn format(&self) -> Option<&Format> {
+        let text = &self.def.format_text;
+        self.format.get_or_init(|| format::compile(&self.def, Line::all(text, 0..text.len()).collect()).ok()?).as_ref()
     }
 
     fn shortcut(&self) -> Shortcut {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::definition::{OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES};
-use super::{DefinitionError, OpInfo};
+use super::error::DefinitionError;
+use super::table::OpInfo;
 use crate::{Attr, Context, Dict, Name, OpName};
 
 /// Where an entry of a new op's dictionary comes from.

@@ -7,82 +7,16 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::conform::Fit;
 use super::definition::{Arity, OpDef};
-use super::table::OpInfo;
+use super::relation::{Derivation, Relation, Slot, TypeRule};
 use crate::{Context, Dim, Signedness, Type, TypeKind};
 
-/// A group of operands, a group of results or an attribute, counted in that order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot(pub(super) usize);
-
-/// What a rule makes of its source's type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Relation {
-    Same,
-    /// The same but for sizes that one side leaves dynamic. Where a type must be made, it is the same.
-    Similar,
-    Element,
-    /// The same shape, with elements of `i1`.
-    Booleans,
-    Complex,
-    /// The tensor with a memref's shape and element type.
-    Tensor,
-    /// The type that is the first parameter of another dialect's type.
-    Parameter,
-    Inputs,
-    Results,
-    /// One value for each element of a static shape.
-    Elements,
-}
-
-impl Relation {
-    pub(super) const FUNCTIONS: [(Self, &str); 8] = [
-        (Self::Parameter, "parameter"),
-        (Self::Element, "element"),
-        (Self::Booleans, "booleans"),
-        (Self::Complex, "complex"),
-        (Self::Tensor, "tensor"),
-        (Self::Inputs, "inputs"),
-        (Self::Results, "results"),
-        (Self::Elements, "elements"),
-    ];
-
-    fn is_symmetric(self) -> bool {
-        matches!(self, Self::Same | Self::Similar)
-    }
-
-    pub(super) fn gives_list(self) -> bool {
-        matches!(self, Self::Inputs | Self::Results | Self::Elements)
-    }
-
-    pub(super) fn in_words(self) -> &'static str {
-        match self {
-            Self::Same | Self::Similar => "the type",
-            Self::Element | Self::Elements => "the element type",
-            Self::Booleans => "elements of `i1` and the shape",
-            Self::Complex => "the complex type",
-            Self::Tensor => "the tensor type",
-            Self::Parameter => "the first parameter",
-            Self::Inputs => "the input types",
-            Self::Results => "the result types",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TypeRule {
-    pub(super) target: Slot,
-    pub(super) relation: Relation,
-    pub(super) source: Slot,
-}
-
-/// One step towards types that are not written.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Derivation {
-    /// The slot's constraint admits one type only.
-    Build(Slot),
-    Apply(TypeRule),
+/// How well a valid op fits its definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fit {
+    /// It holds something that a custom form would lose.
+    Loose,
+    Exact,
 }
 
 /// The types in each of an op's slots.
@@ -119,7 +53,8 @@ impl Signature {
         self.spans[slot.0] = start..self.types.len();
     }
 
-    /// Runs `plan`. `count` gives the number of values in a slot, where the rule does not.
+    /// Runs `plan`. `built` holds the one type that each slot admits, and `count` gives the number of values in a slot,
+    /// where the rule does not.
     ///
     /// # Errors
     /// The rule whose source is absent or unfit.
@@ -127,14 +62,14 @@ impl Signature {
     pub(super) fn derive(
         &mut self,
         context: &mut Context,
-        info: &OpInfo,
+        (def, built): (&OpDef, &[Option<Type>]),
         plan: &[Derivation],
         count: impl Fn(Slot) -> usize,
     ) -> Result<(), TypeRule> {
         for step in plan {
             match *step {
-                Derivation::Build(slot) => self.set(slot, info.built[slot.0].into_iter().cycle().take(count(slot))),
-                Derivation::Apply(rule) => self.apply(context, &info.def, rule, count(rule.target)).ok_or(rule)?,
+                Derivation::Build(slot) => self.set(slot, built[slot.0].into_iter().cycle().take(count(slot))),
+                Derivation::Apply(rule) => self.apply(context, def, rule, count(rule.target)).ok_or(rule)?,
             }
         }
         Ok(())

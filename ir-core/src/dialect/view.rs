@@ -1,8 +1,8 @@
 //! A read-only view of a definition, for tools that check patterns or generate IR.
 
 use super::constraint::Constraint;
-use super::definition::{Arity, AttrDef, Facts, Group};
-use super::{OpDef, OpTraits};
+use super::definition::{Arity, AttrDef, Facts, Group, OpDef};
+use super::traits::OpTraits;
 use crate::{Attr, Context, Type};
 
 /// What is known of one kind of op. See [`Dialects::op`](crate::Dialects::op).

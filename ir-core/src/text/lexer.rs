@@ -54,6 +54,14 @@ pub(crate) fn is_keyword(text: &str) -> bool {
     text.bytes().next().is_some_and(|first| is(first, LETTER)) && text.bytes().all(continues_keyword)
 }
 
+/// Whether `dialect.data` is read back as the same data: it is a name, with or without one body in angle brackets.
+pub(super) fn is_pretty_data(data: &str) -> bool {
+    let body = data.trim_start_matches(|character: char| character.is_ascii_alphanumeric() || "._".contains(character));
+    let is_one_body = || Lexer::new(body).body_end(0) == Ok(body.len());
+    data.starts_with(|first: char| first.is_ascii_alphabetic())
+        && (body.is_empty() || (body.starts_with('<') && is_one_body()))
+}
+
 /// The value of a hexadecimal digit.
 #[inline]
 pub(crate) fn hex_digit(byte: u8) -> Option<u8> {

@@ -4,6 +4,7 @@
 //! `forms`, where it is written by hand, or through `hooks` from the op's definition.
 
 mod affine;
+mod alias_names;
 mod error;
 pub(crate) mod floats;
 mod forms;

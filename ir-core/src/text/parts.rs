@@ -3,16 +3,23 @@
 //! LLVM's debug information is a graph of such attributes, whose text would grow exponentially. Which parts are shared
 //! depends only on the text with its aliases written out, so equal texts still have equal data.
 
-use super::print::is_pretty_data;
+use super::lexer::is_pretty_data;
 use super::{Lexer, is_keyword};
 use crate::interner::Interner;
-use crate::{Context, Name};
+use crate::{Attr, Context, Name, Type};
 
 /// Stands on both sides of a part's index. Unicode keeps it for such uses, and the parser refuses it.
 pub(crate) const MARK: char = '\u{ffff}';
 
 /// An attribute is shared if it is longer than this, once the parts inside it are.
 pub(super) const LONGEST_UNSHARED: usize = 1024;
+
+/// What an alias stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Aliased {
+    Attr(Attr),
+    Type(Type),
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Part(usize);

@@ -6,7 +6,8 @@
 use super::dominators::{self, Visit};
 use super::symbols::Symbols;
 use super::{Checked, Fault, Rule, VerifyError};
-use crate::dialect::{Facts, Likeness, Memo, dialect_of};
+use crate::dialect::{Facts, dialect_of};
+use crate::memo::{Memo, OpKey};
 use crate::{Block, Module, Op, OpTraits, Region, Value};
 
 /// Counts the isolated ops that were entered. Values are visible only within the scope that they were defined in.
@@ -129,11 +130,11 @@ impl Verifier<'_> {
             if !module.operands(op).all(|value| self.is_visible(value)) {
                 self.check_hidden_operands(op, is_reachable).map_err(|fault| fault.at(module, op))?;
             }
-            let likeness = Likeness::of(module, op);
-            if likeness.and_then(|likeness| self.memo.get(likeness)).is_none() {
+            let key = OpKey::of(module, op);
+            if key.and_then(|key| self.memo.get(key)).is_none() {
                 let is_local = self.check_op(op).map_err(|fault| fault.at(module, op))?;
-                if let Some(likeness) = likeness.filter(|_| is_local) {
-                    self.memo.claim(likeness);
+                if let Some(key) = key.filter(|_| is_local) {
+                    self.memo.claim(key);
                 }
                 if !module.regions(op).is_empty() {
                     return self.descend(op, is_reachable);
@@ -144,15 +145,15 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    /// Visits ops from `next` on while each is like a valid one and has its operands in sight. Returns the first other.
+    /// Visits ops from `next` on while each is like a valid one and its operands are visible. Returns the first other.
     ///
     /// This loop calls nothing and gets `module` as an argument, so the compiler knows that no table moves meanwhile.
     #[inline(never)]
     fn pass_known(&mut self, module: &Module, mut next: Option<Op>, stamp: u32) -> Option<Op> {
         loop {
             let op = next?;
-            let likeness = Likeness::if_operands(module, op, |value| self.is_visible(value));
-            if likeness.and_then(|likeness| self.memo.get(likeness)).is_none() {
+            let key = OpKey::if_operands(module, op, |value| self.is_visible(value));
+            if key.and_then(|key| self.memo.get(key)).is_none() {
                 return Some(op);
             }
             next = module.next_op(op);
@@ -204,7 +205,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    /// Every block dominates an unreachable one, so those come last, with all of the region's values in sight.
+    /// Every block dominates an unreachable one, so those come last, with all of the region's values visible.
     fn plan_unreachable(&mut self, blocks: &[Block], visits: &[Visit]) {
         let mut reached = vec![false; blocks.len()];
         for visit in visits {
@@ -217,7 +218,7 @@ impl Verifier<'_> {
         self.tasks.extend(blocks.iter().map(|&block| Task::Reveal(block)));
     }
 
-    /// Decides about the operands that are not in sight. In a graph, and in an unreachable block, that may be in order.
+    /// Decides about the operands that are not visible. In a graph, and in an unreachable block, that may be in order.
     #[cold]
     fn check_hidden_operands(&mut self, op: Op, is_reachable: bool) -> Checked {
         let module = self.module;

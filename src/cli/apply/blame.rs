@@ -127,9 +127,9 @@ impl Blame {
         };
         let mut words = error.message.split([' ', '`', ',']);
         let erased_symbol = words.find_map(|word| self.erased_symbols.get(word).copied());
-        let is_about_sight = ["dominate", "isolated from above"].iter().any(|words| error.message.contains(words));
+        let is_about_visibility = ["dominate", "isolated from above"].iter().any(|words| error.message.contains(words));
         erased_symbol
-            .or_else(|| latest(&[&self.created, &self.changed, &self.disturbed]).filter(|_| !is_about_sight))
+            .or_else(|| latest(&[&self.created, &self.changed, &self.disturbed]).filter(|_| !is_about_visibility))
             .or_else(|| latest(&[&self.created, &self.changed, &self.rewired, &self.disturbed]))
     }
 

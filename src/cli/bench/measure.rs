@@ -11,7 +11,7 @@ use pdlvm_ir::Module;
 
 use super::samples::Samples;
 use crate::cli::apply::{DriverOptions, Watch, driver_failure};
-use crate::cli::audience::{Audiences, Cost};
+use crate::cli::attribution::{Attribution, Cost};
 use crate::cli::failure::Outcome;
 use crate::cli::input::Input;
 use crate::cli::patterns::{PatternOptions, Patterns};
@@ -164,7 +164,7 @@ impl Subject {
         let row = |label| PatternRow { label, firings: 0, cost: Cost::default() };
         let patterns = sets.iter().flat_map(|set| set.program.patterns()).map(row).collect();
         let mut counts = Counts { patterns, ..Counts::default() };
-        let audiences: Vec<Audiences> = sets.iter().map(|set| Audiences::new(set.program.tables())).collect();
+        let attributions: Vec<Attribution> = sets.iter().map(|set| Attribution::new(set.program.tables())).collect();
         for input in &mut workload.inputs {
             counts.matched_ops += self.search(session, input)?.1;
             let mut input = input.reload(session)?;
@@ -173,9 +173,9 @@ impl Subject {
             matcher.start_profile();
             self.apply(workload.driver, &mut matcher, &mut input, Some(&mut watch))?;
             let mut costs = Vec::new();
-            for ((set, audiences), profile) in sets.iter().zip(&audiences).zip(matcher.profiles()) {
+            for ((set, attribution), profile) in sets.iter().zip(&attributions).zip(matcher.profiles()) {
                 let tables = set.program.tables();
-                costs.extend(audiences.costs(&profile.instructions, tables.pattern_count()));
+                costs.extend(attribution.costs(&profile.instructions, tables.pattern_count()));
                 counts.instructions += profile.instructions.iter().sum::<u64>();
                 let mut times = profile.calls.clone();
                 for (instr, &runs) in tables.instructions().zip(&profile.instructions) {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use pdl_vm::bytecode::{Instr, Listing, Tables};
 
-use crate::cli::audience::{Audiences, edges};
+use crate::cli::attribution::{Attribution, edges};
 
 /// Graphviz refuses very long strings, and a large constant would hide the rest.
 const MAX_LINE: usize = 80;
@@ -20,10 +20,10 @@ pub(super) fn draw<'p>(programs: impl Iterator<Item = Tables<'p>>, out: &mut dyn
 }
 
 fn draw_program(set: usize, tables: Tables<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let (listing, audiences) = (Listing(tables), Audiences::new(tables));
+    let (listing, attribution) = (Listing(tables), Attribution::new(tables));
     let code: Vec<Instr> = tables.instructions().collect();
     let is_drawn =
-        |pc: usize| code.get(pc).is_some_and(|&instr| instr != Instr::Finish {}) && !audiences.is_in_rewrite(pc);
+        |pc: usize| code.get(pc).is_some_and(|&instr| instr != Instr::Finish {}) && !attribution.is_in_rewrite(pc);
     let ways = |pc: usize| {
         let mut ways = edges(&listing, pc, code[pc]);
         ways.retain(|edge| is_drawn(edge.to));

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::Args;
 use pdl_vm::bytecode::{Listing, Tables};
 
-use super::audience::{Audience, Audiences};
+use super::attribution::{Attribution, Served};
 use super::failure::Outcome;
 use super::output::Output;
 use super::patterns::PatternOptions;
@@ -49,21 +49,21 @@ impl Disasm {
 }
 
 fn list(tables: Tables<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let (listing, audiences) = (Listing(tables), Audiences::new(tables));
+    let (listing, attribution) = (Listing(tables), Attribution::new(tables));
     for (pc, instr) in tables.instructions().enumerate() {
         let entry = listing.entry(pc, instr);
         let (first, cases) = entry.split_at(entry.find('\n').unwrap_or(entry.len()));
-        match audiences.of(pc) {
-            Some(audience) => writeln!(out, "{first:COMMENT_COLUMN$} // {}{cases}", names(tables, audience))?,
+        match attribution.of(pc) {
+            Some(served) => writeln!(out, "{first:COMMENT_COLUMN$} // {}{cases}", names(tables, served))?,
             None => writeln!(out, "{entry}")?,
         }
     }
     Ok(())
 }
 
-fn names(tables: Tables<'_>, audience: &Audience) -> String {
-    let named: Vec<String> = audience.first.iter().map(|&pattern| tables.label(pattern).to_string()).collect();
-    match audience.count - named.len() {
+fn names(tables: Tables<'_>, served: &Served) -> String {
+    let named: Vec<String> = served.first.iter().map(|&pattern| tables.label(pattern).to_string()).collect();
+    match served.count - named.len() {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),
     }

@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::terms::{self, Size};
-use super::{DialectError, Line};
+use super::terms::{self, Names};
 use crate::dialect::constraint::Constraint;
 use crate::dialect::enums::{Enum, Storage};
+use crate::dialect::error::DialectError;
+use crate::dialect::line::Line;
 use crate::{Signedness, TypeKind};
 
 const MAX_CASES: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Declarations {
-    pub(super) constraints: HashMap<Box<str>, (Constraint, Size)>,
-    pub(crate) enums: HashMap<Box<str>, Arc<Enum>>,
+    pub(crate) names: Names,
     /// The enums that are stored as a dialect's attribute, by its mnemonic.
     stored: HashMap<Box<str>, Vec<Arc<Enum>>>,
     /// Each poison attribute's dialect and mnemonic.
@@ -40,16 +40,16 @@ impl Declarations {
             }
             "constraint" => {
                 let name = line.word("the constraint's name")?;
-                if self.constraints.contains_key(name) || terms::is_reserved_for_constraints(name) {
+                if self.names.constraints.contains_key(name) || terms::is_reserved_for_constraints(name) {
                     return Err(line.error_at_last(format!("there is already a constraint called `{name}`")));
                 }
                 line.expect("=")?;
-                let sized = terms::sized_constraint(line, self, 0)?;
-                self.constraints.insert(name.into(), sized);
+                let sized = terms::sized_constraint(line, &self.names, 0)?;
+                self.names.constraints.insert(name.into(), sized);
             }
             "enum" => {
                 let name = line.word("the enum's name")?;
-                if self.enums.contains_key(name) || terms::is_reserved_for_sorts(name) {
+                if self.names.enums.contains_key(name) || terms::is_reserved_for_sorts(name) {
                     return Err(line.error_at_last(format!("there is already a sort of attribute called `{name}`")));
                 }
                 line.finish()?;
@@ -57,7 +57,7 @@ impl Declarations {
                 if let Storage::Dialect { mnemonic, .. } = &cases.storage {
                     self.stored.entry(mnemonic.clone()).or_default().push(cases.clone());
                 }
-                self.enums.insert(name.into(), cases);
+                self.names.enums.insert(name.into(), cases);
             }
             _ => return Err(line.error_at_last("expected `op`, `enum`, `constraint`, `poison` or `complete`")),
         }

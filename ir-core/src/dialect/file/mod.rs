@@ -4,7 +4,6 @@
 //! for. Every size and depth in a file is bounded, so that no definition can make its users slow.
 
 mod declarations;
-mod line;
 mod op;
 mod terms;
 
@@ -13,38 +12,14 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use declarations::Declarations;
-pub(super) use line::Line;
 
-use super::OpDef;
+use super::definition::OpDef;
+use super::error::DialectError;
+use super::line::Line;
 use crate::Context;
 
 /// The version of the format that is written, and the newest that is read.
 pub(super) const VERSION: u64 = 1;
-
-/// Something is wrong in the text of a `.dialect` file.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct DialectError {
-    message: String,
-    span: Range<usize>,
-}
-
-impl DialectError {
-    #[cold]
-    pub(super) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self { message: message.into(), span }
-    }
-
-    /// What is wrong.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-
-    /// The bytes of the text that are at fault.
-    pub fn span(&self) -> Range<usize> {
-        self.span.clone()
-    }
-}
 
 /// The lines that define one or more ops.
 struct Body {
@@ -106,7 +81,8 @@ impl DialectFile {
     }
 
     fn read_body(&self, body: &Body, scratch: Option<&mut Context>) -> Result<Arc<OpDef>, DialectError> {
-        op::read(Line::all(&self.text, body.lines.clone()), body.name.clone(), &self.declared, scratch).map(Arc::new)
+        op::read(Line::all(&self.text, body.lines.clone()), body.name.clone(), &self.declared.names, scratch)
+            .map(Arc::new)
     }
 
     /// Reads every op, and tries its defaults in `scratch`.
@@ -125,7 +101,7 @@ impl DialectFile {
         let others = text.lines().skip(1).any(|line| !line.starts_with(' '));
         match &*file.bodies {
             [body] if !others && file.op_names().eq([name]) => {
-                op::read(Line::all(&file.text, body.lines.clone()), 0..0, &self.declared, Some(scratch))
+                op::read(Line::all(&file.text, body.lines.clone()), 0..0, &self.declared.names, Some(scratch))
             }
             _ => Err(DialectError::new(0..0, "it has a name with blanks in it")),
         }

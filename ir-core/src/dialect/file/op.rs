@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
-use super::declarations::Declarations;
-use super::{DialectError, Line, terms};
+use super::terms::{self, Names};
 use crate::Context;
-use crate::dialect::OpTraits;
 use crate::dialect::definition::{
     Arity, AttrDef, Blocks, Facts, Group, Groups, OPERAND_SEGMENT_SIZES, OpDef, RESULT_SEGMENT_SIZES,
 };
-use crate::dialect::format::Format;
+use crate::dialect::error::DialectError;
+use crate::dialect::format;
+use crate::dialect::line::Line;
+use crate::dialect::relation::{Relation, Slot, TypeRule};
 use crate::dialect::sort::Sort;
-use crate::dialect::type_rules::{self, Relation, Slot, TypeRule};
+use crate::dialect::traits::OpTraits;
+use crate::dialect::type_rules;
 
 /// Bounds the number of groups, attributes and rules, some work on which is quadratic.
 const MAX_LINES: usize = 256;
@@ -40,7 +42,7 @@ const KEYWORDS: &str = "`operand`, `result`, `attribute`, `region`, `successor`,
 pub(super) fn read<'a>(
     lines: impl Iterator<Item = Line<'a>>,
     name: Range<usize>,
-    declared: &Declarations,
+    declared: &Names,
     mut scratch: Option<&mut Context>,
 ) -> Result<OpDef, DialectError> {
     let mut def = OpDef { traits: OpTraits::DEFINED, ..OpDef::default() };
@@ -98,9 +100,9 @@ pub(super) fn read<'a>(
         def.rules.push(rule);
     }
     conclude(&mut def).map_err(|message| DialectError::new(name, message))?;
-    match scratch {
-        Some(_) => def.format = Format::compile(&def, format)?.into(),
-        None => def.format_text = format.iter().flat_map(|line| [line.rest(), "\n"]).collect(),
+    def.format_text = format.iter().flat_map(|line| [line.rest(), "\n"]).collect();
+    if scratch.is_some() {
+        format::compile(&def, format)?;
     }
     Ok(def)
 }
@@ -140,7 +142,7 @@ fn structural_group<D>(
 fn attribute(
     def: &OpDef,
     line: &mut Line<'_>,
-    declared: &Declarations,
+    declared: &Names,
     scratch: Option<&mut Context>,
 ) -> Result<AttrDef, DialectError> {
     let name = new_name(def, line)?;

@@ -1,8 +1,13 @@
 //! Reads type constraints and sorts of attributes, within bounds on their depth and size.
 
-use super::declarations::Declarations;
-use super::{DialectError, Line};
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
 use crate::dialect::constraint::{Constraint, Container};
+use crate::dialect::enums::Enum;
+use crate::dialect::error::DialectError;
+use crate::dialect::line::Line;
 use crate::dialect::sort::Sort;
 use crate::text::Lexer;
 
@@ -16,6 +21,13 @@ pub(super) struct Size {
     depth: usize,
 }
 
+/// The constraints and enums that a file has declared.
+#[derive(Default)]
+pub(crate) struct Names {
+    pub(super) constraints: HashMap<Box<str>, (Constraint, Size)>,
+    pub(crate) enums: HashMap<Box<str>, Arc<Enum>>,
+}
+
 const LEAF: Size = Size { terms: 1, depth: 1 };
 
 fn container(word: &str) -> Option<Container> {
@@ -26,13 +38,13 @@ pub(super) fn is_reserved_for_constraints(word: &str) -> bool {
     Constraint::from_word(word).is_some() || container(word).is_some() || matches!(word, "optional" | "variadic")
 }
 
-pub(super) fn constraint(line: &mut Line<'_>, declared: &Declarations) -> Result<Constraint, DialectError> {
+pub(super) fn constraint(line: &mut Line<'_>, declared: &Names) -> Result<Constraint, DialectError> {
     Ok(sized_constraint(line, declared, 0)?.0)
 }
 
 pub(super) fn sized_constraint(
     line: &mut Line<'_>,
-    declared: &Declarations,
+    declared: &Names,
     depth: usize,
 ) -> Result<(Constraint, Size), DialectError> {
     let too_big = |line: &Line<'_>| {
@@ -55,7 +67,7 @@ pub(super) fn sized_constraint(
     Ok((if others.is_empty() { first } else { Constraint::Either([first].into_iter().chain(others).collect()) }, size))
 }
 
-fn term(line: &mut Line<'_>, declared: &Declarations, depth: usize) -> Result<(Constraint, Size), DialectError> {
+fn term(line: &mut Line<'_>, declared: &Names, depth: usize) -> Result<(Constraint, Size), DialectError> {
     if line.eat("!") {
         let (dialect, name) = line.dotted("a dialect's type, such as `!toy.buffer`")?;
         let open = line.eat("<...>");
@@ -130,7 +142,7 @@ pub(super) fn is_reserved_for_sorts(word: &str) -> bool {
     plain_sort(word).is_some() || constrained_sort(word).is_some() || matches!(word, "array" | "optional")
 }
 
-pub(super) fn sort(line: &mut Line<'_>, declared: &Declarations, depth: usize) -> Result<Sort, DialectError> {
+pub(super) fn sort(line: &mut Line<'_>, declared: &Names, depth: usize) -> Result<Sort, DialectError> {
     if depth > MAX_DEPTH {
         return Err(line.error(format!("arrays are nested at most {MAX_DEPTH} deep")));
     }

@@ -4,12 +4,14 @@
 
 use std::ops::Range;
 
-use super::{Format, Part, Spacing, Step, Typed, leader};
+use super::steps::{Format, Part, Spacing, Step, Typed, first_step};
 use crate::dialect::constraint::Constraint;
 use crate::dialect::definition::{Arity, OpDef};
-use crate::dialect::file::{DialectError, Line};
+use crate::dialect::error::DialectError;
+use crate::dialect::line::Line;
+use crate::dialect::relation::Slot;
 use crate::dialect::sort::Sort;
-use crate::dialect::type_rules::{self, Slot};
+use crate::dialect::type_rules;
 use crate::text::is_keyword;
 
 const MAX_DEPTH: usize = 16;
@@ -64,30 +66,28 @@ struct Compiler<'a, 'd> {
 /// A run of steps, and which of them has a `^`.
 type Sequence = (Vec<Step>, Option<usize>);
 
-impl Format {
-    /// Compiles what is left of `lines`, if there are any.
-    pub(crate) fn compile(def: &OpDef, lines: Vec<Line<'_>>) -> Outcome<Option<Self>> {
-        let mut later_lines = lines.into_iter();
-        let Some(first) = later_lines.next() else { return Ok(None) };
-        let whole = first.last_span();
-        let mut compiler = Compiler {
-            def,
-            line: first,
-            later_lines,
-            operands: Given::new(def.operands.len()),
-            regions: Given::new(def.regions.len()),
-            successors: Given::new(def.successors.len()),
-            attrs: Given::new(def.attrs.len()),
-            types: Given::new(def.slot_count()),
-            dictionaries: Given::new(2),
-            all_operands: false,
-            all_results: false,
-            step_count: 0,
-        };
-        let steps = compiler.unanchored(0)?;
-        compiler.next().finish()?;
-        compiler.finish(steps).map(Some).map_err(|message| DialectError::new(whole, message))
-    }
+/// Compiles what is left of `lines`, if there are any.
+pub(crate) fn compile(def: &OpDef, lines: Vec<Line<'_>>) -> Outcome<Option<Format>> {
+    let mut later_lines = lines.into_iter();
+    let Some(first) = later_lines.next() else { return Ok(None) };
+    let whole = first.last_span();
+    let mut compiler = Compiler {
+        def,
+        line: first,
+        later_lines,
+        operands: Given::new(def.operands.len()),
+        regions: Given::new(def.regions.len()),
+        successors: Given::new(def.successors.len()),
+        attrs: Given::new(def.attrs.len()),
+        types: Given::new(def.slot_count()),
+        dictionaries: Given::new(2),
+        all_operands: false,
+        all_results: false,
+        step_count: 0,
+    };
+    let steps = compiler.unanchored(0)?;
+    compiler.next().finish()?;
+    compiler.finish(steps).map(Some).map_err(|message| DialectError::new(whole, message))
 }
 
 impl<'a> Compiler<'a, '_> {
@@ -268,7 +268,7 @@ impl<'a> Compiler<'a, '_> {
         let mut otherwise =
             if self.next().eat(":") { self.parenthesised(|this| this.sequence(depth))? } else { Sequence::default() };
         self.next().expect("?")?;
-        if !leader(&then.0).is_some_and(|step| step.is_decoration() || self.can_be_absent(step)) {
+        if !first_step(&then.0).is_some_and(|step| step.is_decoration() || self.can_be_absent(step)) {
             return Err(self
                 .line
                 .error_at_last("an optional group starts with a literal or with something that can be absent"));
@@ -279,7 +279,7 @@ impl<'a> Compiler<'a, '_> {
             _ => return Err(self.line.error_at_last("an optional group needs one item that is marked with `^`")),
         };
         let steps = if inverted { &mut otherwise.0 } else { &mut then.0 };
-        if inverted || leader(&steps[..position]).is_some() {
+        if inverted || first_step(&steps[..position]).is_some() {
             self.hide_if_unit(&mut steps[position]);
         }
         let anchor = Box::new(steps[position].clone());

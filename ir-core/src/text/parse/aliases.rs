@@ -11,21 +11,15 @@ use hashbrown::HashMap;
 
 use super::{Parser, Target};
 use crate::limits::{MAX_ALIAS_BYTES, MAX_EXPANSION_BYTES};
-use crate::text::lexer::continues_keyword;
-use crate::text::parts::{LONGEST_UNSHARED, MARK, ends_attr};
-use crate::text::print::{is_pretty_data, is_printers_alias};
+use crate::text::alias_names::is_printers_alias;
+use crate::text::lexer::{continues_keyword, is_pretty_data};
+use crate::text::parts::{Aliased, LONGEST_UNSHARED, MARK, ends_attr};
 use crate::text::{ParseError, Parsed, is_keyword};
 use crate::{Attr, AttrKind, Context, Name, Type, TypeKind};
 
 #[derive(Clone, Copy)]
-pub(in crate::text) enum Meaning {
-    Attr(Attr),
-    Type(Type),
-}
-
-#[derive(Clone, Copy)]
 struct Alias {
-    meaning: Meaning,
+    meaning: Aliased,
     depth: usize,
     bytes: usize,
 }
@@ -50,7 +44,7 @@ pub(super) struct Aliases<'a> {
 }
 
 impl Aliases<'_> {
-    pub(super) fn meaning(&self, name: &str) -> Option<Meaning> {
+    pub(super) fn meaning(&self, name: &str) -> Option<Aliased> {
         self.defined.get(name).map(|alias| alias.meaning)
     }
 }
@@ -93,13 +87,13 @@ impl<'a> Parser<'a> {
         self.expect(b'=')?;
         let (body, before) = (self.position(), self.aliases.expanded);
         self.aliases.deepest = 0;
-        let meaning = if sigil == b'#' { Meaning::Attr(self.attr()?) } else { Meaning::Type(self.ty()?) };
+        let meaning = if sigil == b'#' { Aliased::Attr(self.attr()?) } else { Aliased::Type(self.ty()?) };
         let bytes = self.aliases.expanded - before + self.span_from(body).len();
         if bytes > MAX_ALIAS_BYTES + self.text().len() {
             let message = format!("the alias `{name}` expands past the limit of {} MiB", MAX_ALIAS_BYTES >> 20);
             return Err(ParseError::new(start..start + name.len(), message));
         }
-        if matches!(meaning, Meaning::Attr(attr) if matches!(self.context().attr_kind(attr), AttrKind::Location(_))) {
+        if matches!(meaning, Aliased::Attr(attr) if matches!(self.context().attr_kind(attr), AttrKind::Location(_))) {
             // Locations share their parts when they are printed too.
             self.aliases.expanded = before;
         }
@@ -108,12 +102,12 @@ impl<'a> Parser<'a> {
     }
 
     /// What the alias `name`, which is used at `start`, stands for.
-    pub(super) fn use_alias(&mut self, name: &str, start: usize) -> Parsed<Meaning> {
+    pub(super) fn use_alias(&mut self, name: &str, start: usize) -> Parsed<Aliased> {
         let fail = |message| Err(ParseError::new(start..start + name.len(), message));
         let Some(&alias) = self.aliases.defined.get(name) else {
             return fail(format!("the alias `{name}` is not defined"));
         };
-        self.reach(self.depth + alias.depth).or_else(|error| fail(error.message().to_owned()).map(|_: Meaning| ()))?;
+        self.reach(self.depth + alias.depth).or_else(|error| fail(error.message().to_owned()).map(|_: Aliased| ()))?;
         self.charge(alias.bytes, name, start).map(|()| alias.meaning)
     }
 
@@ -133,7 +127,7 @@ impl<'a> Parser<'a> {
         if let Some(&ty) = self.aliases.types.get(spelling.whole) {
             return Ok(ty);
         } else if spelling.is_alias()
-            && let Meaning::Type(ty) = self.use_alias(spelling.name, spelling.start)?
+            && let Aliased::Type(ty) = self.use_alias(spelling.name, spelling.start)?
         {
             return Ok(ty);
         }
@@ -155,7 +149,7 @@ impl<'a> Parser<'a> {
         if let Some(&attr) = self.aliases.attrs.get(spelling.whole).filter(|_| untyped) {
             return Ok(attr);
         } else if spelling.is_alias()
-            && let Meaning::Attr(attr) = self.use_alias(spelling.name, spelling.start)?
+            && let Aliased::Attr(attr) = self.use_alias(spelling.name, spelling.start)?
         {
             return Ok(attr);
         }
@@ -220,8 +214,8 @@ impl<'a> Parser<'a> {
     /// Appends the whole text of the alias `name`, which is used at `start`.
     fn write_out(&mut self, name: &'a str, start: usize, out: &mut String) -> Parsed {
         let text = match self.use_alias(name, start)? {
-            Meaning::Attr(attr) => self.context().attr_text(attr),
-            Meaning::Type(ty) => self.context().type_text(ty),
+            Aliased::Attr(attr) => self.context().attr_text(attr),
+            Aliased::Type(ty) => self.context().type_text(ty),
         };
         out.push_str(&text);
         self.charge(text.len(), name, start)

@@ -1,7 +1,7 @@
 //! `loc(...)`, as an attribute and after ops and arguments.
 
 use super::Parser;
-use super::aliases::Meaning;
+use crate::text::parts::Aliased;
 use crate::text::{ParseError, Parsed};
 use crate::{Attr, AttrKind, LocationKind, Op, Position, Value};
 
@@ -152,7 +152,7 @@ impl Parser<'_> {
         for (owner, start, alias) in std::mem::take(&mut self.deferred.0) {
             let span = alias as usize..self.sigil_name_end(alias as usize);
             let name = &self.text()[span.clone()];
-            let Some(Meaning::Attr(attr)) = self.aliases.meaning(name) else {
+            let Some(Aliased::Attr(attr)) = self.aliases.meaning(name) else {
                 return Err(ParseError::new(span, format!("the alias `{name}` is not defined")));
             };
             let attr = self.as_location(attr, span.start)?;

@@ -17,7 +17,6 @@ mod values;
 
 use std::ops::{Deref, DerefMut};
 
-pub(super) use aliases::Meaning;
 pub(crate) use ops::OpState;
 pub(crate) use values::{Argument, Operand};
 

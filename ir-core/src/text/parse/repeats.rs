@@ -25,13 +25,13 @@ const MOST_RESULTS: usize = 4;
 /// When this many lines are known, all are forgotten, so that the table stays in the processor's cache.
 const MOST_LINES: usize = 7 << 10;
 /// After this many new lines in a row, only one line in [`SAMPLE`] is looked at, until one repeats.
-const PATIENCE: usize = 256;
+const MOST_MISSES: usize = 256;
 const SAMPLE: usize = 13;
 /// The module's room is tested once for this many lines.
 const RUN: usize = 1024;
 
 /// The text from a line's first token on. Its size is fixed, so that reading it needs few tests of bounds.
-struct Page<'p, 'a> {
+struct Lookahead<'p, 'a> {
     bytes: &'p [u8; LONGEST_LINE + 4 * Window::LENGTH],
     /// It stands at that token.
     lexer: &'p Lexer<'a>,
@@ -39,7 +39,7 @@ struct Page<'p, 'a> {
 
 /// Where ops are appended.
 #[derive(Clone, Copy)]
-struct Place {
+struct InsertionPoint {
     block: Block,
     depth: usize,
     /// One more than the index of the default dialect's name, or 0 for none.
@@ -58,15 +58,15 @@ struct Line {
     operand_count: usize,
     dialect: u32,
     /// The kind of the next token. A custom form may go on in the next line, so that is a part of the meaning.
-    follower: u64,
+    next_token: u64,
     hash: u64,
 }
 
 /// What a line stands for.
-struct Meaning {
+struct KnownLine {
     hash: u64,
     dialect: u32,
-    follower: u64,
+    next_token: u64,
     /// Any after the line's end are zero.
     first_chunks: [Window; HEAD],
     other_chunks: Box<[Window]>,
@@ -86,7 +86,7 @@ pub(super) struct Repeats {
     candidate: Option<Line>,
     /// The ops that were left to the parser since a line last repeated.
     misses: usize,
-    known: HashTable<Meaning>,
+    known: HashTable<KnownLine>,
     seeds: [u64; 2],
 }
 
@@ -104,7 +104,7 @@ impl Default for Repeats {
     }
 }
 
-impl<'a> Page<'_, 'a> {
+impl<'a> Lookahead<'_, 'a> {
     #[inline(always)]
     fn at<const N: usize>(&self, offset: usize) -> Option<&[u8; N]> {
         self.bytes.get(offset..)?.first_chunk()
@@ -121,24 +121,24 @@ impl<'a> Page<'_, 'a> {
         }
     }
 
-    /// The [`Line::follower`] of the op from `start` to `end`, and where in the text that is.
+    /// The [`Line::next_token`] of the op from `start` to `end`, and where in the text that is.
     #[inline(always)]
-    fn follower(&self, start: usize, end: usize) -> Option<(u64, usize)> {
+    fn next_token(&self, start: usize, end: usize) -> Option<(u64, usize)> {
         let indented: &[u8; Window::LENGTH + 1] = self.at(end + 1)?;
         let blanks = (Window::new(indented.first_chunk()?).find(b' ') as u16).trailing_ones() as usize;
         let next = self.lexer.position() + end + 1 + blanks;
         if indented[blanks] == b'%' {
             return Some((b'%'.into(), next));
         }
-        follower_at(self.lexer, next, self.bytes.get(start) == Some(&b'"'))
+        token_kind_at(self.lexer, next, self.bytes.get(start) == Some(&b'"'))
     }
 }
 
 #[inline(never)]
-fn follower_at(lexer: &Lexer<'_>, next: usize, is_generic: bool) -> Option<(u64, usize)> {
+fn token_kind_at(lexer: &Lexer<'_>, next: usize, is_generic: bool) -> Option<(u64, usize)> {
     let mut ahead = lexer.clone();
     ahead.seek(next);
-    let follower = match (ahead.peek(), ahead.peek_keyword().as_bytes()) {
+    let next_token = match (ahead.peek(), ahead.peek_keyword().as_bytes()) {
         (_, b"loc") => return None,
         (byte @ (b'%' | b'}' | b'^'), _) => byte.into(),
         // The generic form never goes on.
@@ -147,7 +147,7 @@ fn follower_at(lexer: &Lexer<'_>, next: usize, is_generic: bool) -> Option<(u64,
         (_, keyword @ [_, ..]) if keyword.len() <= 8 => keyword.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)),
         _ => return None,
     };
-    Some((follower, ahead.position()))
+    Some((next_token, ahead.position()))
 }
 
 /// The end of a text, with zeros after it.
@@ -158,7 +158,7 @@ fn padded<const N: usize>(rest: &[u8]) -> [u8; N] {
     bytes
 }
 
-impl Meaning {
+impl KnownLine {
     /// Appends the op, which is written at `start`, to `block`, unless an operand has another type than the line says.
     #[inline(always)]
     fn create(
@@ -184,9 +184,15 @@ impl Meaning {
 }
 
 impl Repeats {
-    /// Scans from the op's name, which is `start` bytes into the page, to the end of its line.
+    /// Scans from the op's name, which is `start` bytes into the lookahead, to the end of its line.
     #[inline(always)]
-    fn scan<'a>(&mut self, page: &Page<'_, 'a>, names: &mut Names<'a>, start: usize, dialect: u32) -> Option<Line> {
+    fn scan<'a>(
+        &mut self,
+        lookahead: &Lookahead<'_, 'a>,
+        names: &mut Names<'a>,
+        start: usize,
+        dialect: u32,
+    ) -> Option<Line> {
         let (mut offset, mut chunk_count, mut operand_count) = (start, 0, 0);
         let mut hash = self.seeds[0] ^ u64::from(dialect);
         self.chunks[..HEAD].fill(Window::default());
@@ -194,7 +200,7 @@ impl Repeats {
             if offset >= LONGEST_LINE {
                 return None;
             }
-            let window = Window::new(page.at(offset)?);
+            let window = Window::new(lookahead.at(offset)?);
             let stop = window.first_of([b'%', b'\n']);
             let chunk = window.through(stop);
             *self.chunks.get_mut(chunk_count)? = chunk;
@@ -203,22 +209,22 @@ impl Repeats {
             (hash, chunk_count, offset) = (product as u64 ^ (product >> 64) as u64, chunk_count + 1, offset + stop);
             if stop == Window::LENGTH {
                 continue;
-            } else if page.bytes[offset] == b'\n' {
+            } else if lookahead.bytes[offset] == b'\n' {
                 break;
             }
-            let (value, length) = names.value_in(page.at(offset)?, page.lexer, offset)?;
+            let (value, length) = names.value_in(lookahead.at(offset)?, lookahead.lexer, offset)?;
             *self.operands.get_mut(operand_count)? = value;
             (operand_count, offset) = (operand_count + 1, offset + length);
         }
-        let (follower, next) = page.follower(start, offset)?;
-        let [start, end] = [start, offset].map(|offset| page.lexer.position() + offset);
-        Some(Line { start, end, next, chunk_count, operand_count, dialect, follower, hash })
+        let (next_token, next) = lookahead.next_token(start, offset)?;
+        let [start, end] = [start, offset].map(|offset| lookahead.lexer.position() + offset);
+        Some(Line { start, end, next, chunk_count, operand_count, dialect, next_token, hash })
     }
 
     #[inline(always)]
-    fn meaning(&self, line: &Line) -> Option<&Meaning> {
+    fn find(&self, line: &Line) -> Option<&KnownLine> {
         self.known.find(line.hash, |known| {
-            (known.dialect, known.follower) == (line.dialect, line.follower)
+            (known.dialect, known.next_token) == (line.dialect, line.next_token)
                 && known.first_chunks.iter().zip(&self.chunks).all(|(a, b)| a == b)
                 && (line.chunk_count <= HEAD || *known.other_chunks == self.chunks[HEAD..line.chunk_count])
         })
@@ -231,22 +237,23 @@ impl Repeats {
         lexer: &mut Lexer<'a>,
         names: &mut Names<'a>,
         module: &mut Module,
-        place: Place,
+        place: InsertionPoint,
     ) -> Option<()> {
         has_room(module, RUN, RUN * MOST_RESULTS).then_some(())?;
         for _ in 0..RUN {
-            let last_page;
+            let padded_end;
             let bytes = match lexer.rest().first_chunk() {
                 Some(bytes) => bytes,
                 None => {
-                    last_page = padded(lexer.rest());
-                    &last_page
+                    padded_end = padded(lexer.rest());
+                    &padded_end
                 }
             };
-            let page = Page { bytes, lexer };
-            let (name, count, start) = if bytes[0] == b'%' { page.results(names)? } else { (NameId::UNUSED, 0, 0) };
-            let line = self.scan(&page, names, start, place.dialect)?;
-            let Some(known) = self.meaning(&line) else {
+            let lookahead = Lookahead { bytes, lexer };
+            let (name, count, start) =
+                if bytes[0] == b'%' { lookahead.results(names)? } else { (NameId::UNUSED, 0, 0) };
+            let line = self.scan(&lookahead, names, start, place.dialect)?;
+            let Some(known) = self.find(&line) else {
                 self.candidate = Some(line);
                 return None;
             };
@@ -269,7 +276,7 @@ impl Repeats {
             }
             lexer.jump(line.end, line.next);
             self.misses = 0;
-            if line.follower != u64::from(b'%') {
+            if line.next_token != u64::from(b'%') {
                 break;
             }
         }
@@ -283,10 +290,10 @@ impl Parser<'_> {
     pub(super) fn repeated_ops(&mut self, block: Block) -> bool {
         let dialect = self.default_dialect().map_or(0, |name| name.index() as u32 + 1);
         let Target::Module(module) = &mut self.target else { return true };
-        let place = Place { block, depth: self.depth, dialect };
+        let place = InsertionPoint { block, depth: self.depth, dialect };
         let repeats = &mut self.repeats;
         repeats.candidate = None;
-        let is_worthwhile = repeats.misses < PATIENCE || repeats.misses.is_multiple_of(SAMPLE);
+        let is_worthwhile = repeats.misses < MOST_MISSES || repeats.misses.is_multiple_of(SAMPLE);
         let is_miss = !is_worthwhile || repeats.append(&mut self.lexer, &mut self.values, module, place).is_none();
         repeats.misses += usize::from(is_miss);
         is_miss
@@ -319,11 +326,11 @@ impl Parser<'_> {
         let first_chunks = std::array::from_fn(|position| repeats.chunks[position]);
         let other_chunks = repeats.chunks.get(HEAD..line.chunk_count).unwrap_or_default().into();
         let types = operands.iter().map(|&value| module.value_type(value)).chain(state.result_types.iter().copied());
-        let Line { hash, dialect, follower, .. } = line;
-        let meaning = Meaning {
+        let Line { hash, dialect, next_token, .. } = line;
+        let known = KnownLine {
             hash,
             dialect,
-            follower,
+            next_token,
             first_chunks,
             other_chunks,
             depth,
@@ -331,6 +338,6 @@ impl Parser<'_> {
             dicts,
             types: types.collect(),
         };
-        repeats.known.insert_unique(hash, meaning, |known| known.hash);
+        repeats.known.insert_unique(hash, known, |known| known.hash);
     }
 }

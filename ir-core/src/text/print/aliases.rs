@@ -5,8 +5,9 @@ use std::io;
 use hashbrown::{HashMap, HashSet};
 
 use super::parts::PartStyle;
-use super::{Printer, Sink, Writer, stems};
+use super::{Printer, Sink, Writer};
 use crate::location::LocationPart;
+use crate::text::alias_names;
 use crate::{Attr, AttrKind, Location, LocationKind, Module, Position};
 
 /// A location as it is printed: with no part it is unknown, and with several it is their fusion.
@@ -125,7 +126,7 @@ impl Printer<'_> {
         let (module, parts) = (self.module, self.location_parts(location));
         self.put(" loc(");
         match self.location_aliases.as_mut().map(|aliases| aliases.number(module, parts.clone())) {
-            Some(number) => self.alias(stems::LOCATION, number),
+            Some(number) => self.alias(alias_names::LOCATION, number),
             None => self.location_body(&parts, None),
         }
         self.put(")");
@@ -140,9 +141,9 @@ impl Printer<'_> {
                 self.put("fused[");
                 self.each(parts, |printer, &part| match (aliases, part) {
                     (Some(aliases), LocationPart::Written(attr)) => {
-                        printer.alias(stems::LOCATION, aliases.written[&attr])
+                        printer.alias(alias_names::LOCATION, aliases.written[&attr])
                     }
-                    (Some(aliases), _) => printer.alias(stems::LOCATION, aliases.others[&[part][..]]),
+                    (Some(aliases), _) => printer.alias(alias_names::LOCATION, aliases.others[&[part][..]]),
                     (None, _) => printer.location_body(&[part], None),
                 });
                 self.put("]");
@@ -158,7 +159,7 @@ impl Printer<'_> {
         let aliases = self.location_aliases.take().unwrap_or_default();
         for (parts, number) in aliases.definitions.iter().zip(0..) {
             let start = self.out.len();
-            self.alias(stems::LOCATION, number);
+            self.alias(alias_names::LOCATION, number);
             self.put(" = loc(");
             self.location_body(parts, Some(&aliases));
             self.put(")\n");

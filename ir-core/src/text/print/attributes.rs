@@ -1,8 +1,8 @@
 //! Attributes.
 
-use super::{Writer, stems};
+use super::Writer;
 use crate::elements::ElementLayout;
-use crate::text::floats;
+use crate::text::{alias_names, floats};
 use crate::{Attr, AttrKind, Bits, Context, FloatKind, LocationKind, Name, Position, Signedness, Type, TypeKind};
 
 /// More numbers than this are written as one hexadecimal string, as MLIR does.
@@ -158,7 +158,7 @@ impl Writer<'_> {
             });
         }
         match self.aliases.get(&attr) {
-            Some(&number) => self.alias(if is_set { stems::SET } else { stems::MAP }, number),
+            Some(&number) => self.alias(if is_set { alias_names::SET } else { alias_names::MAP }, number),
             None => self.affine(attr),
         }
     }
@@ -264,7 +264,7 @@ impl Writer<'_> {
     /// What stands in `loc(...)`. Its parts are written as aliases where `numbers` has one.
     pub(super) fn location(&mut self, attr: Attr, numbers: Option<&hashbrown::HashMap<Attr, u32>>) {
         let part = |writer: &mut Self, part: Attr| match numbers.and_then(|numbers| numbers.get(&part)) {
-            Some(&number) => writer.alias(stems::LOCATION, number),
+            Some(&number) => writer.alias(alias_names::LOCATION, number),
             None => writer.nested(|writer| writer.location(part, numbers)),
         };
         let AttrKind::Location(kind) = self.context.attr_kind(attr) else { return self.attr(attr) };

@@ -1,7 +1,7 @@
 //! The text of what was written before, so that most printing is copying.
 
 use super::{Printer, Writer};
-use crate::dialect::{Likeness, Memo};
+use crate::memo::{Memo, OpKey};
 
 /// Text is copied in blocks of this size, since a copy of fixed size needs no call.
 pub(super) const BLOCK: usize = 32;
@@ -44,8 +44,8 @@ impl Cache {
     }
 
     #[inline(always)]
-    pub(super) fn tail(&self, likeness: Likeness) -> Option<Snippet> {
-        self.tails.get(likeness).copied()
+    pub(super) fn tail(&self, key: OpKey) -> Option<Snippet> {
+        self.tails.get(key).copied()
     }
 
     /// The bytes from the snippet's start on, and how many of them are its own.
@@ -104,16 +104,16 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Has `write` write the generic form after the operands, or copies what it wrote before for `likeness`.
+    /// Has `write` write the generic form after the operands, or copies what it wrote before for `key`.
     #[inline(always)]
-    pub(super) fn cached_tail(&mut self, likeness: Likeness, write: impl FnOnce(&mut Self)) {
-        if let Some(snippet) = self.cache.tail(likeness) {
+    pub(super) fn cached_tail(&mut self, key: OpKey, write: impl FnOnce(&mut Self)) {
+        if let Some(snippet) = self.cache.tail(key) {
             return self.paste(snippet);
         }
         let start = self.out.len();
         write(self);
         if let Some(snippet) = self.cache.add(&self.writer.out[start..]) {
-            *self.cache.tails.claim(likeness) = snippet;
+            *self.cache.tails.claim(key) = snippet;
         }
     }
 }

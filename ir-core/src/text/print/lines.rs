@@ -7,7 +7,7 @@ use super::Printer;
 use super::cache::{BLOCK, Cache, Cached, LONGEST_SNIPPET, PADDING};
 use super::names::Names;
 use super::writer::Packed;
-use crate::dialect::Likeness;
+use crate::memo::OpKey;
 use crate::{Module, Op};
 
 /// The buffer is emptied once it holds this much.
@@ -51,7 +51,7 @@ impl Cursor<'_> {
     fn line(&mut self, module: &Module, names: &Names, cache: &Cache, op: Op, margin: usize) -> Option<()> {
         let (name, attributes) = (module.op_name(op), module.attributes(op));
         let (has_operands, result) = (module.operand_count(op) > 0, module.result(op, 0));
-        let tail = cache.tail(Likeness::of(module, op)?.by_attributes(attributes))?;
+        let tail = cache.tail(OpKey::of(module, op)?.by_attributes(attributes))?;
         let operands = module.operands(op);
         self.put::<BLOCK>((&MARGIN, margin));
         if let Some(result) = result {

@@ -12,7 +12,6 @@ mod ops;
 mod parts;
 mod regions;
 mod resources;
-mod stems;
 mod types;
 mod writer;
 
@@ -21,11 +20,9 @@ use std::ops::{Deref, DerefMut};
 
 use cache::{BLOCK, Cache, Cached};
 pub(crate) use regions::RegionStyle;
-pub(super) use stems::is_printers_alias;
-pub(super) use types::is_pretty_data;
 use writer::{Sink, Writer};
 
-use crate::dialect::Stencils;
+use crate::dialect::PrintedForms;
 use crate::location::Fusions;
 use crate::{Attr, Dict, Module, Name, Op, Type};
 
@@ -71,7 +68,7 @@ pub(crate) struct Printer<'a> {
     location_aliases: Option<aliases::LocationAliases>,
     fusions: Fusions,
     indent: usize,
-    pub(crate) stencils: Stencils,
+    pub(crate) forms: PrintedForms,
 }
 
 impl<'a> Deref for Printer<'a> {
@@ -104,7 +101,7 @@ impl<'a> Printer<'a> {
             location_aliases: None,
             fusions: Fusions::default(),
             indent: 0,
-            stencils: Stencils::default(),
+            forms: PrintedForms::default(),
         }
     }
 

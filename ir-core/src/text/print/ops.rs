@@ -2,7 +2,7 @@
 
 use super::cache::Cached;
 use super::{Printed, Printer, RegionStyle, Unprintable};
-use crate::dialect::Likeness;
+use crate::memo::OpKey;
 use crate::text::forms::{self, Form};
 use crate::text::{hooks, is_keyword};
 use crate::{Dict, Op, OpName};
@@ -77,8 +77,8 @@ impl Printer<'_> {
             writer.put("(");
         });
         self.values(module.operands(op));
-        match Likeness::of(module, op).map(|likeness| likeness.by_attributes(module.attributes(op))) {
-            Some(likeness) => self.cached_tail(likeness, |printer| printer.after_operands(op)),
+        match OpKey::of(module, op).map(|key| key.by_attributes(module.attributes(op))) {
+            Some(key) => self.cached_tail(key, |printer| printer.after_operands(op)),
             None => self.after_operands(op),
         }
     }

@@ -2,11 +2,11 @@
 
 use hashbrown::HashMap;
 
-use super::{Writer, stems};
+use super::Writer;
 use crate::Context;
 use crate::limits::MAX_UNALIASED_BYTES;
-use crate::text::parse::Meaning;
-use crate::text::parts::{MARK, Part};
+use crate::text::alias_names;
+use crate::text::parts::{Aliased, MARK, Part};
 
 /// How a writer spells parts.
 pub(super) enum PartStyle {
@@ -29,12 +29,12 @@ impl PartStyle {
 
 impl Context {
     /// The text of a type or an attribute, with references for the parts in it.
-    pub(in crate::text) fn stored_text(&self, meaning: Meaning) -> String {
+    pub(in crate::text) fn stored_text(&self, meaning: Aliased) -> String {
         let mut writer = Writer::new(self);
         writer.parts = PartStyle::References;
         match meaning {
-            Meaning::Attr(attr) => writer.attr(attr),
-            Meaning::Type(ty) => writer.ty(ty),
+            Aliased::Attr(attr) => writer.attr(attr),
+            Aliased::Type(ty) => writer.ty(ty),
         }
         writer.into_string()
     }
@@ -57,7 +57,7 @@ impl<'a> Writer<'a> {
             self.put(before);
             rest = after;
             if let Some(number) = self.number_part(part) {
-                self.alias(stems::PART, number);
+                self.alias(alias_names::PART, number);
             } else if let PartStyle::WrittenOut(room) = &mut self.parts
                 && let Some(left) = room.checked_sub(parts.text(part).len())
             {
@@ -93,7 +93,7 @@ impl<'a> Writer<'a> {
         let first = (numbers.len() - undefined.len()) as u32;
         let (undefined, later) = (std::mem::take(undefined), self.out.split_off(start));
         for (part, number) in undefined.into_iter().zip(first..) {
-            self.alias(stems::PART, number);
+            self.alias(alias_names::PART, number);
             self.enclosed(" = ", "\n", |writer| writer.data(writer.context.parts.text(part)));
         }
         self.out.extend(later);

@@ -2,15 +2,8 @@
 
 use super::Writer;
 use super::writer::Packed;
+use crate::text::lexer::is_pretty_data;
 use crate::{Context, Dim, Name, Signedness, Type, TypeKind};
-
-/// Whether `dialect.data` is read back as the same data: it is a name, with or without one body in angle brackets.
-pub(in crate::text) fn is_pretty_data(data: &str) -> bool {
-    let body = data.trim_start_matches(|character: char| character.is_ascii_alphanumeric() || "._".contains(character));
-    let is_one_body = || crate::text::Lexer::new(body).body_end(0) == Ok(body.len());
-    data.starts_with(|first: char| first.is_ascii_alphabetic())
-        && (body.is_empty() || (body.starts_with('<') && is_one_body()))
-}
 
 impl Context {
     /// The type's canonical text, with no aliases. [`Self::parse_type`] gives the same type back, within the limit

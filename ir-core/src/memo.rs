@@ -4,16 +4,16 @@ use crate::{Dict, Module, Op, Value};
 
 /// An op's name, properties, counts and types.
 #[derive(Clone, Copy)]
-pub(crate) struct Likeness([u64; 3]);
+pub(crate) struct OpKey([u64; 3]);
 
-impl Likeness {
+impl OpKey {
     const TYPE_BITS: u32 = 20;
     const MOST_OPERANDS: usize = 3;
     const MOST_RESULTS: usize = 2;
     /// No op has so many operands.
     const UNUSED: Self = Self([u64::MAX; 3]);
 
-    /// The likeness of an op that has few values, and no regions, successors or properties that are not a dictionary.
+    /// The key of an op that has few values, and no regions, successors or properties that are not a dictionary.
     #[inline(always)]
     pub(crate) fn of(module: &Module, op: Op) -> Option<Self> {
         Self::if_operands(module, op, |_| true)
@@ -42,7 +42,7 @@ impl Likeness {
         (all_bits >> Self::TYPE_BITS == 0).then_some(Self([names, types[0], types[1]]))
     }
 
-    /// The likeness that has `attributes` in place of the op's name.
+    /// The key that has `attributes` in place of the op's name.
     #[inline(always)]
     pub(crate) fn by_attributes(self, attributes: Dict) -> Self {
         let [names, operands, results] = self.0;
@@ -66,7 +66,7 @@ const SIZE: usize = 4096;
 
 /// A table of fixed size, which is made at its first use. An entry whose place is taken displaces the neighbour, so the
 /// earliest ones, which tend to be the most frequent, are found at the first try.
-pub(crate) struct Memo<T>(Vec<(Likeness, T)>);
+pub(crate) struct Memo<T>(Vec<(OpKey, T)>);
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
@@ -76,17 +76,17 @@ impl<T> Default for Memo<T> {
 
 impl<T: Default> Memo<T> {
     #[inline(always)]
-    pub(crate) fn get(&self, likeness: Likeness) -> Option<&T> {
-        let (entries, place) = (self.0.first_chunk::<SIZE>()?, likeness.place());
-        let at = |place: usize| Some(&entries[place]).filter(|entry| entry.0.is(likeness));
+    pub(crate) fn get(&self, key: OpKey) -> Option<&T> {
+        let (entries, place) = (self.0.first_chunk::<SIZE>()?, key.place());
+        let at = |place: usize| Some(&entries[place]).filter(|entry| entry.0.is(key));
         at(place).or_else(|| at(place ^ 1)).map(|entry| &entry.1)
     }
 
-    /// The entry for a new `likeness`, which still holds whatever it displaces.
-    pub(crate) fn claim(&mut self, likeness: Likeness) -> &mut T {
-        self.0.resize_with(SIZE, || (Likeness::UNUSED, T::default()));
-        let place = likeness.place() ^ usize::from(!self.0[likeness.place()].0.is(Likeness::UNUSED));
-        self.0[place].0 = likeness;
+    /// The entry for a new `key`, which still holds whatever it displaces.
+    pub(crate) fn claim(&mut self, key: OpKey) -> &mut T {
+        self.0.resize_with(SIZE, || (OpKey::UNUSED, T::default()));
+        let place = key.place() ^ usize::from(!self.0[key.place()].0.is(OpKey::UNUSED));
+        self.0[place].0 = key;
         &mut self.0[place].1
     }
 }

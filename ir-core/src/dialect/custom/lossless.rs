@@ -8,15 +8,17 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::attributes::{Spelling, spelling};
-use super::{DYNAMIC, Format, Part, Step, Typed, leader};
+use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::{Arity, Facts};
+use crate::dialect::format::{DYNAMIC, Format, Part, Step, Typed, first_step};
+use crate::dialect::relation::Derivation;
 use crate::dialect::sort::Sort;
-use crate::dialect::type_rules::{Derivation, Signature};
-use crate::dialect::{OpInfo, sizes_in};
+use crate::dialect::table::OpInfo;
+use crate::dialect::type_rules::Signature;
 use crate::{Attr, AttrKind, Dict, Module, Name, Op, Type, TypeKind};
 
 /// An op that fits its definition, as a format sees it.
-pub(super) struct Subject<'m> {
+pub(super) struct OpView<'m> {
     pub(super) module: &'m Module,
     pub(super) op: Op,
     pub(super) info: &'m OpInfo,
@@ -24,7 +26,7 @@ pub(super) struct Subject<'m> {
     pub(super) signature: Signature,
 }
 
-impl Subject<'_> {
+impl OpView<'_> {
     #[inline]
     pub(super) fn value(&self, position: usize) -> Option<Attr> {
         self.module.context().dict_get(self.module.properties(self.op), self.info.names[position])
@@ -106,23 +108,23 @@ pub(super) enum Verdict {
 }
 
 struct Trial<'s> {
-    subject: &'s Subject<'s>,
+    view: &'s OpView<'s>,
     /// The tokens that a parser at this point would take for part of an earlier step.
     traps: SmallVec<[Token<'s>; 8]>,
 }
 
-pub(super) fn judge(subject: &Subject<'_>) -> Verdict {
+pub(super) fn judge(view: &OpView<'_>) -> Verdict {
     let has_source = |step: &Derivation| match step {
         Derivation::Apply(rule) => {
-            !subject.signature.of(rule.source).is_empty() || subject.signature.of(rule.target).is_empty()
+            !view.signature.of(rule.source).is_empty() || view.signature.of(rule.target).is_empty()
         }
         Derivation::Build(_) => true,
     };
-    let mut trial = Trial { subject, traps: SmallVec::new() };
-    if !subject.format.plan.iter().all(has_source) || trial.steps(&subject.format.steps).is_none() {
+    let mut trial = Trial { view, traps: SmallVec::new() };
+    if !view.format.plan.iter().all(has_source) || trial.steps(&view.format.steps).is_none() {
         return Verdict::Lossy;
     }
-    let (module, op) = (subject.module, subject.op);
+    let (module, op) = (view.module, view.op);
     let next_has_results = module.next_op(op).map(|next| module.result_count(next) > 0);
     let region = module.parent_block(op).and_then(|block| module.block_region(block));
     let is_sprung = |trap: &Token<'_>| match *trap {
@@ -166,20 +168,18 @@ impl<'s> Trial<'s> {
     }
 
     fn step(&mut self, step: &'s Step) -> Option<()> {
-        let Subject { module, op, info, format, .. } = *self.subject;
-        let (subject, def) = (self.subject, &*info.def);
+        let OpView { module, op, info, format, .. } = *self.view;
+        let (view, def) = (self.view, &*info.def);
         let list = |is_list: bool| if is_list { Arity::Variadic } else { Arity::One };
         match *step {
             Step::Spacing(_) => Some(()),
             Step::Keyword(ref text) => self.emit(text),
             Step::Punctuation(text) => self.emit(text),
-            Step::Flag(position) => subject.value(position).map(drop),
+            Step::Flag(position) => view.value(position).map(drop),
             Step::Attr { position, qualified } => {
-                self.attr(&def.attrs[position].sort, subject.value(position)?, qualified)
+                self.attr(&def.attrs[position].sort, view.value(position)?, qualified)
             }
-            Step::Operands(part) => {
-                self.items(OPERAND, subject.operands(part).len(), list(part.among(&def.operands).1))
-            }
+            Step::Operands(part) => self.items(OPERAND, view.operands(part).len(), list(part.among(&def.operands).1)),
             Step::Successors(part) => self.items(
                 BLOCK,
                 part.of(&def.successors, module.successors(op)).len(),
@@ -194,32 +194,32 @@ impl<'s> Trial<'s> {
             Step::Types(typed) => {
                 let arity = if let Typed::Slot(slot) = typed { def.arity(slot) } else { Arity::Variadic };
                 // MLIR reads no empty list of types.
-                let count = Some(subject.types(typed).len()).filter(|&count| count > 0 || arity == Arity::Optional)?;
+                let count = Some(view.types(typed).len()).filter(|&count| count > 0 || arity == Arity::Optional)?;
                 self.items(TYPE, count, arity)
             }
             Step::FunctionalType(..) => self.emit("("),
             Step::SelectTypes { .. } => self.items(TYPE, 1, Arity::Variadic),
             Step::AttrDict { keyword } => {
-                let has_properties = !format.has_prop_dict && subject.other_properties().next().is_some();
+                let has_properties = !format.has_prop_dict && view.other_properties().next().is_some();
                 let count = usize::from(has_properties || module.attributes(op) != Dict::EMPTY);
                 self.items(if keyword { "attributes" } else { "{" }, count, Arity::One)
             }
-            Step::PropDict => self.items("<", subject.other_properties().count(), Arity::One),
+            Step::PropDict => self.items("<", view.other_properties().count(), Arity::One),
             Step::IndexList { operands, attr, brackets } => {
-                let values = sizes_in(module.context(), Some(subject.value(attr)?));
+                let values = sizes_in(module.context(), Some(view.value(attr)?));
                 let dynamic = values.iter().filter(|value| value.to_u64() == Some(DYNAMIC as u64)).count();
-                self.emit(brackets[0]).filter(|()| dynamic == subject.operands(Part::Group(operands)).len())
+                self.emit(brackets[0]).filter(|()| dynamic == view.operands(Part::Group(operands)).len())
             }
-            Step::Optional { ref then, ref otherwise, ref anchor, inverted } if subject.needs(anchor) != inverted => {
-                let is_seen = leader(then).is_some_and(|first| first.is_decoration() || subject.needs(first));
-                self.steps(then).filter(|()| is_seen && !subject.needs_any(otherwise))
+            Step::Optional { ref then, ref otherwise, ref anchor, inverted } if view.needs(anchor) != inverted => {
+                let is_seen = first_step(then).is_some_and(|first| first.is_decoration() || view.needs(first));
+                self.steps(then).filter(|()| is_seen && !view.needs_any(otherwise))
             }
             Step::Optional { ref then, ref otherwise, .. } => {
-                self.traps.extend(leader(then).and_then(|first| self.trap_of(first)));
-                self.steps(otherwise).filter(|()| !subject.needs_any(then))
+                self.traps.extend(first_step(then).and_then(|first| self.trap_of(first)));
+                self.steps(otherwise).filter(|()| !view.needs_any(then))
             }
             Step::Clauses(ref clauses) => {
-                clauses.iter().filter(|clause| subject.needs_any(clause)).try_for_each(|clause| self.steps(clause))?;
+                clauses.iter().filter(|clause| view.needs_any(clause)).try_for_each(|clause| self.steps(clause))?;
                 let traps: Vec<_> = clauses.iter().filter_map(|clause| self.trap_of(&clause[0])).collect();
                 self.traps.extend(traps);
                 Some(())
@@ -228,7 +228,7 @@ impl<'s> Trial<'s> {
     }
 
     fn attr(&mut self, sort: &Sort, value: Attr, qualified: bool) -> Option<()> {
-        let context = self.subject.module.context();
+        let context = self.view.module.context();
         let spelled = spelling(context, sort, value, qualified)?;
         self.emit(match (&spelled, context.attr_kind(value)) {
             (Spelling::SymbolName(_), _) | (_, AttrKind::SymbolRef(_)) => SYMBOL,
@@ -260,7 +260,7 @@ impl<'s> Trial<'s> {
             Step::Regions(_) => "{",
             Step::Successors(_) => BLOCK,
             Step::Types(_) => TYPE,
-            Step::Attr { position, .. } => match &self.subject.info.def.attrs[position].sort {
+            Step::Attr { position, .. } => match &self.view.info.def.attrs[position].sort {
                 Sort::SymbolName | Sort::Symbol | Sort::FlatSymbol => SYMBOL,
                 Sort::String => STRING,
                 Sort::Enum(cases) if cases.is_integer() => STRING,

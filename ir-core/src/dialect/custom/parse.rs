@@ -7,11 +7,13 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::attributes::{at_attr, read_attr};
-use super::{Format, Part, Step, Typed, leader};
 use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::{Arity, Facts};
-use crate::dialect::type_rules::{Signature, Slot};
-use crate::dialect::{OpInfo, counted};
+use crate::dialect::error::counted;
+use crate::dialect::format::{DYNAMIC, Format, Part, Step, Typed, first_step};
+use crate::dialect::relation::Slot;
+use crate::dialect::table::OpInfo;
+use crate::dialect::type_rules::Signature;
 use crate::text::{OpState, Parsed, Parser};
 use crate::{Attr, AttrKind, Bits, Block, Dict, ParseError, Region, Type};
 
@@ -41,7 +43,7 @@ impl OpInfo {
     /// Reads what follows the op's name. `None`, with nothing read, if it has no format.
     #[inline]
     pub(crate) fn parse_custom(&self, parser: &mut Parser<'_>, state: &mut OpState) -> Option<Parsed> {
-        let format = self.def.format()?;
+        let format = self.format()?;
         let mut reader = Reader {
             parser,
             state,
@@ -68,7 +70,7 @@ impl<'a> Reader<'_, 'a> {
                 Step::Operands(part) => self.operands(part)?,
                 Step::Types(typed) => self.types(typed)?,
                 Step::AttrDict { keyword: false } => self.parser.optional_attr_dict(&mut self.state.attributes)?,
-                Step::Optional { ref then, ref otherwise, .. } => match leader(then) {
+                Step::Optional { ref then, ref otherwise, .. } => match first_step(then) {
                     Some(first) if self.is_next(first) => self.steps(then)?,
                     _ if otherwise.is_empty() => {}
                     _ => self.steps(otherwise)?,
@@ -246,7 +248,7 @@ impl<'a> Reader<'_, 'a> {
         self.parser.delimited(&brackets.map(|bracket| bracket.as_bytes()[0]), |parser| {
             let value = if parser.at_operand() {
                 list.push(parser.operand()?);
-                super::DYNAMIC
+                DYNAMIC
             } else {
                 parser.integer()?
             };
@@ -294,7 +296,9 @@ impl<'a> Reader<'_, 'a> {
             self.signature.set(slot, ty);
         }
         let count = |slot: Slot| self.operands.get(slot.0).map_or(1, Range::len);
-        if let Err(rule) = self.signature.derive(self.parser.context_mut(), info, &format.plan, count) {
+        if let Err(rule) =
+            self.signature.derive(self.parser.context_mut(), (&info.def, &info.built), &format.plan, count)
+        {
             return Err(self.fault(&info.unfit_source(self.parser.context(), rule, &self.signature)));
         }
         for (group, span) in self.operands.iter().enumerate() {

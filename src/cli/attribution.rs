@@ -10,7 +10,7 @@ const NAMED: usize = 3;
 
 /// The patterns that one instruction serves.
 #[derive(Clone, Default)]
-pub(crate) struct Audience {
+pub(crate) struct Served {
     pub(crate) count: usize,
     /// The first few.
     pub(crate) first: Vec<PatternIndex>,
@@ -18,7 +18,7 @@ pub(crate) struct Audience {
 
 /// A test, and where the code goes on once it has passed.
 #[derive(Clone, Copy)]
-struct Gate {
+struct Guard {
     test: usize,
     entry: usize,
 }
@@ -32,15 +32,15 @@ pub(crate) struct Cost {
     pub(crate) instructions: f64,
 }
 
-pub(crate) struct Audiences {
+pub(crate) struct Attribution {
     code: Vec<Instr>,
     /// For each instruction, the last test that must have passed before it runs.
-    gates: Vec<Option<Gate>>,
-    /// For each instruction, the test or `record` whose audience it has.
-    leaders: Vec<Option<usize>>,
+    guards: Vec<Option<Guard>>,
+    /// For each instruction, the test or `record` whose patterns it serves.
+    owners: Vec<Option<usize>>,
     in_rewrite: Vec<bool>,
     /// Filled in for tests and records.
-    audiences: Vec<Audience>,
+    served: Vec<Served>,
 }
 
 /// One way on from an instruction.
@@ -69,21 +69,21 @@ pub(crate) fn edges(listing: &Listing<'_>, pc: usize, instr: Instr) -> Vec<Edge>
         .collect()
 }
 
-impl Audiences {
+impl Attribution {
     pub(crate) fn new(tables: Tables<'_>) -> Self {
         let code: Vec<Instr> = tables.instructions().collect();
         let (listing, length) = (Listing(tables), code.len());
         // For each instruction, the last one that every way to it passes through, and whether all those ways pass it.
         let mut dominators: Vec<Option<(usize, bool)>> = vec![None; length];
-        let (mut gates, mut in_rewrite) = (vec![None::<Gate>; length], vec![false; length]);
+        let (mut guards, mut in_rewrite) = (vec![None::<Guard>; length], vec![false; length]);
         let mut is_test = vec![false; length];
         for (pc, &instr) in code.iter().enumerate() {
             match dominators[pc] {
                 Some((test, true)) if !in_rewrite[test] => {
-                    gates[pc] = Some(Gate { test, entry: pc });
+                    guards[pc] = Some(Guard { test, entry: pc });
                     in_rewrite[pc] = matches!(code[test], Instr::Record { .. });
                 }
-                Some((before, _)) => (gates[pc], in_rewrite[pc]) = (gates[before], in_rewrite[before]),
+                Some((before, _)) => (guards[pc], in_rewrite[pc]) = (guards[before], in_rewrite[before]),
                 None if pc > 0 => continue,
                 None => {}
             }
@@ -96,31 +96,31 @@ impl Audiences {
                 });
             }
         }
-        let (mut leaders, mut audiences) = (vec![None; length], vec![Audience::default(); length]);
+        let (mut owners, mut served) = (vec![None; length], vec![Served::default(); length]);
         for (pc, instr) in code.iter().enumerate().rev() {
-            leaders[pc] = match instr {
-                _ if in_rewrite[pc] => gates[pc].map(|gate| gate.test),
+            owners[pc] = match instr {
+                _ if in_rewrite[pc] => guards[pc].map(|guard| guard.test),
                 _ if is_test[pc] => Some(pc),
-                _ => leaders.get(pc + 1).copied().flatten().filter(|_| instr.falls_through()),
+                _ => owners.get(pc + 1).copied().flatten().filter(|_| instr.falls_through()),
             };
             if let Instr::Record { pattern, .. } = instr {
-                audiences[pc] = Audience { count: 1, first: vec![*pattern] };
+                served[pc] = Served { count: 1, first: vec![*pattern] };
             }
-            if let Some(gate) = gates[pc].filter(|_| audiences[pc].count > 0) {
-                let Audience { count, first } = audiences[pc].clone();
-                let outer = &mut audiences[gate.test];
+            if let Some(guard) = guards[pc].filter(|_| served[pc].count > 0) {
+                let Served { count, first } = served[pc].clone();
+                let outer = &mut served[guard.test];
                 outer.count += count;
                 outer.first.extend(first);
                 outer.first.sort_unstable_by_key(|pattern| pattern.0);
                 outer.first.truncate(NAMED);
             }
         }
-        Self { code, gates, leaders, in_rewrite, audiences }
+        Self { code, guards, owners, in_rewrite, served }
     }
 
     /// `None` if the instruction serves no pattern, as the end of the search does.
-    pub(crate) fn of(&self, pc: usize) -> Option<&Audience> {
-        Some(&self.audiences[self.leaders[pc]?]).filter(|audience| audience.count > 0)
+    pub(crate) fn of(&self, pc: usize) -> Option<&Served> {
+        Some(&self.served[self.owners[pc]?]).filter(|served| served.count > 0)
     }
 
     pub(crate) fn is_in_rewrite(&self, pc: usize) -> bool {
@@ -131,14 +131,14 @@ impl Audiences {
     pub(crate) fn costs(&self, runs: &[u64], patterns: usize) -> Vec<Cost> {
         let mut at_test = vec![Cost::default(); self.code.len()];
         for (pc, &runs) in runs.iter().enumerate() {
-            if let (Some(leader), Some(audience)) = (self.leaders[pc], self.of(pc)) {
-                at_test[leader].instructions += runs as f64 / audience.count as f64;
+            if let (Some(owner), Some(served)) = (self.owners[pc], self.of(pc)) {
+                at_test[owner].instructions += runs as f64 / served.count as f64;
             }
         }
         let (mut costs, mut knows_root) = (vec![Cost::default(); patterns], vec![false; self.code.len()]);
         for (pc, instr) in self.code.iter().enumerate() {
             at_test[pc].attempts = runs[0];
-            if let Some(Gate { test, entry }) = self.gates[pc] {
+            if let Some(Guard { test, entry }) = self.guards[pc] {
                 let names_root = !knows_root[test] && tests_root_name(self.code[test]);
                 knows_root[pc] = knows_root[test] || names_root;
                 at_test[pc].attempts = if names_root { runs[entry] } else { at_test[test].attempts };

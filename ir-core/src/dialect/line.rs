@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::DialectError;
+use super::error::DialectError;
 
 /// What is left of a line. Positions count from the start of the file.
 #[derive(Clone)]

@@ -1,11 +1,13 @@
 //! Writes an op's custom form by the steps of its format, with blanks where MLIR puts them.
 
 use super::attributes::{Spelling, spelling};
-use super::lossless::{self, Subject, Verdict};
-use super::{DYNAMIC, Part, Spacing, Step, Typed};
+use super::lossless::{self, OpView, Verdict};
+use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::Facts;
+use crate::dialect::format::{DYNAMIC, Part, Spacing, Step, Typed};
+use crate::dialect::table::OpInfo;
 use crate::dialect::type_rules::Signature;
-use crate::dialect::{Likeness, Memo, OpInfo, sizes_in};
+use crate::memo::{Memo, OpKey};
 use crate::text::{Printed, Printer, RegionStyle, Unprintable};
 use crate::{Dict, Module, Op, Region, Signedness, TypeKind};
 
@@ -19,73 +21,73 @@ struct Gap {
 
 /// The text of an op's custom form, with gaps for its operands.
 #[derive(Default)]
-struct Stencil {
+struct PrintedForm {
     text: Vec<u8>,
     gaps: Vec<Gap>,
 }
 
 /// The forms of ops that were printed before. An op that is like one of them is printed by copying.
 #[derive(Default)]
-pub(crate) struct Stencils {
-    known: Memo<Stencil>,
+pub(crate) struct PrintedForms {
+    known: Memo<PrintedForm>,
     /// The gaps of the op that is being written.
     gaps: Vec<Gap>,
 }
 
 impl OpInfo {
     pub(crate) fn has_format(&self) -> bool {
-        self.def.format().is_some()
+        self.format().is_some()
     }
 
     /// Writes what follows the op's name, unless that would not read back as the same op.
     #[inline]
     pub(crate) fn print_custom(&self, printer: &mut Printer<'_>, op: Op) -> Printed {
         let module = printer.module();
-        let likeness = Likeness::of(module, op).filter(|_| module.attributes(op) == Dict::EMPTY);
-        let known = std::mem::take(&mut printer.stencils.known);
-        let copied = likeness.and_then(|likeness| known.get(likeness)).map(|stencil| {
+        let key = OpKey::of(module, op).filter(|_| module.attributes(op) == Dict::EMPTY);
+        let known = std::mem::take(&mut printer.forms.known);
+        let copied = key.and_then(|key| known.get(key)).map(|form| {
             let mut written = 0;
-            for gap in &stencil.gaps {
-                printer.out.extend_from_slice(&stencil.text[written..gap.start]);
+            for gap in &form.gaps {
+                printer.out.extend_from_slice(&form.text[written..gap.start]);
                 printer.values(module.operand(op, gap.operand));
                 written = gap.end;
             }
-            printer.out.extend_from_slice(&stencil.text[written..]);
+            printer.out.extend_from_slice(&form.text[written..]);
         });
-        printer.stencils.known = known;
-        copied.map_or_else(|| self.print_by_steps(printer, op, likeness), Ok)
+        printer.forms.known = known;
+        copied.map_or_else(|| self.print_by_steps(printer, op, key), Ok)
     }
 
     #[inline(never)]
-    fn print_by_steps(&self, printer: &mut Printer<'_>, op: Op, likeness: Option<Likeness>) -> Printed {
-        const LONGEST_STENCIL: usize = 512;
-        let (module, format) = (printer.module(), self.def.format().ok_or(Unprintable)?);
-        let mut subject = Subject { module, op, info: self, format, signature: Signature::default() };
-        self.signature(module, op, &mut subject.signature).map_err(|_| Unprintable)?;
-        let fits = self.fits_exactly_with(module, op, &subject.signature);
-        let (verdict, start) = (if fits { lossless::judge(&subject) } else { Verdict::Lossy }, printer.out.len());
+    fn print_by_steps(&self, printer: &mut Printer<'_>, op: Op, key: Option<OpKey>) -> Printed {
+        const LONGEST_FORM: usize = 512;
+        let (module, format) = (printer.module(), self.format().ok_or(Unprintable)?);
+        let mut view = OpView { module, op, info: self, format, signature: Signature::default() };
+        self.signature(module, op, &mut view.signature).map_err(|_| Unprintable)?;
+        let fits = self.fits_exactly_with(module, op, &view.signature);
+        let (verdict, start) = (if fits { lossless::judge(&view) } else { Verdict::Lossy }, printer.out.len());
         if verdict == Verdict::Lossy {
             return Err(Unprintable);
         }
-        printer.stencils.gaps.clear();
-        Scribe { printer, subject: &subject, wants_space: true, after_punctuation: false }.steps(&format.steps)?;
-        let mut stencils = std::mem::take(&mut printer.stencils);
+        printer.forms.gaps.clear();
+        FormatWriter { printer, view: &view, wants_space: true, after_punctuation: false }.steps(&format.steps)?;
+        let mut forms = std::mem::take(&mut printer.forms);
         let text = &printer.out[start..];
         // After a line break comes the op's own indentation.
-        if let (Some(likeness), Verdict::Anywhere) = (likeness, verdict)
-            && text.len() <= LONGEST_STENCIL
+        if let (Some(key), Verdict::Anywhere) = (key, verdict)
+            && text.len() <= LONGEST_FORM
             && !text.contains(&b'\n')
         {
-            let stencil = stencils.known.claim(likeness);
-            text.clone_into(&mut stencil.text);
-            stencil.gaps.clear();
-            stencil.gaps.extend(stencils.gaps.iter().map(|gap| Gap {
+            let form = forms.known.claim(key);
+            text.clone_into(&mut form.text);
+            form.gaps.clear();
+            form.gaps.extend(forms.gaps.iter().map(|gap| Gap {
                 start: gap.start - start,
                 end: gap.end - start,
                 ..*gap
             }));
         }
-        printer.stencils = stencils;
+        printer.forms = forms;
         Ok(())
     }
 }
@@ -94,17 +96,18 @@ fn write_operand(printer: &mut Printer<'_>, op: Op, operand: usize) {
     let start = printer.out.len();
     printer.values(printer.module().operand(op, operand));
     let end = printer.out.len();
-    printer.stencils.gaps.push(Gap { start, end, operand });
+    printer.forms.gaps.push(Gap { start, end, operand });
 }
 
-struct Scribe<'s, 'a> {
+/// Writes the steps of a format, and keeps track of where blanks go.
+struct FormatWriter<'s, 'a> {
     printer: &'s mut Printer<'a>,
-    subject: &'s Subject<'s>,
+    view: &'s OpView<'s>,
     wants_space: bool,
     after_punctuation: bool,
 }
 
-impl Scribe<'_, '_> {
+impl FormatWriter<'_, '_> {
     /// Starts something that would run into a word before it.
     #[inline]
     fn begin(&mut self) {
@@ -135,20 +138,20 @@ impl Scribe<'_, '_> {
     }
 
     fn steps(&mut self, steps: &[Step]) -> Printed {
-        let subject = self.subject;
+        let view = self.view;
         for step in steps {
             match *step {
                 Step::Punctuation(mark) => self.punctuation(mark),
                 Step::Operands(part) => {
-                    let positions = subject.operands(part);
+                    let positions = view.operands(part);
                     if !positions.is_empty() {
                         self.begin();
-                        self.printer.each(positions, |printer, position| write_operand(printer, subject.op, position));
+                        self.printer.each(positions, |printer, position| write_operand(printer, view.op, position));
                     }
                 }
                 Step::Types(typed) => self.types(typed),
                 Step::Optional { ref then, ref otherwise, ref anchor, inverted } => {
-                    let taken = if subject.needs(anchor) != inverted { then } else { otherwise };
+                    let taken = if view.needs(anchor) != inverted { then } else { otherwise };
                     if !taken.is_empty() {
                         self.steps(taken)?;
                     }
@@ -162,7 +165,7 @@ impl Scribe<'_, '_> {
 
     #[inline]
     fn types(&mut self, typed: Typed) {
-        if let types @ [_, ..] = self.subject.types(typed) {
+        if let types @ [_, ..] = self.view.types(typed) {
             self.begin();
             self.printer.types(types.iter().copied());
         }
@@ -170,12 +173,12 @@ impl Scribe<'_, '_> {
 
     #[inline]
     fn attr_dict(&mut self, keyword: bool) {
-        let Subject { module, op, format, .. } = *self.subject;
-        let has_properties = !format.has_prop_dict && self.subject.other_properties().next().is_some();
+        let OpView { module, op, format, .. } = *self.view;
+        let has_properties = !format.has_prop_dict && self.view.other_properties().next().is_some();
         if has_properties || module.attributes(op) != Dict::EMPTY {
             self.printer.put(if keyword { " attributes " } else { " " });
             let context = module.context();
-            let mut entries: Vec<_> = self.subject.other_properties().filter(|_| has_properties).collect();
+            let mut entries: Vec<_> = self.view.other_properties().filter(|_| has_properties).collect();
             entries.extend(context.dict_entries(module.attributes(op)));
             entries.sort_unstable_by_key(|entry| context.name_text(entry.0));
             self.printer.entries(entries);
@@ -186,8 +189,8 @@ impl Scribe<'_, '_> {
 
     #[inline(never)]
     fn rarer_step(&mut self, step: &Step) -> Printed {
-        let Subject { module, op, info, .. } = *self.subject;
-        let (subject, def) = (self.subject, &*info.def);
+        let OpView { module, op, info, .. } = *self.view;
+        let (view, def) = (self.view, &*info.def);
         match *step {
             Step::Keyword(ref keyword) => {
                 self.begin();
@@ -208,25 +211,25 @@ impl Scribe<'_, '_> {
                 self.printer
                     .each(regions, |printer, &region| printer.region(region, region_style(module, info, region)));
             }
-            Step::Successors(part) if subject.needs(step) => {
+            Step::Successors(part) if view.needs(step) => {
                 self.begin();
                 self.printer.each(part.of(&def.successors, module.successors(op)).iter().copied(), Printer::successor);
             }
             Step::FunctionalType(inputs, results) => {
                 self.begin();
-                self.printer.signature(subject.types(inputs).iter().copied(), subject.types(results).iter().copied());
+                self.printer.signature(view.types(inputs).iter().copied(), view.types(results).iter().copied());
             }
-            Step::PropDict if subject.other_properties().next().is_some() => {
+            Step::PropDict if view.other_properties().next().is_some() => {
                 self.printer.put(" <");
-                self.printer.entries(subject.other_properties());
+                self.printer.entries(view.other_properties());
                 self.printer.put(">");
                 (self.wants_space, self.after_punctuation) = (true, false);
             }
             Step::IndexList { operands, attr, brackets } => {
                 self.begin_bracketed();
                 self.printer.put(brackets[0]);
-                let mut positions = subject.operands(Part::Group(operands));
-                self.printer.each(sizes_in(module.context(), subject.value(attr)), |printer, bits| {
+                let mut positions = view.operands(Part::Group(operands));
+                self.printer.each(sizes_in(module.context(), view.value(attr)), |printer, bits| {
                     match bits.to_u64().unwrap_or(0) as i64 {
                         DYNAMIC => {
                             positions.next().into_iter().for_each(|position| write_operand(printer, op, position))
@@ -243,14 +246,14 @@ impl Scribe<'_, '_> {
                         TypeKind::Integer { width: 1, signedness: Signedness::Signless }
                     )
                 };
-                if !subject.signature.of(condition).iter().all(is_i1) {
+                if !view.signature.of(condition).iter().all(is_i1) {
                     self.types(Typed::Slot(condition));
                     self.punctuation(",");
                 }
                 self.types(Typed::Slot(value));
             }
             Step::Clauses(ref clauses) => {
-                clauses.iter().filter(|clause| subject.needs_any(clause)).try_for_each(|clause| self.steps(clause))?;
+                clauses.iter().filter(|clause| view.needs_any(clause)).try_for_each(|clause| self.steps(clause))?;
             }
             _ => {}
         }
@@ -258,8 +261,8 @@ impl Scribe<'_, '_> {
     }
 
     fn attr(&mut self, position: usize, qualified: bool) -> Option<()> {
-        let (value, sort) = (self.subject.value(position)?, &self.subject.info.def.attrs[position].sort);
-        let spelled = spelling(self.subject.module.context(), sort, value, qualified)?;
+        let (value, sort) = (self.view.value(position)?, &self.view.info.def.attrs[position].sort);
+        let spelled = spelling(self.view.module.context(), sort, value, qualified)?;
         match &spelled {
             Spelling::Text(text) if text.starts_with(['<', '[', '"']) => self.begin_bracketed(),
             _ => self.begin(),
