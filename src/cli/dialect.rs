@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use pdl_vm::counted;
 use pdlvm_compiler::{Diagnostic, Source};
-use pdlvm_ir::{ImportError, ImportedOp};
+use pdlvm_ir::{Dialects, ImportError, ImportedOp};
 
 use super::external::{External, is_on_path, note_includes, path_argument};
 use super::failure::{Outcome, reason};
@@ -74,7 +74,8 @@ impl Import {
             let message = format!("`{}` defines no ops", reading::name_of(&self.input));
             return Err(Diagnostic::error(message).with_help("import the file with the ops, usually `…Ops.td`").into());
         }
-        output.write(|out| out.write_all(import.text().as_bytes()))?;
+        let text = Dialects::with_checksum(import.text()).unwrap_or_else(|_| import.text().to_owned());
+        output.write(|out| out.write_all(text.as_bytes()))?;
         session.report(&self.report(&import));
         Ok(())
     }

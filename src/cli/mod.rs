@@ -239,7 +239,8 @@ impl CommandLine {
                 }
                 session.load_dialect(&reading::read_text(&session, path, Content::Dialect)?)?;
             }
-            arguments.command.run(&session)?;
+            let ran = arguments.command.run(&session);
+            session.check_dialects().and(ran)?;
             timings.map_or(Ok(()), |output| session.timings.write(&output))
         });
         outcome.map_or_else(|failure| failure.report(&session), |()| ExitCode::SUCCESS)

@@ -117,6 +117,7 @@ impl Pipeline {
         to: &Output,
         blame: impl FnOnce(&mut Input) -> Outcome,
     ) -> Outcome {
+        session.check_dialects()?;
         session.timings.time(Step::Print, || match (&session.via, &mut inputs[..]) {
             (_, []) => to.write(|out| out.write_all(split::join(texts).as_bytes())),
             (None, [input, ..]) => to.write(|out| input.module.print(&self.options(), out)),

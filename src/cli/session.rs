@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use pdl_vm::Natives;
 use pdlvm_compiler::{Diagnostic, Source};
-use pdlvm_ir::{Context, Dialects, Module};
+use pdlvm_ir::{Context, DialectError, Dialects, Module};
 
 use super::failure::{Failure, Outcome};
 use super::files::Files;
@@ -25,6 +25,8 @@ pub(crate) struct Session {
     program_name: String,
     arguments: Vec<OsString>,
     dialects: Dialects,
+    /// The files that were loaded into those.
+    definitions: Vec<Source>,
     natives: Vec<AddNatives>,
     has_read_stdin: AtomicBool,
     has_reported: AtomicBool,
@@ -41,6 +43,7 @@ impl Session {
             program_name: name.map_or("pdlvm".into(), |name| name.to_string_lossy().into_owned()),
             arguments,
             dialects: Dialects::default(),
+            definitions: Vec::new(),
             natives,
             has_read_stdin: AtomicBool::new(false),
             has_reported: AtomicBool::new(false),
@@ -49,8 +52,15 @@ impl Session {
     }
 
     pub(super) fn load_dialect(&mut self, definition: &Source) -> Outcome {
-        let loaded = self.dialects.load(definition.text());
-        loaded.map_err(|error| Diagnostic::error(error.message()).at(definition, error.span(), "").into())
+        self.definitions.push(definition.clone());
+        self.dialects.load_lazily(definition.text()).map_err(|error| fault_in(definition, &error))
+    }
+
+    /// Fails if a definition, which was read only when its op appeared, has turned out to be wrong.
+    pub(super) fn check_dialects(&self) -> Outcome {
+        let mut dialects = Dialects::default();
+        let mut files = self.definitions.iter().filter(|_| self.dialects.has_shown_fault());
+        files.try_for_each(|file| dialects.load(file.text()).map_err(|error| fault_in(file, &error)))
     }
 
     /// What the user typed to start this tool, which may be their own.
@@ -104,6 +114,10 @@ impl Session {
         // There is nowhere left to say that this failed.
         let _ = io::stderr().write_all(text.as_bytes());
     }
+}
+
+fn fault_in(definition: &Source, error: &DialectError) -> Failure {
+    Diagnostic::error(error.message()).at(definition, error.span(), "").into()
 }
 
 /// Whether what goes to `stream` may have colour.

@@ -3,6 +3,7 @@
 //! Whatever index a definition holds is in range of its own lists: the file reader has seen to that.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 
 use super::constraint::Constraint;
 use super::error::counted;
@@ -203,6 +204,8 @@ pub(crate) struct OpDef {
     pub(super) default_dialect: Option<Box<str>>,
     /// The lines of its format, which is compiled when a custom form is first read or printed.
     pub(super) format_text: String,
+    /// Set if its format or one of its defaults turns out to be wrong when it is first needed.
+    pub(super) has_fault: AtomicBool,
 }
 
 impl OpDef {

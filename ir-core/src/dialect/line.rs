@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::error::DialectError;
+use crate::text::window::Window;
 
 /// What is left of a line. Positions count from the start of the file.
 #[derive(Clone)]
@@ -15,8 +16,30 @@ pub(crate) struct Line<'a> {
     end: usize,
 }
 
+/// For a short name, this is quicker than `split_once`.
+fn split_at_dot(name: &str) -> Option<(&str, &str)> {
+    name.bytes().position(|byte| byte == b'.').map(|dot| (&name[..dot], &name[dot + 1..]))
+}
+
 fn is_word_byte(byte: u8) -> bool {
     crate::text::continues_keyword(byte) || byte == b'-'
+}
+
+/// The offset of the next line of `text` that does not start with a space.
+fn unindented_line(text: &[u8]) -> Option<usize> {
+    let mut offset = 0;
+    while let Some(bytes) = text[offset..].first_chunk() {
+        let window = Window::new(bytes);
+        // The last byte has no neighbour here, and is the first of the next window.
+        let found = (window.find(b'\n') | window.find(b'\r')) & (!window.find(b' ') as u16 >> 1) as u32;
+        if found != 0 {
+            return Some(offset + found.trailing_zeros() as usize + 1);
+        }
+        offset += Window::LENGTH - 1;
+    }
+    Some(
+        offset + text[offset..].windows(2).position(|pair| matches!(pair, [b'\n' | b'\r', next] if *next != b' '))? + 1,
+    )
 }
 
 /// The lines that are still to be read.
@@ -65,7 +88,7 @@ impl<'a> Lines<'a> {
         while let rest @ [first, ..] = &self.text.as_bytes()[self.range.clone()]
             && (first.is_ascii_whitespace() || rest.starts_with(b"//"))
         {
-            self.take_line();
+            self.range.start += unindented_line(rest).unwrap_or(rest.len());
         }
         start..self.range.start
     }
@@ -83,8 +106,8 @@ impl<'a> Line<'a> {
 
     /// Whether this is an `op` line right below `previous`, and so shares its body.
     pub(super) fn follows_op_line(&self, previous: &Self) -> bool {
-        let count = |end| self.text[previous.end..self.start].matches(end).count();
-        self.clone().eat_word("op") && count('\n').max(count('\r')) == 1
+        let count = |end| self.text[previous.end..self.start].bytes().filter(|&byte| byte == end).count();
+        self.clone().eat_word("op") && count(b'\n').max(count(b'\r')) == 1
     }
 
     pub(crate) fn at_end(&self) -> bool {
@@ -96,6 +119,7 @@ impl<'a> Line<'a> {
     }
 
     /// Takes the next `length` bytes as one item, and skips the spaces after it.
+    #[inline]
     pub(crate) fn advance(&mut self, length: usize) -> &'a str {
         let item = &self.rest()[..length];
         self.last = (self.at, self.at + length);
@@ -139,10 +163,12 @@ impl<'a> Line<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn eat_word(&mut self, word: &str) -> bool {
         self.rest().starts_with(word) && self.word_length() == word.len() && self.eat(word)
     }
 
+    #[inline]
     pub(crate) fn eat(&mut self, mark: &str) -> bool {
         let found = self.rest().starts_with(mark);
         if found {
@@ -164,6 +190,7 @@ impl<'a> Line<'a> {
     }
 
     /// The text between two `quote`s, if one comes next.
+    #[inline]
     pub(crate) fn quoted(&mut self, quote: char) -> Result<Option<&'a str>, DialectError> {
         let Some(rest) = self.rest().strip_prefix(quote) else { return Ok(None) };
         let length = rest.find(quote).ok_or_else(|| self.error(format!("this {quote} is not closed on its line")))?;
@@ -173,7 +200,7 @@ impl<'a> Line<'a> {
 
     /// A name such as `arith.addi`, split at its first dot.
     pub(super) fn dotted(&mut self, what: &str) -> Result<(&'a str, &'a str), DialectError> {
-        let parts = self.word(what)?.split_once('.').filter(|(dialect, name)| !dialect.is_empty() && !name.is_empty());
+        let parts = split_at_dot(self.word(what)?).filter(|(dialect, name)| !dialect.is_empty() && !name.is_empty());
         parts.ok_or_else(|| self.error_at_last(format!("expected {what}")))
     }
 

@@ -1,6 +1,7 @@
 //! The set of dialects that a context knows.
 //!
 //! A built-in dialect's text is not looked at until one of its names is asked for, and then only that op is read.
+//! The ops of a loaded file can be read in the same way, if its checksum says that all were once read without a fault.
 
 use std::sync::{Arc, OnceLock};
 
@@ -8,7 +9,7 @@ use super::constraint::mnemonic;
 use super::definition::OpDef;
 use super::enums::Enum;
 use super::error::DialectError;
-use super::file::DialectFile;
+use super::file::{DialectFile, checksum};
 use super::view::OpDefinition;
 use crate::Context;
 
@@ -68,6 +69,35 @@ impl Dialects {
         file.read_all(&mut Context::with_dialects(extended.clone()))?;
         *self = extended;
         Ok(())
+    }
+
+    /// The text of a `.dialect` file with a last line that tells [`Self::load_lazily`] that it has no fault.
+    ///
+    /// # Errors
+    /// If it has one.
+    #[doc(hidden)]
+    pub fn with_checksum(text: &str) -> Result<String, DialectError> {
+        Self::default().load(text).map(|()| checksum::append(text))
+    }
+
+    /// Like [`Self::load`], but if the text is as [`Self::with_checksum`] gave it, each op is read when it is first
+    /// asked for. Anyone can write a checksum, so ask [`Self::has_shown_fault`] before you trust a result.
+    ///
+    /// # Errors
+    /// As for [`Self::load`].
+    #[doc(hidden)]
+    pub fn load_lazily(&mut self, text: &str) -> Result<(), DialectError> {
+        if !checksum::matches(text) {
+            return self.load(text);
+        }
+        self.loaded.push(Arc::new(DialectFile::index(text.to_owned().into())?));
+        Ok(())
+    }
+
+    /// Whether a loaded definition was found to be wrong when it was needed. [`Self::load`] says how and where.
+    #[doc(hidden)]
+    pub fn has_shown_fault(&self) -> bool {
+        self.loaded.iter().any(|file| file.has_shown_fault())
     }
 
     /// The files that may speak of `dialect`, strongest first.

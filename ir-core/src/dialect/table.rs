@@ -1,11 +1,12 @@
 //! Definitions bound to a context: one row for each interned op name.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
 use super::constraint::mnemonic;
-use super::definition::{Arity, Facts, OPERAND_SEGMENT_SIZES, OpDef, RESULT_SEGMENT_SIZES};
+use super::definition::{Arity, AttrDef, Facts, OPERAND_SEGMENT_SIZES, OpDef, RESULT_SEGMENT_SIZES};
 use super::format::{self, Format};
 use super::line::Line;
 use super::registry::Dialects;
@@ -74,8 +75,12 @@ const UNDEFINED: Row = Row {
 impl OpInfo {
     fn bind(def: Arc<OpDef>, context: &mut Context) -> Self {
         let names: Box<[Name]> = def.attrs.iter().map(|attr| context.name(&attr.name)).collect();
-        let defaults: Box<[Option<Attr>]> =
-            def.attrs.iter().map(|attr| context.parse_attr(attr.default.as_deref()?).ok()).collect();
+        let default = |attr: &AttrDef| {
+            let value = context.parse_attr(attr.default.as_deref()?).ok();
+            def.has_fault.fetch_or(!value.is_some_and(|value| attr.sort.admits(context, value)), Ordering::Relaxed);
+            value
+        };
+        let defaults: Box<[Option<Attr>]> = def.attrs.iter().map(default).collect();
         let entries: Vec<_> = names.iter().zip(&defaults).filter_map(|(&name, &value)| Some((name, value?))).collect();
         let default_properties = context.dicts.intern_sorted(&entries);
         let built = def.value_groups().map(|group| group.demand.build(context)).collect();
@@ -84,8 +89,13 @@ impl OpInfo {
 
     #[inline]
     pub(super) fn format(&self) -> Option<&Format> {
-        let text = &self.def.format_text;
-        self.format.get_or_init(|| format::compile(&self.def, Line::all(text, 0..text.len()).collect()).ok()?).as_ref()
+        let (def, text) = (&*self.def, &self.def.format_text);
+        let compile = || {
+            let compiled = format::compile(def, Line::all(text, 0..text.len()).collect());
+            def.has_fault.fetch_or(compiled.is_err(), Ordering::Relaxed);
+            compiled.ok()?
+        };
+        self.format.get_or_init(compile).as_ref()
     }
 
     fn shortcut(&self) -> Shortcut {

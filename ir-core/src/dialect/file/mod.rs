@@ -3,12 +3,14 @@
 //! Indexing a file reads its declarations and notes where each op's lines are. An op is read when it is first asked
 //! for. Every size and depth in a file is bounded, so that no definition can make its users slow.
 
+pub(super) mod checksum;
 mod declarations;
 mod op;
 mod terms;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use declarations::Declarations;
@@ -92,6 +94,12 @@ impl DialectFile {
             body.read.get_or_init(|| Ok(def));
         }
         Ok(())
+    }
+
+    /// Whether a fault has come to light in an op that was asked for.
+    pub(super) fn has_shown_fault(&self) -> bool {
+        let mut read = self.bodies.iter().filter_map(|body| body.read.get());
+        read.any(|def| def.as_ref().map_or(true, |def| def.has_fault.load(Ordering::Relaxed)))
     }
 
     /// Reads `text`, which must define the op `name` and nothing else, with this file's declarations.
