@@ -36,7 +36,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{Arg, ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use pdl_vm::Natives;
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::Module;
@@ -114,6 +114,23 @@ impl Command {
 
 fn grammar() -> clap::Command {
     with_shared_options(Arguments::command())
+}
+
+/// Parses a plain call of a command that builds run often, without the time that it takes to set up all the others.
+/// Anything else, and every mistake, is left to the whole [`grammar`], which would give the same matches.
+fn parse_common(arguments: &[OsString]) -> Option<ArgMatches> {
+    let command = match arguments.get(1)?.to_str()? {
+        "apply" => apply::Apply::augment_args(clap::Command::new("apply")),
+        "match" => matches::Match::augment_args(clap::Command::new("match")),
+        "print" => print::Print::augment_args(clap::Command::new("print")),
+        _ => return None,
+    };
+    let may_lack_dash =
+        |argument: &OsString| matches!(argument.as_encoded_bytes(), [b'-', next, _, ..] if *next != b'-');
+    if arguments.iter().any(may_lack_dash) {
+        return None;
+    }
+    with_shared_options(clap::Command::new("pdlvm").subcommand(command)).try_get_matches_from(arguments).ok()
 }
 
 /// Adds the options that go before or after any command. Clap's own global options would drop a `--dialect` before the
@@ -209,10 +226,13 @@ impl CommandLine {
 
     /// Like [`Self::run`], with these arguments. The first is the program's name.
     pub fn run_with(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-        let (grammar, mut arguments) = (grammar(), Vec::from_iter(arguments.into_iter().map(Into::into)));
-        add_dashes(&grammar, &mut arguments);
-        let mut session = Session::new(arguments.clone(), self.natives);
-        let parsed = grammar.try_get_matches_from(arguments);
+        let mut arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
+        let parsed = parse_common(&arguments).map(Ok).unwrap_or_else(|| {
+            let grammar = grammar();
+            add_dashes(&grammar, &mut arguments);
+            grammar.try_get_matches_from(&arguments)
+        });
+        let mut session = Session::new(arguments, self.natives);
         let (arguments, matches) =
             match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
                 Ok(parsed) => parsed,

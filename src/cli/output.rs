@@ -54,7 +54,7 @@ impl Output {
     pub(crate) fn write(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
         let written = match &self.path {
             Some(path) => write_file(path, content),
-            None => fill(io::stdout().lock(), content),
+            None => write_stdout(content),
         };
         written.map_err(|error| {
             if error.kind() == ErrorKind::BrokenPipe {
@@ -71,6 +71,27 @@ fn fill(sink: impl Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>
     let mut buffered = BufWriter::new(sink);
     content(&mut buffered)?;
     buffered.flush()
+}
+
+#[cfg(target_os = "linux")]
+fn write_stdout(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    use std::os::fd::AsFd;
+    /// The most that Linux gives by default.
+    const PIPE_SIZE: usize = 1 << 20;
+    let mut stdout = io::stdout().lock();
+    stdout.flush()?;
+    // In a pipe of the usual size, each chunk would wait for the reader. Anything but a pipe refuses this.
+    let _ = rustix::pipe::fcntl_setpipe_size(&stdout, PIPE_SIZE);
+    // The standard library would cut each chunk in two at its last line break.
+    match stdout.as_fd().try_clone_to_owned() {
+        Ok(handle) => fill(File::from(handle), content),
+        Err(_) => fill(stdout, content),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn write_stdout(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    fill(io::stdout().lock(), content)
 }
 
 fn write_file(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
@@ -97,7 +118,8 @@ fn write_file(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()
     drafts.prefix(".pdlvm-");
     #[cfg(target_os = "linux")]
     if let Some(draft) = nameless::create(folder) {
-        if fill_draft(&draft)? {
+        // A link cannot replace a file, so for that the draft needs a name of its own first.
+        if fill_draft(&draft)? && nameless::link(&draft, &target).is_err() {
             drafts.make_in(folder, |name| nameless::link(&draft, name))?.persist(&target)?;
         }
         return Ok(());
