@@ -43,6 +43,10 @@ impl Default for Dictionaries {
 }
 
 impl Dictionaries {
+    pub(crate) fn count(&self) -> usize {
+        self.spans.len()
+    }
+
     #[inline]
     fn entries(&self, dict: Dict) -> &[(Name, Attr)] {
         let span = self.spans[dict.index()];

@@ -28,6 +28,7 @@ mod elements;
 mod handles;
 mod interner;
 pub mod limits;
+mod line_index;
 mod location;
 pub mod matchers;
 mod memo;
@@ -47,7 +48,10 @@ pub use dialect::{
 #[cfg(feature = "import")]
 pub use dialect::{Import, ImportError, ImportedOp};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
-pub use location::{Location, LocationKind, Position};
+#[doc(hidden)]
+pub use line_index::LineIndex;
+pub use line_index::Position;
+pub use location::{Location, LocationKind};
 pub use module::{Module, NewOp, StillUsed, Use};
 pub use shapes::{filter_types_out, insert_types};
 #[doc(hidden)]

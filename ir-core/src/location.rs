@@ -5,6 +5,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::limits::MAX_TEXT_BYTES;
+use crate::line_index::{LineIndex, Position};
 use crate::{Attr, AttrKind, Context, Module, Name, Op};
 
 /// The origin of an op or a block argument, as a handle into its module.
@@ -25,15 +27,6 @@ impl Location {
     pub(crate) fn in_source(offset: usize) -> Self {
         Self(IN_SOURCE | offset as u32)
     }
-}
-
-/// A place in a text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Position {
-    /// Counted from 1.
-    pub line: u32,
-    /// Counted from 1, in bytes.
-    pub column: u32,
 }
 
 /// One of the origins that a [`Location`] stands for.
@@ -96,15 +89,13 @@ pub(crate) struct Locations {
     records: Vec<u32>,
     written: Vec<Attr>,
     source_name: Box<str>,
-    /// The number of the line that the source starts with, which may be a part of a file.
-    first_line: u32,
-    line_starts: Vec<u32>,
+    lines: LineIndex,
 }
 
 impl Default for Locations {
     fn default() -> Self {
         // The first record is the fusion of nothing, which is `Location::UNKNOWN`.
-        Self { records: vec![0], written: Vec::new(), source_name: "".into(), first_line: 1, line_starts: vec![0] }
+        Self { records: vec![0], written: Vec::new(), source_name: "".into(), lines: LineIndex::new("", 1) }
     }
 }
 
@@ -135,13 +126,11 @@ impl Locations {
 
 impl Module {
     /// Names the text that source locations point into, and notes where its lines start.
-    pub(crate) fn set_source(&mut self, name: &str, text: &[u8], first_line: u32) {
-        (self.locations.source_name, self.locations.first_line) = (name.into(), first_line);
-        self.locations.line_starts.truncate(1);
-        crate::text::window::append_line_starts(text, &mut self.locations.line_starts);
+    pub(crate) fn set_source(&mut self, name: &str, text: &str, first_line: u32) {
+        (self.locations.source_name, self.locations.lines) = (name.into(), LineIndex::new(text, first_line));
         // Most lines are one op, and hardly any op is shorter than this.
         const SHORTEST_OP: usize = 16;
-        self.reserve(self.locations.line_starts.len().min(text.len() / SHORTEST_OP));
+        self.reserve(self.locations.lines.line_count().min(text.len().min(MAX_TEXT_BYTES) / SHORTEST_OP));
     }
 
     /// The name of the text that the module was parsed from.
@@ -151,9 +140,7 @@ impl Module {
 
     /// The line and column of a byte offset in the module's source.
     pub fn source_position(&self, offset: usize) -> Position {
-        let starts = &self.locations.line_starts;
-        let line = starts.partition_point(|&start| start as usize <= offset);
-        Position { line: self.locations.first_line + line as u32 - 1, column: offset as u32 - starts[line - 1] + 1 }
+        self.locations.lines.position(offset)
     }
 
     /// The location `attr`, as written on something that stands `offset` bytes into the source.

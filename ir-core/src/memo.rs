@@ -1,52 +1,53 @@
-//! Remembers what was found out about small ops, by their names, properties and types. Most ops repeat an earlier one.
+//! Remembers what was found out about ops, by their names, properties and types. Most ops repeat an earlier one.
 
 use crate::{Dict, Module, Op, Value};
 
-/// An op's name, properties, counts and types.
+/// An op's name, properties, counts and types. Two ops have one key only if they agree in all of those.
 #[derive(Clone, Copy)]
 pub(crate) struct OpKey([u64; 3]);
 
 impl OpKey {
-    const TYPE_BITS: u32 = 20;
-    const MOST_OPERANDS: usize = 3;
-    const MOST_RESULTS: usize = 2;
-    /// No op has so many operands.
+    const TYPE_BITS: u32 = 15;
+    /// Of operands and results together.
+    const MOST_VALUES: usize = 8;
+    /// No op has so many results.
     const UNUSED: Self = Self([u64::MAX; 3]);
 
     /// The key of an op that has few values, and no regions, successors or properties that are not a dictionary.
     #[inline(always)]
     pub(crate) fn of(module: &Module, op: Op) -> Option<Self> {
-        Self::if_operands(module, op, |_| true)
+        if module.has_rare_parts(op) { None } else { Self::of_values(module, op, |_| true) }
     }
 
-    /// The same, if `accept` takes each operand in turn. That spares a second loop, whose length is hard to predict.
+    /// The key of any op that has few values, if `accept` takes each operand in turn. That spares the caller a second
+    /// loop, whose length is hard to predict.
     #[inline(always)]
-    pub(crate) fn if_operands(module: &Module, op: Op, mut accept: impl FnMut(Value) -> bool) -> Option<Self> {
+    pub(crate) fn of_values(module: &Module, op: Op, mut accept: impl FnMut(Value) -> bool) -> Option<Self> {
         let (mut operands, results) = (module.operands(op), module.result_count(op));
-        if operands.len() > Self::MOST_OPERANDS || results > Self::MOST_RESULTS || module.has_rare_parts(op) {
+        if operands.len() + results > Self::MOST_VALUES {
             return None;
         }
         let mut all_bits = 0;
-        // No type is 0, so a word shows how many it holds.
-        let mut pack = |word: u64, value: Value| {
-            let ty = module.value_type(value).index() as u64 + 1;
+        let mut pack = |packed: u128, value: Value| {
+            let ty = module.value_type(value).index();
             all_bits |= ty;
-            word << Self::TYPE_BITS | ty
+            packed << Self::TYPE_BITS | ty as u128
         };
-        let results = module.result(op, 0).map_or(0, |first| {
-            let word = pack(0, first);
-            module.result(op, 1).map_or(word, |second| pack(word, second))
-        });
-        let types = [operands.try_fold(0, |word, value| accept(value).then(|| pack(word, value)))?, results];
+        // The highest field is never 0, so it shows how many follow.
+        let packed = match results {
+            1 => module.result(op, 0).into_iter().fold(2, &mut pack),
+            _ => module.results(op).fold(results as u128 + 1, &mut pack),
+        };
+        let packed = operands.try_fold(packed, |packed, value| accept(value).then(|| pack(packed, value)))?;
         let names = (module.op_name(op).index() as u64) << 32 | module.properties(op).index() as u64;
-        (all_bits >> Self::TYPE_BITS == 0).then_some(Self([names, types[0], types[1]]))
+        (all_bits >> Self::TYPE_BITS == 0).then_some(Self([names, packed as u64, (packed >> 64) as u64]))
     }
 
     /// The key that has `attributes` in place of the op's name.
     #[inline(always)]
     pub(crate) fn by_attributes(self, attributes: Dict) -> Self {
-        let [names, operands, results] = self.0;
-        Self([(attributes.index() as u64) << 32 | u64::from(names as u32), operands, results])
+        let [names, low, high] = self.0;
+        Self([(attributes.index() as u64) << 32 | u64::from(names as u32), low, high])
     }
 
     /// A derived comparison would go through memory, and wait there for the words that were just stored.
@@ -82,10 +83,11 @@ impl<T: Default> Memo<T> {
         at(place).or_else(|| at(place ^ 1)).map(|entry| &entry.1)
     }
 
-    /// The entry for a new `key`, which still holds whatever it displaces.
+    /// The entry for `key`. A new one still holds whatever it displaces.
     pub(crate) fn claim(&mut self, key: OpKey) -> &mut T {
         self.0.resize_with(SIZE, || (OpKey::UNUSED, T::default()));
-        let place = key.place() ^ usize::from(!self.0[key.place()].0.is(OpKey::UNUSED));
+        let first = self.0[key.place()].0;
+        let place = key.place() ^ usize::from(!first.is(OpKey::UNUSED) && !first.is(key));
         self.0[place].0 = key;
         &mut self.0[place].1
     }

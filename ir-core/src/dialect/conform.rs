@@ -191,10 +191,10 @@ impl OpInfo {
         !self.def.parents.is_empty()
     }
 
-    /// Tests that the op stands in an op that may hold it.
+    /// Tests that an op that [needs a parent](Self::needs_parent) stands in one that may hold it.
     pub(crate) fn check_parent(&self, module: &Module, op: Op) -> Result<(), String> {
         let parent = module.parent_op(op).map(|parent| module.op_name_text(parent));
-        if !self.needs_parent() || self.def.parents.iter().any(|wanted| Some(&**wanted) == parent) {
+        if self.def.parents.iter().any(|wanted| Some(&**wanted) == parent) {
             return Ok(());
         }
         let found = parent.map_or("at the top level".into(), |parent| format!("in `{parent}`"));

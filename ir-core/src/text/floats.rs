@@ -3,8 +3,9 @@
 //! As in MLIR, a decimal literal is read as an `f64` and then rounded to its type. A value is printed in decimal only
 //! if that gives back the same bits.
 
-use std::io::Write;
+use std::fmt::Write;
 
+use arrayvec::{ArrayString, ArrayVec};
 use rustc_apfloat::ieee::{Double, Quad, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
 
@@ -129,22 +130,17 @@ pub(crate) fn to_f64(kind: FloatKind, bits: u128) -> f64 {
 
 /// A positive number in decimal: `digits` with a point after the first, times ten to the `exponent`.
 struct Decimal {
-    buffer: [u8; 32],
-    length: usize,
+    digits: ArrayVec<u8, 17>,
     exponent: i32,
 }
 
 impl Decimal {
     /// `size` rounded to `count` digits, with the `f64` that those digits are read as.
     fn new(size: f64, count: usize) -> Option<(Self, f64)> {
-        let mut buffer = [0; 32];
-        let mut rest = &mut buffer[..];
-        write!(rest, "{size:.*e}", count - 1).ok()?;
-        let end = 32 - rest.len();
-        let text = std::str::from_utf8(&buffer[..end]).ok()?;
+        let mut text = ArrayString::<32>::new();
+        write!(text, "{size:.*e}", count - 1).ok()?;
         let (read, exponent) = (text.parse().ok()?, text[count + 2..].parse().ok()?);
-        buffer.copy_within(2..=count, 1);
-        Some((Self { buffer, length: count, exponent }, read))
+        Some((Self { digits: text.bytes().filter(u8::is_ascii_digit).take(count).collect(), exponent }, read))
     }
 
     /// The same for six digits, where `size` is a whole number of thousandths below 1000 or a whole number below a
@@ -155,18 +151,18 @@ impl Decimal {
         if whole == 0 || whole >= 1_000_000 || f64::from(whole) / scale != size {
             return None;
         }
-        let (mut buffer, last) = ([b'0'; 32], whole.ilog10());
+        let (mut digits, last) = (ArrayVec::from_iter([b'0'; 6]), whole.ilog10());
         for place in 0..=last {
-            buffer[(last - place) as usize] += (whole / 10u32.pow(place) % 10) as u8;
+            digits[(last - place) as usize] += (whole / 10u32.pow(place) % 10) as u8;
         }
-        Some((Self { buffer, length: 6, exponent: last as i32 - shift }, size))
+        Some((Self { digits, exponent: last as i32 - shift }, size))
     }
 
     /// `1.500000e+00`
     fn write_scientific(&self, out: &mut Vec<u8>) {
         let size = self.exponent.unsigned_abs();
-        out.extend([self.buffer[0], b'.']);
-        out.extend(&self.buffer[1..self.length]);
+        out.extend([self.digits[0], b'.']);
+        out.extend(&self.digits[1..]);
         out.extend([b'0', b'e', if self.exponent < 0 { b'-' } else { b'+' }]);
         out.extend((size >= 100).then_some(b'0' + (size / 100) as u8));
         out.extend([b'0' + (size / 10 % 10) as u8, b'0' + (size % 10) as u8]);
@@ -174,9 +170,8 @@ impl Decimal {
 
     /// `0.333333343` or `1.17549435E-38`
     fn write_compact(&self, out: &mut Vec<u8>) {
-        let length =
-            self.buffer[..self.length].iter().rposition(|&digit| digit != b'0').map_or(2, |last| last.max(1) + 1);
-        let digits = &self.buffer[..length];
+        let length = self.digits.iter().rposition(|&digit| digit != b'0').map_or(2, |last| last.max(1) + 1);
+        let digits = &self.digits[..length];
         match usize::try_from(self.exponent) {
             Ok(whole) if whole + 1 < length => out.extend([&digits[..=whole], b".", &digits[whole + 1..]].concat()),
             Err(_) if self.exponent >= -3 => {

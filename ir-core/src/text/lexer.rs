@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{ParseError, Parsed};
+use super::{ParseError, Parsed, hex};
 
 const LETTER: u8 = 1;
 const DIGIT: u8 = 2;
@@ -60,12 +60,6 @@ pub(super) fn is_pretty_data(data: &str) -> bool {
     let is_one_body = || Lexer::new(body).body_end(0) == Ok(body.len());
     data.starts_with(|first: char| first.is_ascii_alphabetic())
         && (body.is_empty() || (body.starts_with('<') && is_one_body()))
-}
-
-/// The value of a hexadecimal digit.
-#[inline]
-pub(crate) fn hex_digit(byte: u8) -> Option<u8> {
-    char::from(byte).to_digit(16).map(|digit| digit as u8)
 }
 
 /// How a number is spelled.
@@ -337,8 +331,8 @@ impl<'a> Lexer<'a> {
                 [b'\\', byte @ (b'"' | b'\\'), _] => (byte, 2),
                 [b'\\', b'n', _] => (b'\n', 2),
                 [b'\\', b't', _] => (b'\t', 2),
-                [b'\\', high, low] => match hex_digit(high).zip(hex_digit(low)) {
-                    Some((high, low)) => (high << 4 | low, 3),
+                [b'\\', high, low] => match hex::byte([high, low]) {
+                    Some(byte) => (byte, 3),
                     None => {
                         return Err(ParseError::new(offset..offset + 1, "unknown escape in a string")
                             .with_help(r#"the escapes are \", \\, \n, \t and two hexadecimal digits"#));

@@ -8,6 +8,7 @@ mod alias_names;
 mod error;
 pub(crate) mod floats;
 mod forms;
+mod hex;
 mod hooks;
 mod lexer;
 mod parse;

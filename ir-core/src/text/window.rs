@@ -49,24 +49,3 @@ impl Window {
         [all as u64, (all >> 64) as u64]
     }
 }
-
-/// Appends the offset after each `\n` in `text`.
-pub(crate) fn append_line_starts(text: &[u8], starts: &mut Vec<u32>) {
-    // A guess from the start of the text spares most of the growing, and a pass to count.
-    let sample = &text[..text.len().min(1 << 16)];
-    let guess = memchr::memchr_iter(b'\n', sample).count() * text.len().div_ceil(sample.len().max(1));
-    starts.reserve((guess + guess / 16).min(text.len() / 8));
-    let (blocks, rest) = text.as_chunks::<{ 4 * Window::LENGTH }>();
-    let mut offset = 1;
-    for block in blocks {
-        let windows = block.as_chunks().0.iter();
-        let mut ends =
-            windows.rfold(0, |ends, bytes| ends << Window::LENGTH | u64::from(Window::new(bytes).find(b'\n')));
-        while ends != 0 {
-            starts.push(offset + ends.trailing_zeros());
-            ends &= ends - 1;
-        }
-        offset += block.len() as u32;
-    }
-    starts.extend(memchr::memchr_iter(b'\n', rest).map(|end| offset + end as u32));
-}

@@ -47,8 +47,9 @@ struct Verifier<'m> {
     scopes: u32,
     /// By block: its position in its region, for the region that was last looked at.
     positions: Vec<u32>,
-    /// Ops with no regions or successors that were valid wherever they stood.
-    memo: Memo<()>,
+    /// The ops whose properties and types fit their definitions, and whether such an op is valid wherever it stands, if
+    /// it has no regions or successors.
+    memo: Memo<bool>,
     /// By op name.
     rules: Vec<Option<Rule>>,
     symbols: Symbols<'m>,
@@ -127,18 +128,21 @@ impl Verifier<'_> {
         let module = self.module;
         while let Some(op) = self.pass_known(module, next, stamp) {
             next = module.next_op(op);
-            if !module.operands(op).all(|value| self.is_visible(value)) {
-                self.check_hidden_operands(op, is_reachable).map_err(|fault| fault.at(module, op))?;
+            let key = match OpKey::of_values(module, op, |value| self.is_visible(value)) {
+                None => {
+                    self.check_hidden_operands(op, is_reachable).map_err(|fault| fault.at(module, op))?;
+                    OpKey::of_values(module, op, |_| true)
+                }
+                key => key,
+            };
+            let known = key.and_then(|key| self.memo.get(key)).copied();
+            let is_local = self.check_op(op, known.is_some()).map_err(|fault| fault.at(module, op))?;
+            let is_local = is_local && !module.has_rare_parts(op);
+            if let Some(key) = key.filter(|_| known < Some(is_local)) {
+                *self.memo.claim(key) = is_local;
             }
-            let key = OpKey::of(module, op);
-            if key.and_then(|key| self.memo.get(key)).is_none() {
-                let is_local = self.check_op(op).map_err(|fault| fault.at(module, op))?;
-                if let Some(key) = key.filter(|_| is_local) {
-                    self.memo.claim(key);
-                }
-                if !module.regions(op).is_empty() {
-                    return self.descend(op, is_reachable);
-                }
+            if !module.regions(op).is_empty() {
+                return self.descend(op, is_reachable);
             }
             self.stamp(module.results(op), stamp);
         }
@@ -152,8 +156,11 @@ impl Verifier<'_> {
     fn pass_known(&mut self, module: &Module, mut next: Option<Op>, stamp: u32) -> Option<Op> {
         loop {
             let op = next?;
-            let key = OpKey::if_operands(module, op, |value| self.is_visible(value));
-            if key.and_then(|key| self.memo.get(key)).is_none() {
+            if module.has_rare_parts(op) {
+                return Some(op);
+            }
+            let key = OpKey::of_values(module, op, |value| self.is_visible(value));
+            if key.and_then(|key| self.memo.get(key)) != Some(&true) {
                 return Some(op);
             }
             next = module.next_op(op);
@@ -256,9 +263,9 @@ impl Verifier<'_> {
     }
 
     /// Tests all of an op but its operands' dominance and what is nested in it. Says whether any op with the same
-    /// name, properties and types would pass too.
+    /// name, properties and types would pass too. `values_fit` if those are known to fit its definition.
     #[inline(never)]
-    fn check_op(&mut self, op: Op) -> Result<bool, Fault> {
+    fn check_op(&mut self, op: Op, values_fit: bool) -> Result<bool, Fault> {
         let (module, context) = (self.module, self.module.context());
         let name = module.op_name(op);
         let ends_block = context.op_traits(name).contains(OpTraits::TERMINATOR);
@@ -272,11 +279,15 @@ impl Verifier<'_> {
         }
         let rule = self.rule(op)?;
         let Some(info) = context.op_info(name) else { return Ok(true) };
-        info.check_parent(module, op)?;
+        if info.needs_parent() {
+            info.check_parent(module, op)?;
+        }
         if branches || !module.regions(op).is_empty() || !info.may_be_plain() {
             info.check_structure(module, op)?;
         }
-        info.check_values(module, op)?;
+        if !values_fit {
+            info.check_values(module, op)?;
+        }
         let is_symbol = module.facts(op).contains(Facts::SYMBOL);
         if is_symbol {
             super::symbols::check_symbol(module, op)?;

@@ -44,6 +44,10 @@ pub(super) struct Aliases<'a> {
 }
 
 impl Aliases<'_> {
+    pub(super) fn count(&self) -> usize {
+        self.defined.len()
+    }
+
     pub(super) fn meaning(&self, name: &str) -> Option<Aliased> {
         self.defined.get(name).map(|alias| alias.meaning)
     }
@@ -111,12 +115,22 @@ impl<'a> Parser<'a> {
         self.charge(alias.bytes, name, start).map(|()| alias.meaning)
     }
 
+    fn expansion_limit(&self) -> usize {
+        MAX_EXPANSION_BYTES.saturating_add(self.text().len().saturating_mul(64))
+    }
+
+    /// Whether aliases may stand for this many more bytes.
+    #[inline]
+    pub(super) fn can_expand(&self, bytes: usize) -> bool {
+        self.aliases.expanded + self.aliases.shortening + bytes <= self.expansion_limit()
+    }
+
     /// Counts `bytes` for the use of the alias `name` at `start`.
     fn charge(&mut self, bytes: usize, name: &str, start: usize) -> Parsed {
         self.aliases.expanded += bytes;
-        let limit = MAX_EXPANSION_BYTES.saturating_add(self.text().len().saturating_mul(64));
-        if self.aliases.expanded + self.aliases.shortening > limit {
-            let message = format!("the aliases up to here expand past the limit of {} MiB", limit >> 20);
+        if !self.can_expand(0) {
+            let message =
+                format!("the aliases up to here expand past the limit of {} MiB", self.expansion_limit() >> 20);
             return Err(ParseError::new(start..start + name.len(), message));
         }
         Ok(())

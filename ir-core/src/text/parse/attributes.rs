@@ -153,7 +153,12 @@ impl Parser<'_> {
     /// Appends the entries of `{a = 1, b}`, if that is next.
     #[inline]
     pub(crate) fn optional_attr_dict(&mut self, entries: &mut Vec<(Name, Attr)>) -> Parsed {
-        if self.peek() == b'{' && !self.at_mark("{-#") { self.attr_dict(entries) } else { Ok(()) }
+        if self.at_attr_dict() { self.attr_dict(entries) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(super) fn at_attr_dict(&self) -> bool {
+        self.peek() == b'{' && !self.at_mark("{-#")
     }
 
     /// Appends the entries of `attributes {a = 1, b}`, if that is next.

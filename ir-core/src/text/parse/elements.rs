@@ -4,8 +4,7 @@
 //! elements that are written, never with a count in a type.
 
 use super::Parser;
-use crate::text::Parsed;
-use crate::text::lexer::hex_digit;
+use crate::text::{Parsed, hex};
 use crate::{Attr, AttrKind, Bits, Dim, Type, TypeKind};
 
 /// Elements as they were written.
@@ -235,11 +234,7 @@ impl Parser<'_> {
     /// The bytes of `count` elements of `size` bytes, or of one that stands for all. Scalars have `width` bits.
     fn hex_elements(&mut self, width: u32, size: usize, count: Option<u64>) -> Parsed<Vec<u8>> {
         let (start, string) = (self.position(), self.string()?);
-        let pairs = string.strip_prefix(b"0x").map(<[u8]>::as_chunks).filter(|(_, odd)| odd.is_empty());
-        let data: Option<Vec<u8>> = pairs.and_then(|(pairs, _)| {
-            pairs.iter().map(|&[high, low]| Some(hex_digit(high)? << 4 | hex_digit(low)?)).collect()
-        });
-        let Some(mut data) = data else {
+        let Some(mut data) = string.strip_prefix(b"0x").and_then(hex::decode) else {
             return Err(self.error_from(start, "expected numbers, or `0x` and pairs of hexadecimal digits"));
         };
         self.reserve_wide(width, 0)?;

@@ -5,6 +5,7 @@
 
 mod aliases;
 mod attributes;
+mod cache;
 mod elements;
 mod locations;
 mod numbers;
@@ -36,6 +37,7 @@ pub(crate) struct Parser<'a> {
     target: Target<'a>,
     depth: usize,
     aliases: aliases::Aliases<'a>,
+    cache: cache::Cache<'a>,
     short_types: types::ShortTypes,
     /// The bytes taken so far by elements and wide integers.
     element_bytes: usize,
@@ -74,6 +76,7 @@ impl<'a> Parser<'a> {
             target,
             depth: 0,
             aliases: Default::default(),
+            cache: Default::default(),
             short_types: Default::default(),
             element_bytes: 0,
             values: Default::default(),
@@ -176,6 +179,7 @@ impl<'a> Parser<'a> {
 
     /// Reads the ops, aliases and resources of a file, and returns its root.
     fn file(&mut self) -> Parsed<Op> {
+        self.cache = cache::Cache::for_text(self.text());
         let block = self.module().create_block();
         let builtin = self.context_mut().name("builtin");
         self.open_scope(Some(builtin));
@@ -238,7 +242,7 @@ impl Module {
             );
         }
         let mut module = Module::without_root(context);
-        module.set_source(source_name, &text.as_bytes()[..text.len().min(MAX_TEXT_BYTES)], first_line);
+        module.set_source(source_name, text, first_line);
         let root = Parser::new(Target::Module(&mut module), text)?.file()?;
         module.set_root(root);
         module.note_origin(text);

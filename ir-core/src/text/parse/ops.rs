@@ -135,7 +135,7 @@ impl Parser<'_> {
         }?;
         self.ops.open.pop();
         if state.settled.is_none() {
-            state.settled = Some(self.settle(state)?);
+            self.settle(state, None, None)?;
         }
         Ok(())
     }
@@ -201,42 +201,44 @@ impl Parser<'_> {
     }
 
     fn generic_op(&mut self, state: &mut OpState) -> Parsed {
-        self.generic_head(state)?;
+        let properties = self.generic_head(state)?;
         if self.peek() == b'(' {
             self.delimited(b"()", |parser| parser.region(&[]).map(|region| state.regions.push(region)))?;
         }
-        self.optional_attr_dict(&mut state.attributes)?;
+        let attributes = if self.at_attr_dict() { self.cached_dict(&mut state.attributes)? } else { None };
         self.expect(b':')?;
-        self.signature(&mut state.types, &mut state.result_types)?;
-        self.resolve_all(&state.unresolved, &state.types, &mut state.operands)
+        self.cached_signature(&mut state.types, &mut state.result_types)?;
+        self.resolve_all(&state.unresolved, &state.types, &mut state.operands)?;
+        self.settle(state, properties, attributes)
     }
 
-    /// The operands, successors and properties.
-    fn generic_head(&mut self, state: &mut OpState) -> Parsed {
+    /// The operands, successors and properties. The properties are returned if they are interned already.
+    fn generic_head(&mut self, state: &mut OpState) -> Parsed<Option<Dict>> {
         self.delimited(b"()", |parser| parser.operand().map(|operand| state.unresolved.push(operand)))?;
         if self.peek() == b'[' {
             self.delimited(b"[]", |parser| parser.successor().map(|block| state.successors.push(block)))?;
         }
         if !self.eat(b'<') {
-            return Ok(());
+            return Ok(None);
         }
         let (start, defined) = (self.position(), self.context().op_traits(state.name).contains(OpTraits::DEFINED));
-        if self.peek() == b'{' {
-            self.attr_dict(&mut state.properties)?;
-            if state.properties.is_empty() && !defined {
-                state.raw_properties = Some(self.context_mut().intern_attr(AttrKind::Dictionary(Dict::EMPTY)));
-            }
+        let dict = if self.peek() == b'{' {
+            self.cached_dict(&mut state.properties)?
         } else {
             let attr = self.attr()?;
             match *self.context().attr_kind(attr) {
-                AttrKind::Dictionary(dict) if defined || dict != Dict::EMPTY => {
-                    state.properties.extend(self.context().dict_entries(dict));
-                }
+                AttrKind::Dictionary(dict) => Some(dict),
                 _ if defined => return Err(self.error_from(start, "this op's properties must be a dictionary")),
-                _ => state.raw_properties = Some(attr),
+                _ => {
+                    state.raw_properties = Some(attr);
+                    None
+                }
             }
+        };
+        if dict == Some(Dict::EMPTY) && !defined {
+            state.raw_properties = Some(self.context_mut().intern_attr(AttrKind::Dictionary(Dict::EMPTY)));
         }
-        self.expect(b'>')
+        self.expect(b'>').map(|()| dict)
     }
 
     /// Refuses a text that would overfill the module's tables.
@@ -285,10 +287,12 @@ impl Parser<'_> {
         self.op_location(op, state.start)
     }
 
-    fn settle(&mut self, state: &mut OpState) -> Parsed<(Dict, Dict)> {
-        let properties = self.intern_dict(&mut state.properties, state.start)?;
-        let attributes = self.intern_dict(&mut state.attributes, state.start)?;
-        Ok(self.context_mut().settle_attrs(state.name, properties, attributes))
+    /// Works out the op's final dictionaries. For one that is not given, `state` has the entries.
+    fn settle(&mut self, state: &mut OpState, properties: Option<Dict>, attributes: Option<Dict>) -> Parsed {
+        let properties = properties.map_or_else(|| self.intern_dict(&mut state.properties, state.start), Ok)?;
+        let attributes = attributes.map_or_else(|| self.intern_dict(&mut state.attributes, state.start), Ok)?;
+        state.settled = Some(self.context_mut().settle_attrs(state.name, properties, attributes));
+        Ok(())
     }
 
     #[cold]

@@ -9,11 +9,22 @@ use crate::{Block, Location, Name, NewOp, Region};
 
 /// What holds while one region is read.
 pub(super) struct Scope<'a> {
+    /// Most regions have no other label, and so need no table.
+    first_label: Option<(&'a str, Label)>,
     labels: HashMap<&'a str, Label>,
     /// Where the region's text starts.
     pub(super) start: usize,
     outer_values: usize,
     default_dialect: Option<Name>,
+}
+
+impl Scope<'_> {
+    fn label(&mut self, name: &str) -> Option<&mut Label> {
+        match &mut self.first_label {
+            Some((first, label)) if *first == name => Some(label),
+            _ => self.labels.get_mut(name),
+        }
+    }
 }
 
 struct Label {
@@ -25,13 +36,14 @@ struct Label {
 impl<'a> Parser<'a> {
     pub(super) fn open_scope(&mut self, default_dialect: Option<Name>) {
         let (start, outer_values) = (self.position(), self.values.visible_count());
-        self.scopes.push(Scope { labels: HashMap::new(), start, outer_values, default_dialect });
+        self.scopes.push(Scope { first_label: None, labels: HashMap::new(), start, outer_values, default_dialect });
     }
 
     pub(super) fn close_scope(&mut self) -> Parsed {
         let scope = self.scopes.pop().expect("a scope is open");
         self.values.truncate(scope.outer_values);
-        match scope.labels.iter().filter_map(|(name, label)| Some((label.awaited_at?, *name))).min() {
+        let labels = scope.first_label.iter().map(|(name, label)| (name, label)).chain(&scope.labels);
+        match labels.filter_map(|(name, label)| Some((label.awaited_at?, *name))).min() {
             Some((start, name)) => {
                 Err(ParseError::new(start..start + name.len(), format!("this region has no block `{name}`")))
             }
@@ -130,11 +142,14 @@ impl<'a> Parser<'a> {
         let start = self.position();
         let name = self.sigil_name(b'^', "a block, such as `^bb1`")?;
         let scope = self.scopes.len() - 1;
-        if !self.scopes[scope].labels.contains_key(name) {
+        if self.scopes[scope].label(name).is_none() {
             let label = Label { block: self.new_block()?, awaited_at: Some(start) };
-            self.scopes[scope].labels.insert(name, label);
+            match &mut self.scopes[scope] {
+                Scope { first_label: first @ None, .. } => *first = Some((name, label)),
+                Scope { labels, .. } => _ = labels.insert(name, label),
+            }
         }
-        Ok(self.scopes[scope].labels.get_mut(name).expect("the label is known by now"))
+        Ok(self.scopes[scope].label(name).expect("the label is known by now"))
     }
 
     /// `^name`

@@ -49,17 +49,24 @@ impl Parser<'_> {
         {
             (spelling, length) = (spelling << 8 | u64::from(byte), length + 1);
         }
-        match *self.short_types.slot(spelling) {
+        let recent = *self.short_types.slot(spelling);
+        match recent {
             Some((known, ty)) if known == spelling && length < 8 => {
                 self.advance(length);
                 Ok(ty)
             }
-            _ => self.uncached_type(spelling),
+            _ if length > 0 && self.byte_at(self.position() + length) == b'<' => self.bracketed_type(),
+            _ => self.uncached_type(Some(spelling)),
         }
     }
 
     #[inline(never)]
-    fn uncached_type(&mut self, spelling: u64) -> Parsed<Type> {
+    fn bracketed_type(&mut self) -> Parsed<Type> {
+        self.cached_type(|parser| parser.uncached_type(None))
+    }
+
+    #[inline(never)]
+    fn uncached_type(&mut self, spelling: Option<u64>) -> Parsed<Type> {
         if self.peek() == b'!' {
             return self.dialect_type();
         }
@@ -70,7 +77,7 @@ impl Parser<'_> {
         }
         self.advance(keyword.len());
         let ty = self.context_mut().intern_type(kind);
-        if keyword.len() < 8 {
+        if let Some(spelling) = spelling.filter(|_| keyword.len() < 8) {
             *self.short_types.slot(spelling) = Some((spelling, ty));
         }
         Ok(ty)

@@ -72,22 +72,29 @@ impl Printer<'_> {
         }
         // Writing each distinct type and attribute once, to nowhere, finds what is in them.
         self.discovered = Some(Default::default());
-        let (mut types, mut dicts) = (HashSet::new(), HashSet::new());
+        let (mut types, mut dicts) = (vec![true; context.types.items().len()], vec![true; context.dicts.count()]);
+        let is_new = |unseen: &mut [bool], index: usize| std::mem::take(&mut unseen[index]);
         let visit = |writer: &mut Writer<'_>, attr| match *context.attr_kind(attr) {
             AttrKind::Dense { ty, .. } => writer.ty(ty),
             _ => writer.attr(attr),
         };
         for op in module.walk(module.root()) {
-            for dict in [module.properties(op), module.attributes(op)].into_iter().filter(|&dict| dicts.insert(dict)) {
-                context.dict_entries(dict).iter().for_each(|entry| visit(&mut self.writer, entry.1));
+            for dict in [module.properties(op), module.attributes(op)] {
+                if is_new(&mut dicts, dict.index()) {
+                    context.dict_entries(dict).iter().for_each(|entry| visit(&mut self.writer, entry.1));
+                }
             }
             if let Some(attr) = module.raw_properties(op) {
                 visit(&mut self.writer, attr);
             }
-            let blocks = module.regions(op).iter().flat_map(|&region| module.blocks(region));
-            let values = module.results(op).chain(blocks.flat_map(|&block| module.arguments(block)).copied());
-            for ty in values.map(|value| module.value_type(value)).filter(|&ty| types.insert(ty)) {
-                self.writer.ty(ty);
+            let mut visit_type = |value| {
+                if is_new(&mut types, module.value_type(value).index()) {
+                    self.writer.ty(module.value_type(value));
+                }
+            };
+            module.results(op).for_each(&mut visit_type);
+            for &block in module.regions(op).iter().flat_map(|&region| module.blocks(region)) {
+                module.arguments(block).iter().copied().for_each(&mut visit_type);
             }
             self.out.clear();
         }

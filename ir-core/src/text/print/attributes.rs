@@ -2,7 +2,7 @@
 
 use super::Writer;
 use crate::elements::ElementLayout;
-use crate::text::{alias_names, floats};
+use crate::text::{alias_names, floats, hex};
 use crate::{Attr, AttrKind, Bits, Context, FloatKind, LocationKind, Name, Position, Signedness, Type, TypeKind};
 
 /// More numbers than this are written as one hexadecimal string, as MLIR does.
@@ -221,7 +221,7 @@ impl Writer<'_> {
                 let (size, stored) = (layout.bytes(), data.len() / layout.bytes());
                 let is_too_deep = shape.len() > crate::limits::MAX_NESTING;
                 if may_use_hex && ((stored > MOST_LISTED_ELEMENTS && layout.width > 1) || is_too_deep) {
-                    self.enclosed("\"0x", "\"", |writer| data.iter().for_each(|&byte| writer.hex_byte(byte)));
+                    self.enclosed("\"0x", "\"", |writer| hex::encode(data, &mut writer.out));
                 } else {
                     self.rows(shape_for(stored), |writer, index| writer.element(layout, &data[index * size..][..size]));
                 }

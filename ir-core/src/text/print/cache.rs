@@ -5,16 +5,14 @@ use crate::memo::{Memo, OpKey};
 
 /// Text is copied in blocks of this size, since a copy of fixed size needs no call.
 pub(super) const BLOCK: usize = 32;
-/// This many bytes can be read from the start of any snippet.
-pub(super) const PADDING: usize = 3 * BLOCK;
-pub(super) const LONGEST_SNIPPET: usize = 1024;
+const LONGEST_SNIPPET: usize = 1024;
 const MOST_BYTES: usize = 1 << 20;
 /// Handles past this are rarely repeated: they come from a module with very many distinct constants.
 const MOST_INDEXED: usize = 1 << 15;
 
 /// A part of [`Cache::bytes`]. One that is empty stands for nothing.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Snippet {
+struct Snippet {
     start: u32,
     length: u32,
 }
@@ -30,7 +28,7 @@ pub(super) enum Cached {
 
 #[derive(Default)]
 pub(super) struct Cache {
-    /// Ends with padding.
+    /// Ends with a block of padding.
     bytes: Vec<u8>,
     snippets: [Vec<Snippet>; 4],
     /// The generic form after the operands, by an op's dictionaries and types.
@@ -39,19 +37,13 @@ pub(super) struct Cache {
 
 impl Cache {
     #[inline(always)]
-    pub(super) fn get(&self, table: Cached, index: usize) -> Option<Snippet> {
+    fn get(&self, table: Cached, index: usize) -> Option<Snippet> {
         self.snippets[table as usize].get(index).copied().filter(|snippet| snippet.length > 0)
     }
 
     #[inline(always)]
-    pub(super) fn tail(&self, key: OpKey) -> Option<Snippet> {
+    fn tail(&self, key: OpKey) -> Option<Snippet> {
         self.tails.get(key).copied()
-    }
-
-    /// The bytes from the snippet's start on, and how many of them are its own.
-    #[inline(always)]
-    pub(super) fn padded(&self, snippet: Snippet) -> (&[u8], usize) {
-        (&self.bytes[snippet.start as usize..], snippet.length as usize)
     }
 
     fn add(&mut self, text: &[u8]) -> Option<Snippet> {
@@ -62,10 +54,10 @@ impl Cache {
             self.tails = Memo::default();
             self.snippets.iter_mut().for_each(Vec::clear);
         }
-        self.bytes.truncate(self.bytes.len().saturating_sub(PADDING));
+        self.bytes.truncate(self.bytes.len().saturating_sub(BLOCK));
         let snippet = Snippet { start: self.bytes.len() as u32, length: text.len() as u32 };
         self.bytes.extend_from_slice(text);
-        self.bytes.extend([0; PADDING]);
+        self.bytes.extend([0; BLOCK]);
         Some(snippet)
     }
 }

@@ -6,7 +6,6 @@
 mod aliases;
 mod attributes;
 mod cache;
-mod lines;
 mod names;
 mod ops;
 mod parts;
@@ -59,8 +58,6 @@ pub(crate) struct Printer<'a> {
     module: &'a Module,
     options: PrintOptions,
     cache: Cache,
-    /// Empty until lines are first put together in it.
-    batch: Vec<u8>,
     names: names::Names,
     styles: Vec<Option<ops::Style>>,
     holes: Vec<regions::Hole>,
@@ -94,7 +91,6 @@ impl<'a> Printer<'a> {
             module,
             options: options.clone(),
             cache: Cache::default(),
-            batch: Vec::new(),
             names: names::Names::new(module),
             styles: Vec::new(),
             holes: Vec::new(),

@@ -100,7 +100,7 @@ impl Names {
 
     /// The text of a short name.
     #[inline(always)]
-    pub(super) fn packed(&self, value: Value) -> Option<Packed> {
+    fn packed(&self, value: Value) -> Option<Packed> {
         Some(self.values[value.index()]).filter(|&name| name as u8 == b'%').map(Packed)
     }
 

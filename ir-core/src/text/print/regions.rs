@@ -116,12 +116,9 @@ impl<'a> Printer<'a> {
     ) -> io::Result<Option<Op>> {
         while let Some(op) = next.filter(|_| next != left_out && self.holes.is_empty()) {
             self.flush_if_full(sink)?;
-            next = self.copy_lines(op, left_out);
-            if let Some(op) = next.filter(|_| next != left_out) {
-                self.newline(0);
-                self.op(op, default_dialect);
-                next = self.module.next_op(op);
-            }
+            next = self.module.next_op(op);
+            self.newline(0);
+            self.op(op, default_dialect);
         }
         Ok(next)
     }

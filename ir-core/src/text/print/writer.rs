@@ -7,10 +7,8 @@ use num_bigint::BigUint;
 
 use super::parts::PartStyle;
 use crate::limits::MAX_NESTING;
-use crate::text::is_keyword;
+use crate::text::{hex, is_keyword};
 use crate::{Attr, Bits, Context};
-
-const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
 /// At most seven bytes of text, the first lowest, and in the highest byte their number.
 ///
@@ -189,11 +187,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[inline]
-    pub(super) fn hex_byte(&mut self, byte: u8) {
-        self.out.extend([HEX_DIGITS[usize::from(byte >> 4)], HEX_DIGITS[usize::from(byte & 15)]]);
-    }
-
     /// Writes `bytes` in quotes. As in MLIR, all but printable ASCII is escaped.
     pub(crate) fn string(&mut self, bytes: &[u8]) {
         self.put("\"");
@@ -203,7 +196,7 @@ impl<'a> Writer<'a> {
                 b' '..=b'~' if byte != b'"' => self.out.push(byte),
                 _ => {
                     self.put("\\");
-                    self.hex_byte(byte);
+                    hex::encode(&[byte], &mut self.out);
                 }
             }
         }
