@@ -26,11 +26,10 @@ mod lower;
 #[doc(hidden)]
 pub mod pattern;
 mod read;
-mod source;
-mod usage;
 
 pub use build_script::Build;
 pub use compiler::{CompileError, Compiler, compile};
-pub use diagnostic::Diagnostic;
+#[doc(hidden)]
+pub use diagnostic::result_names::result_name;
+pub use diagnostic::{Diagnostic, Source};
 pub use read::CPP_NATIVES;
-pub use source::Source;

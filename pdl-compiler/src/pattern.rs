@@ -109,7 +109,7 @@ impl Def {
     }
 }
 
-/// What a variable is. Patterns that declare one alike share this, which keeps a large set small enough for the caches.
+/// What a variable is.
 #[derive(Clone, Debug)]
 pub struct Variable {
     /// How it is declared.
@@ -214,7 +214,7 @@ pub struct Pattern {
     /// Where it is written.
     pub site: Site,
     /// The variables of the match part, then those of the rewrite.
-    pub variables: Vec<Arc<Variable>>,
+    pub variables: Vec<Variable>,
     pub(crate) spelling: Spelling,
     /// How many variables the match part has.
     pub match_size: usize,

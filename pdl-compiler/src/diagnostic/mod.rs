@@ -1,5 +1,9 @@
 //! Messages with their places, shown as rustc shows its own.
 
+pub(crate) mod result_names;
+mod source;
+pub(crate) mod usage;
+
 use std::fmt;
 use std::ops::Range;
 
@@ -7,7 +11,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use pdl_vm::Place;
 use pdlvm_ir::{Location, Module, ParseError, VerifyError};
 
-use crate::{Source, usage};
+pub use source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Severity {

@@ -6,7 +6,6 @@
 use hashbrown::HashSet;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
-use prefetch_index::prefetch_index as prefetch;
 
 use super::output::{Banks, Output, Part, Side, attr_out, op_in, op_out};
 use super::positions::{Path, Position, Positions};
@@ -58,8 +57,6 @@ struct Emitter<'a> {
     tree: &'a Tree,
     lowered: &'a [Lowered<'a>],
     positions: &'a Positions,
-    /// By rank.
-    ranked: Vec<Option<&'a Lowered<'a>>>,
     output: &'a mut Output,
     items: Vec<Option<Item>>,
     /// The positions in `items`, in the order in which they were loaded.
@@ -90,10 +87,7 @@ pub(super) fn tree<'a>(
     let (banks, root_item) = Banks::at_start();
     let mut items = vec![None; positions.len()];
     items[root.index()] = Some(root_item);
-    let mut ranked = vec![None; lowered.iter().map(|pattern| pattern.rank.0 as usize + 1).max().unwrap_or(0)];
-    lowered.iter().for_each(|pattern| ranked[pattern.rank.0 as usize] = Some(pattern));
     let mut emitter = Emitter {
-        ranked,
         tree,
         lowered,
         positions,
@@ -155,9 +149,6 @@ impl Emitter<'_> {
             });
         }
         let branch = &branches[first];
-        if let Some(next) = self.next_recorded(branch) {
-            next.read_ahead(label.is_none());
-        }
         if let Some(entry) = entry.filter(|entry| self.fallbacks[entry.0].after_match) {
             let is_costly = branch.patterns >= WORTH_A_RANK_TEST
                 || matches!(branch.question, Question::Constraint(..) | Question::Search(_));
@@ -170,22 +161,6 @@ impl Emitter<'_> {
             self.reach_with_match(fail);
         }
         self.branch(branch, scope.loops, fail);
-    }
-
-    /// The best pattern below a branch is the first to be recorded there.
-    fn next_recorded(&self, branch: &Branch) -> Option<&Lowered<'_>> {
-        self.ranked[branch.best.0 as usize]
-    }
-
-    /// Starts to fetch what the next task will read.
-    fn read_ahead(&self) {
-        let Some(&Task::Branches { node, first, .. }) = self.tasks.last() else { return };
-        let branch = &self.tree.branches(node)[first];
-        self.tree.read_ahead(branch.cases[0].1, 8);
-        if let Some(next) = self.next_recorded(branch) {
-            prefetch(std::slice::from_ref(&next.pattern), 0);
-            prefetch(std::slice::from_ref(&next.inputs), 0);
-        }
     }
 
     fn reach_with_match(&mut self, fallback: FallbackId) {
@@ -214,7 +189,6 @@ impl Emitter<'_> {
         }
         let scope = Scope { banks: self.output.banks, loaded: self.loaded.len(), loops };
         for (case, &(_, node)) in branch.cases.iter().enumerate().rev() {
-            self.tree.read_ahead(node, 1);
             self.tasks.push(Task::Branches {
                 node,
                 first: 0,
@@ -434,7 +408,6 @@ impl Emitter<'_> {
     }
 
     fn record(&mut self, index: PatternIndex, fail: FallbackId) {
-        self.read_ahead();
         let Lowered { pattern, rank, inputs: ref input_vars, ref named, .. } = self.lowered[index.index()];
         let inputs: Items = input_vars.handed.iter().map(|&(var, _)| self.load_var(index, var)).collect();
         let variables: Vec<Item> = named.iter().map(|&var| self.load_var(index, var)).collect();

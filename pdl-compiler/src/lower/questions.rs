@@ -7,7 +7,6 @@ use bumpalo::Bump;
 use hashbrown::HashMap;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::{AttrId, AttrNameId, OpNameId, PatternIndex, ShapeRow, TypeId, Writer};
-use prefetch_index::prefetch_index as prefetch;
 
 use super::Rank;
 use super::output::{Part, Side};
@@ -99,27 +98,6 @@ pub(super) struct Workspace {
     /// The tests since the last that must follow all earlier ones, by stage.
     unordered: [Vec<(Question, Answer)>; STAGES],
     tests: Vec<(Question, Answer)>,
-}
-
-impl Lowered<'_> {
-    /// Prefetches what its record will read, since the tree's order is not that of memory. A first call fetches the
-    /// pattern, and a later one, with `has_pattern`, what that points to.
-    pub(super) fn read_ahead(&self, has_pattern: bool) {
-        let pattern = self.pattern;
-        if has_pattern {
-            prefetch(&pattern.actions, 0);
-            prefetch(&pattern.actions, 1);
-            prefetch(&pattern.variables, pattern.match_size);
-            prefetch(&pattern.variables, 0);
-            prefetch(&pattern.variables, 8);
-        } else {
-            prefetch(std::slice::from_ref(&pattern.variables), 0);
-            prefetch(std::slice::from_ref(&pattern.actions), 0);
-            prefetch(self.positions, 0);
-            prefetch(self.positions, 15);
-            prefetch(self.inputs.handed, 0);
-        }
-    }
 }
 
 struct Lowering<'a> {

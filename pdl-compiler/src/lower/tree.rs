@@ -4,7 +4,6 @@
 //! sibling instead of repeating that sibling's patterns. Siblings and cases are in the order of their best rank.
 
 use hashbrown::HashMap;
-use prefetch_index::prefetch_index as prefetch;
 use smallvec::SmallVec;
 
 use super::Rank;
@@ -84,11 +83,6 @@ impl Tree {
             let &[(answer, next)] = &cases[..] else { return None };
             is_plain.then(|| (std::mem::replace(&mut node, next), *question, answer))
         })
-    }
-
-    /// Prefetches `node` and the next few. The nodes of one pattern alone are stored in a row.
-    pub(super) fn read_ahead(&self, node: Node, count: usize) {
-        (0..count).for_each(|ahead| prefetch(&self.nodes, node.0 as usize + ahead));
     }
 
     pub(super) fn branches(&self, node: Node) -> &[Branch] {

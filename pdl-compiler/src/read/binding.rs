@@ -1,7 +1,5 @@
 //! Checks that every variable is bound before it is needed, and settles where new ops get their result types.
 
-use std::sync::Arc;
-
 use hashbrown::HashMap;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::Typing;
@@ -74,7 +72,7 @@ pub(super) fn type_new_ops(pattern: &mut Pattern, dialects: &Dialects) -> Result
     let mut is_free = PerVar::from_elem(false, pattern.match_size);
     let new_variables = pattern.variables[pattern.match_size..].iter();
     is_free.extend(new_variables.map(|variable| matches!(variable.def, Def::Type(None) | Def::Types(None))));
-    let is_untyped = |variable: &Arc<Variable>| matches!(&variable.def, Def::Op(spec) if spec.types.is_empty());
+    let is_untyped = |variable: &Variable| matches!(&variable.def, Def::Op(spec) if spec.types.is_empty());
     if !is_free.contains(&true) && !pattern.variables[pattern.match_size..].iter().any(is_untyped) {
         return Ok(());
     }

@@ -1,44 +1,20 @@
 //! Reads one pattern's ops, and checks what can be told from each op alone.
 
-use std::sync::Arc;
-
 use hashbrown::HashSet;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::Typing;
-use pdlvm_ir::{Attr, Dict, Module, Op, OpName, Type, Value};
+use pdlvm_ir::{Attr, Op, Value};
 use smallvec::SmallVec;
 
 use super::{Reader, binding, roots};
 use crate::Diagnostic;
+use crate::diagnostic::result_names::chosen_name;
 use crate::pattern::*;
 
 impl Pattern {
     /// An error that names this pattern.
     pub(super) fn error(&self, site: &Site, message: impl std::fmt::Display) -> Diagnostic {
         site.point(Diagnostic::error(format!("in pattern {self}, {message}")), &self.source, "")
-    }
-}
-
-/// All that decides what a variable of the match part is, and whether its declaration is valid.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct Likeness {
-    name: OpName,
-    properties: Dict,
-    ty: Type,
-    /// A byte for each: its number plus one.
-    operands: u64,
-}
-
-impl Likeness {
-    /// That of `op`, with its result. Only an op with one result and a few operands with low numbers has one.
-    #[inline]
-    fn of(module: &Module, op: Op, operands: &[Var]) -> Option<(Self, Value)> {
-        let result =
-            module.result(op, 0).filter(|_| module.result_count(op) == 1 && operands.len() <= size_of::<u64>())?;
-        let pack = |packed: u64, var: &Var| Some(packed << 8 | u64::from(u8::try_from(var.0 + 1).ok()?));
-        let operands = operands.iter().try_fold(0, pack)?;
-        let (name, properties, ty) = (module.op_name(op), module.properties(op), module.value_type(result));
-        Some((Self { name, properties, ty, operands }, result))
     }
 }
 
@@ -96,7 +72,8 @@ impl<'m> Declarations<'_, 'm> {
         let mut operands = Vec::with_capacity(16);
         for op in self.reader.body(pattern) {
             if module.op_name_text(op) != "pdl.rewrite" {
-                self.declare_matched(op, &mut operands)?;
+                self.read_operands(op, &mut operands)?;
+                self.declare(op, false, &operands)?;
                 continue;
             }
             self.pattern.match_size = self.pattern.variables.len();
@@ -154,24 +131,6 @@ impl<'m> Declarations<'_, 'm> {
             };
             self.is_used[var.index()] |= !takes_results;
             operands.push(var);
-        }
-        Ok(())
-    }
-
-    /// Reads an op of the match part, unless its like has been read before.
-    fn declare_matched(&mut self, op: Op, operands: &mut Vec<Var>) -> Result<(), Diagnostic> {
-        self.read_operands(op, operands)?;
-        let Some((likeness, result)) = Likeness::of(self.reader.module, op, operands) else {
-            return self.declare(op, false, operands);
-        };
-        if let Some(variable) = self.reader.declared.get(&likeness) {
-            self.add(op, (0, result), variable.clone());
-            return Ok(());
-        }
-        self.declare(op, false, operands)?;
-        // A call is more than the variable that it declares.
-        if let Some(variable) = self.pattern.variables.last().filter(|variable| !matches!(variable.def, Def::Native)) {
-            self.reader.declared.insert(likeness, variable.clone());
         }
         Ok(())
     }
@@ -315,29 +274,22 @@ impl<'m> Declarations<'_, 'm> {
         Ok(())
     }
 
-    fn define(&mut self, op: Op, result: (usize, Value), def: Def) -> Result<Var, Diagnostic> {
+    /// Adds the variable that stands for a result of `op`.
+    fn define(&mut self, op: Op, (position, result): (usize, Value), def: Def) -> Result<Var, Diagnostic> {
         let kind = self
             .reader
-            .kind(result.1)
+            .kind(result)
             .ok_or_else(|| self.error(op, "a variable's type is not one that patterns can use"))?;
-        Ok(self.add(op, result, Arc::new(Variable { def, kind })))
-    }
-
-    /// Adds the variable that stands for a result of `op`.
-    #[inline(always)]
-    fn add(&mut self, op: Op, (position, result): (usize, Value), variable: Arc<Variable>) -> Var {
         let (var, site) = (Var(self.pattern.variables.len() as u32), self.reader.site(op));
-        self.pattern.spelling.push(self.reader.source.chosen_name(site.offset, position), site);
-        self.pattern.variables.push(variable);
+        self.pattern.spelling.push(chosen_name(self.reader.source.text(), site.offset, position), site);
+        self.pattern.variables.push(Variable { def, kind });
         *self.reader.vars.entry(result.index()) = Some(var);
-        var
+        Ok(var)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use crate::pattern::{Pattern, Var};
     use crate::{Compiler, Source};
 
@@ -350,13 +302,12 @@ mod tests {
     }
 
     #[test]
-    fn patterns_that_share_a_variable_keep_their_own_names_and_places() {
+    fn patterns_that_declare_a_variable_alike_keep_their_own_names_and_places() {
         let patterns = read(&[
             r#"%x = operand %root = operation "a.b"(%x : !pdl.value)"#,
             r#"%y = operand loc("q":7:1) %root = operation "a.b"(%y : !pdl.value)"#,
             r#"%0 = operand %root = operation "a.b"(%0 : !pdl.value)"#,
         ]);
-        assert!(patterns.iter().all(|pattern| Arc::ptr_eq(&pattern.variables[0], &patterns[0].variables[0])));
         let names: Vec<_> = patterns.iter().map(|pattern| pattern.name_of(Var(0))).collect();
         assert_eq!(names, [Some("x"), Some("y"), None]);
         let places = patterns.iter().map(|pattern| pattern.site_of(Var(0)).place(&pattern.source).to_string());
@@ -364,7 +315,7 @@ mod tests {
     }
 
     #[test]
-    fn ops_that_differ_only_in_one_operand_are_not_shared() {
+    fn ops_that_differ_only_in_one_operand_keep_their_own() {
         let body = |variables: u32, operands: &[u32]| {
             let declared: String = (0..variables).map(|var| format!("%{var} = type : i8 ")).collect();
             let list: Vec<String> = operands.iter().map(|var| format!("%{var}")).collect();

@@ -9,14 +9,11 @@ mod roots;
 
 pub(crate) use declarations::pattern;
 
-use std::sync::Arc;
-
-use hashbrown::HashMap;
 use pdl_vm::{Kind, Place};
 use pdlvm_ir::{Attr, AttrKind, Context, Module, Op, Value};
 
 use crate::Source;
-use crate::pattern::{Site, Text, Var, Variable};
+use crate::pattern::{Site, Text, Var};
 
 /// The attribute of the top-level module that lists the natives whose bodies are C++.
 #[doc(hidden)]
@@ -62,13 +59,12 @@ pub(crate) struct Reader<'m> {
     strings: Known<Text>,
     /// By value. No pattern can use another's, since the verifier has checked that each is isolated.
     vars: Known<Var>,
-    declared: HashMap<declarations::Likeness, Arc<Variable>>,
 }
 
 impl<'m> Reader<'m> {
     pub(crate) fn new(module: &'m Module, source: &'m Source) -> Self {
-        let (type_texts, attr_texts, strings, kinds, vars, declared) = Default::default();
-        Self { module, source, type_texts, attr_texts, strings, kinds, vars, declared }
+        let (type_texts, attr_texts, strings, kinds, vars) = Default::default();
+        Self { module, source, type_texts, attr_texts, strings, kinds, vars }
     }
 
     /// The units in source order.
