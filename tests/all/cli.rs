@@ -194,6 +194,23 @@ fn each_split_part_has_its_own_patterns() {
 }
 
 #[test]
+fn a_fault_behind_a_forged_checksum_is_named_when_its_op_appears() {
+    let sandbox = Sandbox::new();
+    sandbox.write("custom", "a.op\n").write("empty", "");
+    for (line, checksum, place) in [
+        ("formt", "5D94B6A7", "bad:3:3"),
+        ("attribute a: string = 1", "153AC170", "bad:3:25"),
+        ("format $nothing", "9D7776D0", "bad:3:10"),
+    ] {
+        sandbox.write("bad", format!("pdlvm-dialect 1\nop a.op\n  {line}\n// checksum {checksum}\n"));
+        sandbox.output("pdlvm print empty --dialect bad");
+        sandbox.refusal("pdlvm print custom --dialect bad", 1, &[place]);
+    }
+    sandbox.write("bad", "pdlvm-dialect 1\nop a.op\n  formt\n// checksum 5D94B6A7\n");
+    sandbox.write("generic", "\"a.op\"() : () -> ()").refusal("pdlvm print generic --dialect bad", 1, &["bad:3:3"]);
+}
+
+#[test]
 fn dialects_count_before_and_after_the_command() {
     let sandbox = Sandbox::new();
     for name in ["a", "b"] {

@@ -86,3 +86,16 @@ fn an_op_is_judged_alike_after_valid_ones_that_resemble_it() {
         assert_eq!(verdict(&format!("{valid}{op}")), verdict(op), "{op}");
     }
 }
+
+#[test]
+fn an_op_with_the_types_of_a_valid_one_is_still_judged_by_its_regions_and_its_place() {
+    let fault = |ops: &str| {
+        let module = parse(&format!("func.func @f(%c: i1) {{\n{ops}\nreturn\n}}"));
+        module.verify().unwrap_err().message().to_owned()
+    };
+    let op = |name: &str, regions: &str, result: &str| format!("\"{name}\"(%c) {regions} : (i1) -> {result}\n");
+    let valid_if = op("scf.if", "({ scf.yield }, {})", "()");
+    assert!(fault(&(valid_if.clone() + &op("scf.if", "", "()"))).contains("takes 2 regions"));
+    assert!(fault(&(valid_if + "scf.yield")).contains("must be the last op"));
+    assert!(fault(&(op("math.ctpop", "", "i1") + &op("math.ctpop", "({})", "i1"))).contains("takes 0 regions"));
+}

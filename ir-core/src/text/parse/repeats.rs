@@ -1,7 +1,8 @@
-//! Ops that repeat an earlier line but for the names of their values.
+//! A short cut for ops that repeat an earlier line but for the names of their values.
 //!
-//! Most lines of real IR do. Such a line means what the earlier one meant, so it is hashed sixteen bytes at a time and
-//! never parsed. A line is remembered only if it is one whole op whose operands are exactly the names in it, in order.
+//! Such a line means what the earlier one meant: after `%2 = arith.addi %0, %1 : i32`, the line
+//! `%7 = arith.addi %2, %5 : i32` needs only its names looked up. So it is hashed sixteen bytes at a time and never parsed.
+//! A line is remembered only if it is one whole op whose operands are exactly the names in it, in order.
 //! Nothing here fails: a line that is at fault, or uses a value before its definition, is left to the parser.
 
 use std::hash::BuildHasher;

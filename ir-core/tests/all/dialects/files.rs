@@ -52,6 +52,20 @@ fn a_file_that_fails_adds_nothing() {
 }
 
 #[test]
+fn a_file_with_a_checksum_means_the_same_and_is_checked_again_once_it_is_edited() {
+    let (text, mut dialects) = (Dialects::with_checksum(TOY).unwrap(), Dialects::default());
+    dialects.load_lazily(&text).unwrap();
+    let module = Module::parse(Context::with_dialects(dialects.clone()), "", TOY_IR).unwrap();
+    module.verify().unwrap();
+    assert_eq!(module.to_text(&PrintOptions::default()), TOY_IR);
+    assert!(!dialects.has_shown_fault());
+    for edited in [text.replacen("operand ", "oprand ", 1), format!("{text}op t.a\n  traits odd\n")] {
+        assert_eq!(dialects.load_lazily(&edited).unwrap_err(), Dialects::default().load(&edited).unwrap_err());
+        assert!(Dialects::with_checksum(&edited).is_err());
+    }
+}
+
+#[test]
 fn a_later_file_replaces_a_loaded_op_but_no_built_in_one() {
     let mut dialects = Dialects::default();
     dialects.load("pdlvm-dialect 1\nop t.a").unwrap();

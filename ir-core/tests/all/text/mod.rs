@@ -5,6 +5,7 @@ mod files;
 mod forms;
 mod limits;
 mod parts;
+mod phrases;
 mod refusals;
 mod repeats;
 mod round_trips;
