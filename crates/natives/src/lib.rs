@@ -49,11 +49,12 @@ pub fn for_host<'n, H: ConstantIr + 'n>() -> Natives<'n, H> {
 /// Declares what linking and the drivers need to know of the table's natives.
 fn finish<'n, H: ConstantIr + 'n>(mut natives: Natives<'n, H>) -> Natives<'n, H> {
     for &(name, alias) in table::ALIASES {
+        natives.promise_local(name);
         if natives.signature(name).is_some_and(table::has_two_names) {
             natives.alias(alias, name);
         }
     }
     literals::declare(&mut natives);
-    natives.promise_stateless().mark_standard();
+    natives.mark_standard();
     natives
 }

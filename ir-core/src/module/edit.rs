@@ -95,32 +95,6 @@ impl Module {
         op
     }
 
-    /// Does what creating `new` right before `op`, giving it the uses of `op` and erasing that would, in the slots of `op`.
-    /// `None`, with nothing changed, unless both have one result and no regions or successors, and the slots can serve.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn rebuild_op(&mut self, op: Op, new: &NewOp<'_>) -> Option<Op> {
-        let Node { result_count, rare, block, first_operand, operand_count, .. } = self.nodes[op];
-        let (&[ty], [], [], 1, RareId::NONE) = (new.result_types, new.regions, new.successors, result_count, rare)
-        else {
-            return None;
-        };
-        let (heir, block) = (op.successor()?, block?);
-        if !self.uses.has_room(new.operands.len()) {
-            return None;
-        }
-        let first_operand = self.relink_operands(first_operand, operand_count, heir, new.operands);
-        let node = self.nodes.linked_mut(op);
-        (node.id, node.op, node.name, node.ty, node.location) = (Some(heir), Some(heir), new.name, ty, new.location);
-        (node.first_operand, node.operand_count) = (first_operand, new.operands.len() as u32);
-        (node.properties, node.attributes) = (new.properties, new.attributes);
-        node.first_use = self.uses.move_to_front(node.first_use, heir.as_value(), UseId::END);
-        let Node { previous, next, .. } = *node;
-        *self.link_after(block, previous) = Some(heir);
-        *self.link_before(block, next) = Some(heir);
-        Some(heir)
-    }
-
     /// Creates an op that points at its neighbours, which do not point back yet.
     #[inline(always)]
     fn create_linked(&mut self, new: &NewOp<'_>, block: Option<Block>, previous: Option<Op>, next: Option<Op>) -> Op {

@@ -97,16 +97,6 @@ impl Editor<'_, '_> {
                     self.module.append_region(to, region);
                 }
             }
-            13 => {
-                let (op, types) = (*ops.get(at)?, [self.ty]);
-                let (old, mut new) = (self.module.result(op, 0)?, NewOp::new(self.module.op_name(op)));
-                (new.operands, new.result_types) = (&some, &types);
-                let rebuilt = self.module.rebuild_op(op, &new)?;
-                let result = self.module.result(rebuilt, 0)?;
-                self.operands[at] = (rebuilt, some);
-                self.move_uses(old, result);
-                self.erased.push((op, vec![old]));
-            }
             _ if block != blocks[0] => {
                 let inner: Vec<Op> = self.module.ops(block).collect();
                 let doomed = inner.iter().flat_map(|&op| self.module.walk(op)).collect();

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use pdl_vm::{Entity, Greedy, Listener, Matcher, Program, Walk};
+use pdl_vm::{Entity, Greedy, Matcher, Program, Walk};
 use pdlvm::fuzz::{Generator, Unstructured};
 use pdlvm_compiler::{Compiler, Source, direct};
 use pdlvm_ir::{Context, Module, Op, PrintOptions, Use};
@@ -88,7 +88,7 @@ impl Case {
                 _ => Walk::new().run(&mut matcher, &mut module, root),
             };
             check_links(&module);
-            self.compare_with_plain_steps(&program, input, tally);
+            self.compare_without_short_cuts(&program, input, tally);
             // A few rewrites can multiply an op's operands, and the direct matcher is slow among so many users.
             if module.walk(root).all(|op| module.operand_count(op) <= MAX_OPERANDS) {
                 self.compare_at_each_op(&mut matcher, &mut module, &mut Tally::default());
@@ -98,17 +98,13 @@ impl Case {
 
     /// The greedy driver's short cuts give the IR that it gives without them, down to the order of uses. If it
     /// stops, it does so with the same error and after the same edits.
-    fn compare_with_plain_steps(&self, program: &Program<'_>, input: &str, tally: &mut Tally) {
-        struct EmptyListener;
-        impl Listener<Module> for EmptyListener {}
+    fn compare_without_short_cuts(&self, program: &Program<'_>, input: &str, tally: &mut Tally) {
         let [quick, plain] = [false, true].map(|is_plain| {
             let mut module = Module::parse(Context::new(), "input.mlir", input).expect("it has parsed before");
             let mut matcher = Matcher::link(program, &mut module, natives()).expect("it has linked before");
-            if is_plain {
-                matcher.add_pattern("never", 0, None, |_, _| Ok(false));
-            }
+            matcher.set_short_cuts(!is_plain);
             let (root, driver) = (module.root(), Greedy::new().max_rewrites(8));
-            let outcome = driver.run_with(&mut matcher, &mut module, root, is_plain.then_some(&mut EmptyListener));
+            let outcome = driver.run(&mut matcher, &mut module, root);
             let outcome = outcome.map_err(|error| error.to_string());
             let ops: Vec<Op> = module.walk(root).collect();
             let place = |usage: Use| (ops.iter().position(|&op| op == usage.user), usage.operand);
