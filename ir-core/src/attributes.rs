@@ -90,8 +90,9 @@ impl Context {
     }
 
     /// Interns the integer of type `ty` with these bits. Folding makes little else.
+    #[doc(hidden)]
     #[inline(always)]
-    fn intern_word(&mut self, ty: Type, word: u64) -> Attr {
+    pub fn intern_word(&mut self, ty: Type, word: u64) -> Attr {
         match self.recent_words.get(RecentWord::place(ty, word)) {
             Some(&Some(recent)) if (recent.ty, recent.word) == (ty, word) => recent.attr,
             _ => self.intern_word_by_hash(ty, word),

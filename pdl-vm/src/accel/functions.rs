@@ -29,8 +29,7 @@ pub(crate) fn split<H: Host>(host: &H, root: H::Op, may_match: impl Fn(H::Op) ->
         match (blocks.next(), blocks.next()) {
             (Some(block), None) if block_ops(host, block).all(stands_apart) => {
                 let start = pending.len();
-                others += block_ops(host, block).count();
-                pending.extend(block_ops(host, block).filter(|&op| host.region_count(op) > 0));
+                pending.extend(block_ops(host, block).inspect(|_| others += 1).filter(|&op| host.region_count(op) > 0));
                 pending[start..].reverse();
             }
             _ => parts.push(parent),

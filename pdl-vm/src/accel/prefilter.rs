@@ -19,7 +19,8 @@ use crate::host::{Counts, HandleMap, Host};
 
 /// Which rows serve the ops of one name. The default, for names that no pattern tests for, has only the first row.
 #[derive(Clone, Copy, Default)]
-struct Entry {
+#[repr(align(32))]
+pub(crate) struct Entry {
     /// For these counts, the rows from `first_row` on: one for each of `types` result types from the key `first_type` up,
     /// and one for all other types.
     counts: Counts,
@@ -28,6 +29,8 @@ struct Entry {
     types: u32,
     /// The row for other counts.
     other_row: u32,
+    /// Whether one of these rows, or the first, starts a search. In real programs that is so for few names.
+    is_root: bool,
 }
 
 /// Stands for a run of tests of the root's first two operands, each of which leads to the next when it fails.
@@ -55,37 +58,39 @@ const MOST_TYPES: u32 = 32;
 pub(crate) struct Prefilter<H: Host> {
     entries: HandleMap<H::OpName, Entry>,
     rows: Vec<Row>,
-    /// The names for which some row starts a search. In real programs most have none that does.
-    roots: HandleMap<H::OpName, bool>,
-    /// Whether the first row starts a search.
-    takes_any_name: bool,
+    /// The entry for the names that are not in `entries`, unless no search starts at those.
+    other_names: Option<Entry>,
 }
 
 impl<H: Host> Prefilter<H> {
     pub(crate) fn new(tables: &Tables<'_>, links: &Links<H>) -> Self {
         let mut builder = Builder { tables, links, rows: Vec::new(), effort: 4096 + 4 * tables.code.len() };
         builder.add_row(Root { name: Key::default(), shape: Some(Key::default()) }, Target::FIRST);
-        let (mut entries, mut roots) = (HandleMap::default(), HandleMap::default());
+        let mut entries = HandleMap::default();
         for &name in links.op_names.iter().flatten() {
             let known = links.name_entry(name);
             let other_shape = (!known.has_further_shapes).then(Key::default);
             let other_row = builder.add_row(Root { name: known.name, shape: other_shape }, Target::FIRST);
             let entry = builder.add_rows(Root { name: known.name, shape: Some(known.shape) });
-            let is_root = builder.rows[other_row as usize..].iter().any(Row::starts_a_search);
-            entries.replace(name, H::op_name_index(name), Entry { counts: known.counts, other_row, ..entry });
-            roots.replace(name, H::op_name_index(name), is_root);
+            let is_root = builder.rows[other_row as usize..].iter().chain(&builder.rows[..1]).any(Row::starts_a_search);
+            entries.replace(name, H::op_name_index(name), Entry { counts: known.counts, other_row, is_root, ..entry });
         }
-        Self { entries, roots, takes_any_name: builder.rows[0].starts_a_search(), rows: builder.rows }
+        Self { entries, other_names: builder.rows[0].starts_a_search().then(Entry::default), rows: builder.rows }
+    }
+
+    /// `None` if no search starts at any op of this name.
+    #[inline(always)]
+    pub(crate) fn entry(&self, name: H::OpName) -> Option<&Entry> {
+        match self.entries.find(name, H::op_name_index(name)) {
+            Some(entry) if entry.is_root => Some(entry),
+            _ => self.other_names.as_ref(),
+        }
     }
 
     /// Where the search at `op` starts, unless nothing can match there.
     #[inline(always)]
     pub(crate) fn start(&self, links: &Links<H>, host: &H, op: H::Op) -> Option<Target> {
-        let name = host.op_name(op);
-        if !(self.roots.get(name, H::op_name_index(name)) | self.takes_any_name) {
-            return None;
-        }
-        let entry = self.entries.get(name, H::op_name_index(name));
+        let entry = self.entry(host.op_name(op))?;
         let mut typed_row = entry.first_row;
         if entry.types > 0 {
             let ty = host.result(op, 0).map_or(Key::default(), |result| links.type_key(host.value_type(result)));

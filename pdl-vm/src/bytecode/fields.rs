@@ -231,7 +231,9 @@ impl Dest {
     /// The register's bank.
     #[inline(always)]
     pub fn kind(self) -> Kind {
-        Item::unpack(self.0).kind()
+        use Kind::*;
+        // The validator has proved that the item is a register, whose tag is its kind.
+        (const { [Op, Value, Type, Attr, Ops, Values, Types, Types] })[self.0 as usize % 8]
     }
 
     /// The register's number in its bank.

@@ -123,6 +123,10 @@ macro_rules! instructions {
                 Some(raw)
             }
 
+            pub(super) const fn opcode(self) -> u8 {
+                match self {$($(Instr::$name { .. } => $opcode,)*)*}
+            }
+
             /// The name in a listing.
             pub fn mnemonic(self) -> &'static str {
                 match self {$($(Instr::$name { .. } => $mnemonic,)*)*}

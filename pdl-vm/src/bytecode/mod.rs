@@ -19,6 +19,7 @@ pub use instructions::{INSTRUCTIONS, Instr, InstrSpec, RawInstr, SHORT_REGISTERS
 pub use kind::Kind;
 pub use listing::Listing;
 pub use program::{PatternLabel, Place, Program};
+pub(crate) use tables::Word;
 pub use tables::{CallRow, Cases, PatternRow, ShapeRow, Tables, TemplateRow, Typing};
 pub use writer::{Label, TooLarge, Writer};
 

@@ -203,6 +203,11 @@ impl<'p> Tables<'p> {
         self.code.iter().map(|raw| Instr::decode(raw).unwrap_or(Instr::Finish {}))
     }
 
+    #[inline(always)]
+    pub(crate) fn is_finish(&self, pc: Target) -> bool {
+        self.code[pc.index()][0] == const { Instr::Finish {}.opcode() }
+    }
+
     /// A list is its length, then its words.
     #[inline(always)]
     pub(super) fn try_list(&self, list: ListId) -> Option<&'p [Word]> {

@@ -119,9 +119,9 @@ impl Greedy {
 
     /// Begins an iteration: erases the unreachable blocks in `part` and lists its ops. Says whether there were such blocks.
     fn fill<H: Host>(&self, patterns: &Patterns<'_, H>, rewriter: &mut Rewriter<'_, H>, part: H::Op) -> bool {
-        let (order, mut unreachable) = (if self.top_down { Order::Pre } else { Order::AfterFirst }, Vec::new());
+        let order = if self.top_down { Order::Pre } else { Order::AfterFirst };
         rewriter.state.worklist.reset(Some(part));
-        patterns.fill(rewriter.host, &mut rewriter.state.worklist, (part, order), Some(&mut unreachable));
+        let unreachable = patterns.fill(rewriter.host, &mut rewriter.state.worklist, (part, order));
         !unreachable.is_empty() && rewriter.erase_blocks(&unreachable)
     }
 }

@@ -70,7 +70,7 @@ impl Walk {
         root: H::Op,
     ) -> Result<Summary, ApplyError<H::Location>> {
         let order = if self.pre_order { Order::Pre } else { Order::Post };
-        patterns.fill(rewriter.host, &mut rewriter.state.worklist, (root, order), Some(&mut Vec::new()));
+        patterns.fill(rewriter.host, &mut rewriter.state.worklist, (root, order));
         let mut budget = Budget::new(self.max_rewrites);
         budget.add_ops(rewriter.state.worklist.len());
         while let Some((op, start)) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {

@@ -3,10 +3,11 @@
 mod casts;
 mod listener;
 mod rewriter;
+mod state;
 mod worklist;
 
 pub(crate) use casts::{Conversion, Converter, outside_conversion};
 pub use listener::{Listener, PatternId};
-pub(crate) use rewriter::EditState;
 pub use rewriter::Rewriter;
+pub(crate) use state::EditState;
 pub(crate) use worklist::Worklist;

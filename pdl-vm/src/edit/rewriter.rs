@@ -1,43 +1,13 @@
 //! Creates, replaces and erases ops for bytecode, natives and drivers alike.
 //!
-//! Each edit is checked, is told to the listener, and brings the ops that it affects back to the worklist in MLIR's order.
+//! Each edit is checked, and is told to the listener and to the [`EditState`].
 
 use std::ops::Deref;
 
-use derive_where::derive_where;
-use hashbrown::{HashMap, HashSet};
-
-use super::{Conversion, Listener, Worklist};
+use super::{EditState, Listener};
 use crate::error::{RewriteError, counted};
 use crate::host::walk::{ancestors, block_ops, nested_in_erase_order};
 use crate::host::{Host, InsertPoint, NewOp, is_result_used, results};
-
-/// What edits keep track of. It belongs to the matcher, so that its buffers serve many runs.
-#[derive_where(Default)]
-pub(crate) struct EditState<H: Host> {
-    pub(crate) worklist: Worklist<H>,
-    /// The ops that this rewrite created, to be erased again if a native fails.
-    created: Vec<H::Op>,
-    /// Whether this rewrite did more than create ops.
-    pub(crate) is_committed: bool,
-    /// Whether to list what is erased, because registers may still hold it.
-    pub(crate) lists_erased: bool,
-    pub(crate) erased_ops: Vec<H::Op>,
-    pub(crate) erased_values: Vec<H::Value>,
-    /// The [`size`] of all ops created, less that of those erased.
-    pub(crate) growth: i64,
-    /// The size of all ops created, plus the number of uses moved.
-    pub(crate) work: u64,
-    /// For ops with many results, the position of one that was in use when they were last looked at.
-    used_results: HashMap<H::Op, usize>,
-    /// Present under the convert driver.
-    pub(crate) conversion: Option<Box<Conversion<H>>>,
-}
-
-/// About how much memory an op takes, in operands.
-fn size<H: Host>(host: &H, op: H::Op) -> usize {
-    5 + host.operand_count(op) + 4 * host.result_count(op).saturating_sub(1)
-}
 
 /// Changes the IR on behalf of a pattern. It dereferences to the host, for reading.
 ///
@@ -143,7 +113,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     ///
     /// # Errors
     /// If the host refuses it.
-    #[inline]
+    #[inline(always)]
     pub fn create_from(
         &mut self,
         template: &H::Template,
@@ -162,13 +132,10 @@ impl<'a, H: Host> Rewriter<'a, H> {
     }
 
     /// Announces an op that the caller has created and placed through the host's own functions.
-    #[inline]
+    #[inline(always)]
     pub fn adopt(&mut self, op: H::Op) {
         self.notify(|listener, host| listener.op_created(host, op));
-        let (state, size) = (&mut *self.state, size(self.host, op));
-        (state.growth, state.work) = (state.growth + size as i64, state.work + size as u64);
-        state.created.push(op);
-        state.worklist.push(self.host, op);
+        self.state.note_created(self.host, op);
     }
 
     /// Changes `op` in place through the host's own functions. `change` may not erase anything.
@@ -190,22 +157,18 @@ impl<'a, H: Host> Rewriter<'a, H> {
         self.redirect(from, to);
     }
 
-    #[inline]
+    #[inline(always)]
     fn redirect(&mut self, from: H::Value, to: H::Value) {
         self.state.is_committed = true;
         if self.state.conversion.is_some() { self.convert_uses(from, to) } else { self.move_uses(from, to) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn move_uses(&mut self, from: H::Value, to: H::Value) {
         self.notify(|listener, host| host.users(from).for_each(|user| listener.op_modified(host, user)));
-        let (host, state) = (&mut *self.host, &mut *self.state);
-        for user in host.users(from) {
-            state.work += u64::from(state.worklist.has_scope());
-            state.worklist.push(host, user);
-        }
+        self.state.note_uses_moved(self.host, from);
         if from != to {
-            host.replace_uses(from, to);
+            self.host.replace_uses(from, to);
         }
     }
 
@@ -213,6 +176,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     ///
     /// # Errors
     /// If the numbers of results and values differ, or a value is one of the results.
+    #[inline(always)]
     pub fn replace(&mut self, op: H::Op, values: &[H::Value]) -> Result<(), RewriteError> {
         let count = self.host.result_count(op);
         if count > 0 {
@@ -311,17 +275,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     #[inline(always)]
     fn forget(&mut self, op: H::Op, pushes_producers: bool) {
         self.notify(|listener, host| listener.op_erased(host, op));
-        let (host, state) = (&*self.host, &mut *self.state);
-        state.growth -= size(host, op) as i64;
-        if pushes_producers && state.worklist.has_scope() {
-            push_producers(host, &mut state.worklist, op);
-        }
-        state.worklist.note_erased(host, op);
-        state.conversion.iter_mut().for_each(|conversion| conversion.forget(op));
-        if state.lists_erased {
-            state.erased_ops.push(op);
-            state.erased_values.extend(results(host, op));
-        }
+        self.state.note_erased(self.host, op, pushes_producers);
     }
 
     /// In a graph region an op may be used by itself or by the ops in it, which go with it.
@@ -345,23 +299,5 @@ impl<'a, H: Host> Rewriter<'a, H> {
 
     pub(crate) fn spell(&self, op: H::Op) -> String {
         self.host.spell_op_name(self.host.op_name(op))
-    }
-}
-
-/// A producer that is left with one user or none once `op` is gone may now match, or be dead.
-#[inline]
-fn push_producers<H: Host>(host: &H, worklist: &mut Worklist<H>, op: H::Op) {
-    // An op that repeats one value would otherwise go through that value's uses once for each of them.
-    const MANY_OPERANDS: usize = 32;
-    let mut seen = None::<HashSet<H::Value>>;
-    for (position, value) in host.operands(op).enumerate() {
-        if let Some(producer) = host.defining_op(value)
-            && (position < MANY_OPERANDS || seen.get_or_insert_default().insert(value))
-        {
-            let mut others = host.users(value).filter(|&user| user != op);
-            if producer != op && others.next().is_none_or(|other| others.all(|user| user == other)) {
-                worklist.push(host, producer);
-            }
-        }
     }
 }

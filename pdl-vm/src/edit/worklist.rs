@@ -47,6 +47,8 @@ pub(crate) struct Worklist<H: WalkIr> {
     listed_before: Place,
     /// The op that holds all ops to visit, if edits bring ops back after their turn.
     scope: Option<H::Op>,
+    /// Names at which no search starts. An op of such a name is not pushed if it can never be dead either.
+    pub(crate) idle_names: HandleMap<H::OpName, bool>,
     /// A block whose surrounding ops are all due.
     pushed_around: Option<H::Block>,
 }
@@ -67,26 +69,22 @@ impl<H: WalkIr> Worklist<H> {
         (self.visits_all, self.has_places, self.has_new_control_flow) = (false, false, false);
     }
 
-    /// Lists the ops in `root`, after a [`Self::reset`]. [`list_ops`] says what becomes of `unreachable` blocks. Without a list
-    /// for those, the pass may edit nothing, so an op that is not due needs no place.
+    /// Lists the ops in `root`, after a [`Self::reset`]. It leaves out those of the blocks that it adds to `unreachable`.
     #[inline(never)]
     pub(crate) fn fill(
         &mut self,
         host: &H,
         (root, order): (H::Op, Order),
-        unreachable: Option<&mut Vec<H::Block>>,
+        unreachable: &mut Vec<H::Block>,
         start_if_due: impl Fn(&H, H::Op) -> Option<Target>,
     ) {
-        let (mut list, may_edit) = (std::mem::take(&mut self.list), unreachable.is_some());
+        let mut list = std::mem::take(&mut self.list);
         list_ops(
             host,
             (root, order),
-            unreachable,
+            Some(unreachable),
             #[inline(always)]
-            |op| match start_if_due(host, op) {
-                None if !may_edit => {}
-                start => list.push((op, start.unwrap_or(NOT_DUE))),
-            },
+            |op| list.push((op, start_if_due(host, op).unwrap_or(NOT_DUE))),
         );
         (self.waiting, self.is_forwards, self.list) = (0..list.len(), order != Order::AfterFirst, list);
     }
@@ -105,7 +103,7 @@ impl<H: WalkIr> Worklist<H> {
                 self.waiting = if self.is_forwards { position + 1..self.waiting.end } else { 0..position };
                 break self.list[position];
             };
-            if self.places.get(op, H::op_index(op)) == ON_STACK {
+            if self.place(op) == ON_STACK {
                 self.places.remove(op, H::op_index(op));
                 break (op, Target::FIRST);
             }
@@ -136,13 +134,19 @@ impl<H: WalkIr> Worklist<H> {
     /// Gives `op` this `start` if it is waiting in the list, and says whether it will be visited.
     #[inline]
     fn set_start(&mut self, op: H::Op, start: Target) -> bool {
-        let place = self.places.get(op, H::op_index(op));
-        let position = place.wrapping_sub(self.listed_before + 1) as usize;
-        let is_waiting = self.waiting.contains(&position);
-        if is_waiting {
-            self.list[position].1 = start;
-        }
-        is_waiting || place == ON_STACK
+        let place = self.place(op);
+        self.position(place).map(|position| self.list[position].1 = start).is_some() || place == ON_STACK
+    }
+
+    #[inline]
+    fn place(&self, op: H::Op) -> Place {
+        self.places.get(op, H::op_index(op))
+    }
+
+    /// The position in the list of the op that is waiting at `place`.
+    #[inline]
+    fn position(&self, place: Place) -> Option<usize> {
+        Some(place.wrapping_sub(self.listed_before + 1) as usize).filter(|position| self.waiting.contains(position))
     }
 
     #[inline]
@@ -158,11 +162,26 @@ impl<H: WalkIr> Worklist<H> {
     /// Has `op` visited again, and the ops around it, innermost first. One that is still waiting keeps its place.
     #[inline(always)]
     pub(crate) fn push(&mut self, host: &H, op: H::Op) {
-        if self.pushed_around.is_some() && host.parent_block(op) == self.pushed_around {
-            self.push_one(op);
-        } else {
+        let name = host.op_name(op);
+        if !self.has_pushed_around(host, op) {
             self.push_with_ancestors(host, op);
+        } else if !self.idle_names.get(name, H::op_name_index(name))
+            || host.region_count(op) > 0
+            || host.is_removable(op)
+        {
+            self.push_one(op);
         }
+    }
+
+    /// Whether `op` and the ops around it are due already, which is quicker to tell than whether they should be.
+    #[inline(always)]
+    pub(crate) fn is_due(&self, host: &H, op: H::Op) -> bool {
+        self.has_pushed_around(host, op) && self.position(self.place(op)).is_some_and(|at| self.list[at].1 != NOT_DUE)
+    }
+
+    #[inline(always)]
+    fn has_pushed_around(&self, host: &H, op: H::Op) -> bool {
+        self.pushed_around.is_some() && host.parent_block(op) == self.pushed_around
     }
 
     #[inline(always)]
@@ -189,19 +208,23 @@ impl<H: WalkIr> Worklist<H> {
     }
 
     /// Must be called before `op` is erased. The ops around it may be dead without it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note_erased(&mut self, host: &H, op: H::Op) {
-        self.enter_places();
-        if self.scope.is_some() && host.parent_block(op) != self.pushed_around {
-            for ancestor in ancestors(host, op) {
-                if Some(ancestor) == self.scope {
-                    break;
-                } else if !self.set_start(ancestor, Target::FIRST) {
-                    self.note_visited(ancestor);
-                }
-            }
+        if !self.has_pushed_around(host, op) {
+            self.note_ancestors(host, op);
         }
         self.remove(op);
+    }
+
+    #[inline(never)]
+    fn note_ancestors(&mut self, host: &H, op: H::Op) {
+        self.enter_places();
+        let scope = self.scope;
+        for ancestor in ancestors(host, op).take_while(|&ancestor| scope.is_some_and(|scope| scope != ancestor)) {
+            if !self.set_start(ancestor, Target::FIRST) {
+                self.note_visited(ancestor);
+            }
+        }
     }
 
     #[inline]

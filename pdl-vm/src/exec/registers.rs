@@ -1,7 +1,7 @@
 //! The banks of registers, and how an instruction's items are read from them.
 
 use super::Links;
-use crate::bytecode::{Dest, Item, Kind, Needs, OpIn};
+use crate::bytecode::{Dest, Item, Kind, Needs, OpIn, Source, Word};
 use crate::error::RewriteError;
 use crate::host::{Host, results};
 use crate::natives::{Frame, Marks, Slot};
@@ -83,6 +83,12 @@ impl<H: Host> Registers<H> {
         found.unwrap_or(Slot::Null)
     }
 
+    /// One copy of [`Self::read`], for the places that are not worth their own.
+    #[inline(never)]
+    pub(super) fn read_apart(&mut self, links: &Links<H>, host: &H, source: Source) -> Slot<H> {
+        self.read(links, host, source.item())
+    }
+
     #[inline(never)]
     fn all_results(&mut self, host: &H, op: H::Op, as_types: bool) -> Slot<H> {
         match as_types {
@@ -91,7 +97,7 @@ impl<H: Host> Registers<H> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(&mut self, kind: Kind, register: usize, slot: Slot<H>) {
         match kind {
             Kind::Op => self.ops[register] = if let Slot::Op(op) = slot { Some(op) } else { None },
@@ -109,12 +115,10 @@ impl<H: Host> Registers<H> {
     }
 
     /// Moves a native's results to their registers. One that failed has left none, and they become null.
-    #[inline]
-    pub(super) fn take_results(&mut self, registers: impl Iterator<Item = Item>) {
-        for (position, item) in registers.enumerate() {
-            if let Item::Register(kind, register) = item {
-                self.put(kind, register.index(), self.frame.slots.get(position).copied().unwrap_or(Slot::Null));
-            }
+    #[inline(always)]
+    pub(super) fn take_results(&mut self, registers: &[Word]) {
+        for (position, to) in registers.iter().map(|word| Dest(u32::from_le_bytes(*word))).enumerate() {
+            self.put(to.kind(), to.register().index(), self.frame.slots.get(position).copied().unwrap_or(Slot::Null));
         }
     }
 

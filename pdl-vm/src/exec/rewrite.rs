@@ -6,7 +6,7 @@ use derive_where::derive_where;
 use hashbrown::HashSet;
 
 use super::{Machine, REWRITE};
-use crate::bytecode::{CallId, Instr, Item, Kind, ListId, OpIn, Register, Tables, Target, TemplateId};
+use crate::bytecode::{CallId, Item, Kind, ListId, OpIn, Register, Tables, Target, TemplateId};
 use crate::edit::Rewriter;
 use crate::error::RewriteError;
 use crate::host::{Host, results};
@@ -33,18 +33,18 @@ impl<H: Host> Machine<H> {
         root: H::Op,
     ) -> Result<bool, RewriteError> {
         let Some(best) = self.best else { return Ok(false) };
-        let mut ops = std::mem::take(&mut self.new_op.ops);
+        let ops = &mut self.new_op.ops;
         ops.clear();
         if tables.pattern(best.pattern).creates {
-            self.matched_ops(tables).for_each(|op| ops.push(op));
+            best.matched_ops(tables, &self.registers[REWRITE]).for_each(|op| ops.push(op));
         }
-        let is_just_root = ops.is_empty() || ops == [root];
-        let location = if is_just_root { rewriter.location(root) } else { rewriter.host.fuse_locations(&ops) };
-        self.new_op.ops = ops;
+        let is_just_root = ops.iter().all(|&op| op == root);
+        let location = if is_just_root { rewriter.location(root) } else { rewriter.host.fuse_locations(ops) };
         rewriter.begin(root, location);
         self.run(tables, rewriter, natives, best.entry)
     }
 
+    #[inline(always)]
     pub(super) fn create(
         &mut self,
         tables: &Tables<'_>,
@@ -77,10 +77,11 @@ impl<H: Host> Machine<H> {
         {
             return Err(self.missing(tables, rewriter, pc, item, &format!("replacing `{}`", rewriter.spell(op))));
         }
-        rewriter.state.lists_erased = has_sequel(tables, pc);
+        rewriter.state.lists_erased = !tables.is_finish(Target(pc.0 + 1));
         rewriter.replace(op, &self.new_op.values).map(|()| self.sweep(rewriter))
     }
 
+    #[inline(always)]
     pub(super) fn replace_with_new(
         &mut self,
         tables: &Tables<'_>,
@@ -91,8 +92,13 @@ impl<H: Host> Machine<H> {
     ) -> Result<(), RewriteError> {
         let op = self.needed_op(tables, rewriter, pc, op, "`replace`")?;
         let new = self.create(tables, rewriter, pc, template, parts)?;
+        if let (1, Some(only)) = (rewriter.result_count(new), rewriter.result(new, 0)) {
+            return rewriter.replace(op, &[only]);
+        }
         self.new_op.values.clear();
-        results(&**rewriter, new).for_each(|result| self.new_op.values.push(result));
+        for result in results(&**rewriter, new) {
+            self.new_op.values.push(result);
+        }
         rewriter.replace(op, &self.new_op.values)
     }
 
@@ -103,7 +109,7 @@ impl<H: Host> Machine<H> {
         pc: Target,
         op: OpIn,
     ) -> Result<(), RewriteError> {
-        rewriter.state.lists_erased = has_sequel(tables, pc);
+        rewriter.state.lists_erased = !tables.is_finish(Target(pc.0 + 1));
         rewriter.erase(self.needed_op(tables, rewriter, pc, op, "`erase`")?).map(|()| self.sweep(rewriter))
     }
 
@@ -139,7 +145,7 @@ impl<H: Host> Machine<H> {
         let has_succeeded = self.end_call(tables, call, start, verdict)?;
         // Before the results are stored: the host may have given an erased op's handle to a new one.
         self.sweep(rewriter);
-        self.registers[REWRITE].take_results(tables.items(row.results));
+        self.registers[REWRITE].take_results(tables.list(row.results));
         if !has_succeeded && rewriter.state.is_committed {
             return Err(RewriteError::new(format!("`{}` failed after the IR was changed", tables.string(row.name)))
                 .with_help("call a native that can fail before any replace or erase"));
@@ -220,9 +226,4 @@ impl<H: Host> Machine<H> {
         state.erased_values.clear();
         state.lists_erased = false;
     }
-}
-
-/// Whether more of the rewrite follows the instruction at `pc`, and so could read what that erases.
-fn has_sequel(tables: &Tables<'_>, pc: Target) -> bool {
-    !matches!(Instr::decode(&tables.code[pc.index() + 1]), Some(Instr::Finish {}))
 }

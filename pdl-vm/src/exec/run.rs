@@ -3,9 +3,8 @@
 //! The `match` has no wildcard arm, so an instruction without a handler does not compile.
 
 use super::ranges::{Group, Side};
-use super::registers::Registers;
-use super::{Key, Links, Machine, REWRITE, SEARCH};
-use crate::bytecode::{Instr, Number, OpIn, Source, Tables, Target};
+use super::{Key, Machine, REWRITE, SEARCH};
+use crate::bytecode::{Instr, Number, OpIn, Tables, Target};
 use crate::edit::Rewriter;
 use crate::error::RewriteError;
 use crate::host::{Counts, Host};
@@ -46,12 +45,6 @@ impl<'r, H: Host> Access<'r, H> for &mut Rewriter<'r, H> {
     }
 }
 
-/// One copy of [`Registers::read`], for the instructions that are not worth their own.
-#[inline(never)]
-fn read<H: Host>(registers: &mut Registers<H>, links: &Links<H>, host: &H, source: Source) -> Slot<H> {
-    registers.read(links, host, source.item())
-}
-
 impl<H: Host> Machine<H> {
     /// Runs from `pc` to the end of a search or a rewrite. `false` if a native rewrite failed while it could be undone.
     #[inline(never)]
@@ -76,12 +69,20 @@ impl<H: Host> Machine<H> {
             let switch = |key: Option<Key>, cases, fail| tables.cases(cases).follow(key.unwrap_or_default().0, fail);
             let operand = |op: OpIn, position: Number| host.operand(regs.op(op)?, position.index());
             let result = |op: OpIn, position: Number| host.result(regs.op(op)?, position.index());
-            let attr = |op: OpIn, name: usize| host.attr(regs.op(op)?, links.attr_names[name]?);
+            let attr = |op: OpIn, name: usize| Some((regs.op(op)?, links.attr_names[name]?));
+            macro_rules! attr {
+                ($op:expr, $name:expr) => {
+                    match attr($op, $name.index()) {
+                        Some((op, name)) => host.attr(op, name),
+                        None => None,
+                    }
+                };
+            }
             let shape_of = |op: OpIn| regs.op(op).map(|op| (host.op_name(op), Counts::of(host, op)));
             let is_within = |count: usize, least: Number, most: Number| (least.index()..=most.index()).contains(&count);
             macro_rules! read {
                 ($source:expr) => {
-                    read(regs, links, host, $source)
+                    regs.read_apart(links, host, $source)
                 };
             }
             // This takes what is to be bound first, since finding that needs the registers too.
@@ -128,7 +129,7 @@ impl<H: Host> Machine<H> {
                     bind!(to, regs.type_of(host, of))
                 }
                 Instr::BindAttr { op, name, to } => {
-                    regs.attrs[to.index()] = attr(op, name.index());
+                    regs.attrs[to.index()] = attr!(op, name);
                     next
                 }
                 Instr::BindUsers { of, to } => {
@@ -173,21 +174,19 @@ impl<H: Host> Machine<H> {
                     check(result(op, position).map(|it| host.value_type(it)) == Some(links.types[ty.index()]), fail)
                 }
                 Instr::CheckAttr { op, name, value, fail } => {
-                    check(attr(op, name.index()) == Some(links.attrs[value.index()]), fail)
+                    check(attr!(op, name) == Some(links.attrs[value.index()]), fail)
                 }
                 Instr::CheckHasAttr { op, name, fail, to } => {
-                    let found = attr(op, name.index());
+                    let found = attr!(op, name);
                     regs.attrs[to.index()] = found;
                     check(found.is_some(), fail)
                 }
                 Instr::CheckSameOperand { op, position, other, other_position, fail } => {
                     check(operand(op, position) == operand(other, other_position), fail)
                 }
-                Instr::CheckNative { call, fail } => {
-                    check(self.ask(tables, A::REGISTERS, ir.host(), natives, call)? == Some(true), fail)
-                }
-                Instr::CheckNativeFails { call, fail } => {
-                    check(self.ask(tables, A::REGISTERS, ir.host(), natives, call)? == Some(false), fail)
+                instr @ (Instr::CheckNative { call, fail } | Instr::CheckNativeFails { call, fail }) => {
+                    let wanted = matches!(instr, Instr::CheckNative { .. });
+                    check(self.ask(tables, A::REGISTERS, ir.host(), natives, call)? == Some(wanted), fail)
                 }
                 Instr::CheckRank { rank, fail } => check(self.best.is_none_or(|best| rank.0 < best.rank), fail),
 
@@ -206,7 +205,7 @@ impl<H: Host> Machine<H> {
                     switch(result(op, position).map(|value| links.type_key(host.value_type(value))), cases, fail)
                 }
                 Instr::SwitchAttr { op, name, fail, cases } => {
-                    switch(attr(op, name.index()).map(|attr| links.attr_key(attr)), cases, fail)
+                    switch(attr!(op, name).map(|attr| links.attr_key(attr)), cases, fail)
                 }
                 Instr::SwitchConstant { item, fail, cases } => match read!(item) {
                     Slot::Type(ty) => switch(Some(links.type_key(ty)), cases, fail),
@@ -223,7 +222,12 @@ impl<H: Host> Machine<H> {
                     _ => Target(head.0 + 1),
                 },
                 Instr::Record { pattern, inputs, taken, refused } => {
-                    if self.record(tables, host, (pattern, inputs), next) { taken } else { refused }
+                    let to = if self.record(tables, host, (pattern, inputs), next) { taken } else { refused };
+                    // Most searches end here, and this spares them a jump that is hard to predict.
+                    if tables.is_finish(to) {
+                        return Ok(true);
+                    }
+                    to
                 }
                 Instr::Finish {} => return Ok(true),
 

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use super::run::Searching;
-use super::{Best, Machine, Profile, REWRITE, SEARCH};
-use crate::bytecode::{CallId, Instr, Item, Kind, ListId, PatternIndex, PatternRow, Tables, Target};
+use super::{Best, Machine, Profile, REWRITE, Registers, SEARCH};
+use crate::bytecode::{CallId, Item, Kind, ListId, PatternIndex, PatternRow, Tables, Target};
 use crate::error::RewriteError;
 use crate::host::Host;
 use crate::natives::{Natives, Slot};
@@ -46,7 +46,7 @@ impl Profile {
     /// Counts an instruction that is about to run. A `finish` is only a place to jump to.
     #[cold]
     pub(super) fn count(&mut self, tables: &Tables<'_>, pc: Target) {
-        self.instructions[pc.index()] += u64::from(Instr::decode(&tables.code[pc.index()]) != Some(Instr::Finish {}));
+        self.instructions[pc.index()] += u64::from(!tables.is_finish(pc));
     }
 }
 
@@ -96,7 +96,7 @@ impl<H: Host> Machine<H> {
     }
 
     /// Whether a native constraint holds. `None` if it was not asked, because an argument is null.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn ask(
         &mut self,
         tables: &Tables<'_>,
@@ -109,23 +109,26 @@ impl<H: Host> Machine<H> {
         registers.frame.slots.clear();
         for word in tables.list(row.arguments) {
             // Most arguments are attributes, which need no jump by the sort of item.
-            let attr = Item::register_of(Kind::Attr, word).and_then(|attr| registers.attrs[attr.index()]);
-            let argument = attr.map_or_else(|| registers.read(&self.links, host, Item::of(word)), Slot::Attr);
+            if let Some(attr) = Item::register_of(Kind::Attr, word).and_then(|attr| registers.attrs[attr.index()]) {
+                registers.frame.slots.push(Slot::Attr(attr));
+                continue;
+            }
+            let argument = registers.read_apart(&self.links, host, Item::of(word).into());
             if argument.is_null() {
                 registers.frame.slots.clear();
-                registers.take_results(tables.items(row.results));
+                registers.take_results(tables.list(row.results));
                 return Ok(None);
             }
             registers.frame.slots.push(argument);
         }
         let start = self.profile.is_some().then(Instant::now);
         let verdict = natives.call_constraint(self.links.natives[call.index()], host, &mut registers.frame);
-        registers.take_results(tables.items(row.results));
+        registers.take_results(tables.list(row.results));
         self.end_call(tables, call, start, verdict).map(Some)
     }
 
     /// Counts the time of a call that began at `start`, and names the native in its error.
-    #[inline]
+    #[inline(always)]
     pub(super) fn end_call(
         &mut self,
         tables: &Tables<'_>,
@@ -140,7 +143,7 @@ impl<H: Host> Machine<H> {
     }
 
     /// Keeps a match if it is the best so far. Its rewrite starts at `entry`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn record(
         &mut self,
         tables: &Tables<'_>,
@@ -168,7 +171,7 @@ impl<H: Host> Machine<H> {
                 ops += 1;
                 continue;
             }
-            let (kind, input) = (Item::of(word).kind(), search.read(&self.links, host, Item::of(word)));
+            let (kind, input) = (Item::of(word).kind(), search.read_apart(&self.links, host, Item::of(word).into()));
             let input = rewrite.frame.pools.import(input, &search.frame.pools);
             rewrite.put(kind, counts[kind as usize], input);
             counts[kind as usize] += 1;
@@ -176,7 +179,7 @@ impl<H: Host> Machine<H> {
         if self.keep == Keep::Variables {
             self.variables.clear();
             for item in tables.items(tables.variables_after(inputs)) {
-                let slot = search.read(&self.links, host, item);
+                let slot = search.read_apart(&self.links, host, item.into());
                 self.variables.push(search.frame.pools.entity(slot));
             }
         }
@@ -184,9 +187,20 @@ impl<H: Host> Machine<H> {
     }
 
     /// The ops of the best match, in the order of its pattern, if its inputs were kept.
-    #[inline]
     pub(crate) fn matched_ops(&self, tables: &Tables<'_>) -> impl Iterator<Item = H::Op> {
-        let of = |best: Best| best.input_ops - tables.pattern(best.pattern).matched_ops as usize..best.input_ops;
-        self.registers[REWRITE].ops[self.best.map_or(0..0, of)].iter().flatten().copied()
+        self.best.into_iter().flat_map(|best| best.matched_ops(tables, &self.registers[REWRITE]))
+    }
+}
+
+impl Best {
+    /// They are the last ops among its inputs.
+    #[inline]
+    pub(super) fn matched_ops<H: Host>(
+        self,
+        tables: &Tables<'_>,
+        inputs: &Registers<H>,
+    ) -> impl Iterator<Item = H::Op> {
+        let count = tables.pattern(self.pattern).matched_ops as usize;
+        inputs.ops[self.input_ops - count..self.input_ops].iter().flatten().copied()
     }
 }

@@ -23,8 +23,7 @@ impl<K: Handle, V: Copy + Default> HandleMap<K, V> {
     #[inline]
     pub(crate) fn find(&self, key: K, number: Option<usize>) -> Option<&V> {
         match number {
-            // The table ends in a default value, so whether the key is past its end costs no branch.
-            Some(number) => self.table.get(number.min(self.table.len().wrapping_sub(1))),
+            Some(number) => self.table.get(number),
             None => self.hashed.get(&key),
         }
     }
@@ -39,7 +38,7 @@ impl<K: Handle, V: Copy + Default> HandleMap<K, V> {
     #[inline]
     pub(crate) fn slot(&mut self, key: K, number: Option<usize>) -> &mut V {
         match number {
-            Some(number) if number + 1 < self.table.len() => &mut self.table[number],
+            Some(number) if number < self.table.len() => &mut self.table[number],
             Some(number) => self.grow(number),
             None => self.hashed.entry(key).or_default(),
         }
@@ -47,8 +46,13 @@ impl<K: Handle, V: Copy + Default> HandleMap<K, V> {
 
     #[cold]
     fn grow(&mut self, number: usize) -> &mut V {
-        self.table.resize((number + 2).max(self.table.len() * 2), V::default());
+        self.table.resize((number + 1).max(self.table.len() * 2), V::default());
         &mut self.table[number]
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.table.clear();
+        self.hashed.clear();
     }
 
     /// Forgets the keys that have no number, which would otherwise pile up as the host makes new handles.

@@ -10,7 +10,7 @@ use crate::error::HostError;
 /// Implements trait methods by the module's own of the same name.
 macro_rules! forward {
     ($(fn $name:ident($($parameter:ident: $type:ty),*) -> $result:ty;)*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $name(&self, $($parameter: $type),*) -> $result {
             Module::$name(self, $($parameter),*)
         }

@@ -10,7 +10,6 @@ use crate::bytecode::{PatternIndex, PatternLabel, Program, Tables};
 use crate::edit::{EditState, Listener, PatternId, Rewriter};
 use crate::error::{ApplyError, LinkError, RewriteError};
 use crate::exec::{Keep, Machine, Profile};
-use crate::host::walk::Order;
 use crate::host::{HandleMap, Host};
 use crate::natives::{Entity, Natives};
 pub(crate) use patterns::Patterns;
@@ -216,7 +215,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     }
 
     /// Tells `found` the [best pattern](Self::best_pattern) at each op in `root` that has one, in the order of the text.
-    /// It finds the ops as the drivers do.
+    /// It lists the ops and searches at them with the drivers' own code.
     ///
     /// # Errors
     /// If a constraint gives an error, or a search passes its limit.
@@ -228,15 +227,13 @@ impl<'p, H: Host> Matcher<'p, H> {
         mut found: impl FnMut(H::Op, PatternId),
     ) -> Result<(), ApplyError<H::Location>> {
         self.check_host(host)?;
-        let (patterns, worklist) = (&mut self.patterns, &mut self.edits.worklist);
-        for part in patterns.split(host, root).0 {
-            worklist.reset(None);
-            patterns.fill(host, worklist, (part, Order::Pre), None);
-            while let Some((op, Some(start))) = patterns.next_op(host, worklist) {
-                patterns
-                    .search(host, (op, start), Keep::Pattern)?
-                    .into_iter()
-                    .for_each(|((_, pattern), _)| found(op, pattern));
+        let mut starts = Vec::new();
+        for part in self.patterns.split(host, root).0 {
+            self.patterns.list_starts(host, part, &mut starts);
+            for at in starts.drain(..) {
+                if let Some(((_, pattern), _)) = self.patterns.search(host, at, Keep::Pattern)? {
+                    found(at.0, pattern);
+                }
             }
         }
         Ok(())
@@ -293,6 +290,7 @@ impl<'p, H: Host> Matcher<'p, H> {
         listener: Option<&'a mut (dyn Listener<H> + '_)>,
     ) -> Result<(&'a mut Patterns<'p, H>, Rewriter<'a, H>), ApplyError<H::Location>> {
         self.check_host(host)?;
+        self.edits.worklist.idle_names.clear();
         Ok((&mut self.patterns, Rewriter::new(host, &mut self.edits, listener, root)))
     }
 }

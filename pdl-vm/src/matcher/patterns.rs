@@ -8,7 +8,7 @@ use crate::bytecode::{PatternIndex, PatternLabel, Target};
 use crate::edit::{PatternId, Rewriter, Worklist};
 use crate::error::{ApplyError, RewriteError};
 use crate::exec::Keep;
-use crate::host::walk::Order;
+use crate::host::walk::{Order, list_ops};
 use crate::host::{EditIr, HandleMap, Host, ReadIr, match_error, results};
 use crate::natives::Natives;
 
@@ -97,23 +97,34 @@ impl<H: Host> Patterns<'_, H> {
             || self.programs.iter().any(|linked| linked.start(host, op).is_some())
     }
 
-    /// Fills a `worklist` that was just reset with the ops in a root.
-    pub(crate) fn fill(
-        &self,
-        host: &H,
-        worklist: &mut Worklist<H>,
-        from: (H::Op, Order),
-        unreachable: Option<&mut Vec<H::Block>>,
-    ) {
-        let (only, erases_dead) = (self.only_program(), worklist.has_scope());
+    /// Fills a `worklist` that was just reset with the ops in a root, and returns the unreachable blocks there.
+    pub(crate) fn fill(&self, host: &H, worklist: &mut Worklist<H>, from: (H::Op, Order)) -> Vec<H::Block> {
+        let (only, erases_dead, mut unreachable) = (self.only_program(), worklist.has_scope(), Vec::new());
         worklist.fill(
             host,
             from,
-            unreachable,
+            &mut unreachable,
             #[inline(always)]
             move |host, op| {
                 let Some(only) = only else { return Some(Target::FIRST) };
                 only.start(host, op).or_else(|| (erases_dead && due::may_be_dead(host, op)).then_some(Target::FIRST))
+            },
+        );
+        unreachable
+    }
+
+    /// Appends the ops in `root` at which a search starts, in the order of the text.
+    #[inline(never)]
+    pub(super) fn list_starts(&self, host: &H, root: H::Op, starts: &mut Vec<(H::Op, Target)>) {
+        list_ops(
+            host,
+            (root, Order::Pre),
+            None,
+            #[inline(always)]
+            |op| {
+                if let Some(start) = self.start(host, op) {
+                    starts.push((op, start))
+                }
             },
         );
     }
@@ -130,6 +141,10 @@ impl<H: Host> Patterns<'_, H> {
             let start = if start == Target::FIRST { self.start(host, op) } else { Some(start) };
             if start.is_some() || may_be_dead(op) {
                 return Some((op, start));
+            }
+            let name = host.op_name(op);
+            if self.only_program().is_some_and(|only| only.prefilter.entry(name).is_none()) {
+                worklist.idle_names.replace(name, H::op_name_index(name), true);
             }
         }
     }
@@ -166,6 +181,13 @@ impl<H: Host> Patterns<'_, H> {
         self.programs.iter().enumerate().filter_map(|(position, linked)| Some((linked.priority()?, position))).min()
     }
 
+    /// The position of the next Rust pattern for ops called `name`, if it beats the `best` match of the programs.
+    #[inline(never)]
+    fn rust_ahead_of(&self, best: Option<(Priority, usize)>, name: H::OpName, tried: usize) -> Option<usize> {
+        let is_ahead = |it: &RustPattern<'_, H>| best.is_none_or(|best| (Reverse(it.benefit), it.id) < best.0);
+        self.rust_order(name).get(tried).copied().filter(|&next| is_ahead(&self.rust[next]))
+    }
+
     /// Applies the best pattern whose rewrite succeeds at `op`.
     #[inline]
     pub(crate) fn apply(
@@ -180,10 +202,9 @@ impl<H: Host> Patterns<'_, H> {
         }
         let (name, location, mut rust_tried) = (rewriter.op_name(op), rewriter.location(op), 0);
         loop {
-            let rust = self.rust_order(name).get(rust_tried).map(|&next| (&self.rust[next], next));
-            let rust = rust.filter(|(it, _)| best.is_none_or(|best| (Reverse(it.benefit), it.id) < best.0));
+            let rust = if self.rust.is_empty() { None } else { self.rust_ahead_of(best, name, rust_tried) };
             let (id, outcome) = match (rust, best) {
-                (Some((_, position)), _) => {
+                (Some(position), _) => {
                     let RustPattern { id, is_enabled, body, .. } = &mut self.rust[position];
                     rust_tried += 1;
                     rewriter.begin(op, location.clone());

@@ -25,7 +25,7 @@ impl ConstantIr for Module {
 
     #[inline(always)]
     fn int_attr(&mut self, ty: Type, bits: u64) -> Option<Attr> {
-        Some(self.context_mut().intern_attr(AttrKind::Integer { ty, bits: bits.into() }))
+        Some(self.context_mut().intern_word(ty, bits))
     }
 
     fn wide_int_bytes(&self, attr: Attr) -> Option<(Type, Vec<u8>)> {

@@ -37,6 +37,9 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
 
     let mut table = Table::new(&["Workload"], &["Ops", "Rust, ms", "Bytecode, ms", "Ratio", "Target"]);
     let ratio = bytecode / by_hand;
-    table.row(&["peephole"], [count(bench.sizes.ops), figure(by_hand), figure(bytecode), times(ratio), TARGET.verdict(ratio)]);
+    table.row(
+        &["peephole"],
+        [count(bench.sizes.ops), figure(by_hand), figure(bytecode), times(ratio), TARGET.verdict(ratio)],
+    );
     Ok(table.to_string())
 }
