@@ -240,7 +240,7 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
             Def::Results { op: of, group } if of == op => group.unwrap_or(0) as usize + 1,
             _ => 0,
         };
-        self.pattern.variables.iter().map(|variable| needs(variable)).max().unwrap_or(0).min(MAX_RESULTS)
+        self.pattern.variables.iter().map(needs).max().unwrap_or(0).min(MAX_RESULTS)
     }
 
     /// How many values an entry of a list gets, if it is free.
