@@ -22,6 +22,7 @@ mod attributes;
 mod bits;
 mod constants;
 mod context;
+mod diagnostic;
 mod dialect;
 mod dictionary;
 mod elements;
@@ -42,14 +43,17 @@ mod verify;
 pub use attributes::AttrKind;
 pub use bits::Bits;
 pub use context::Context;
+#[doc(hidden)]
+pub use diagnostic::result_names::{chosen_name, result_name};
+#[doc(hidden)]
+pub use diagnostic::usage::{nearest, nearest_ops};
+pub use diagnostic::{Diagnostic, Place, Source};
 pub use dialect::{
     AttrDefinition, DefinitionError, DialectError, Dialects, GroupDefinition, OpDefinition, OpTemplate, OpTraits,
 };
 #[cfg(feature = "import")]
 pub use dialect::{Import, ImportError, ImportedOp};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
-#[doc(hidden)]
-pub use line_index::LineIndex;
 pub use line_index::Position;
 pub use location::{Location, LocationKind};
 pub use module::{Module, NewOp, StillUsed, Use};

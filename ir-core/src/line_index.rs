@@ -13,8 +13,7 @@ pub struct Position {
 }
 
 /// Where each line of a text starts.
-#[doc(hidden)]
-pub struct LineIndex {
+pub(crate) struct LineIndex {
     starts: Vec<u32>,
     length: usize,
     /// The number of the first line. The text may be a part of a file.
@@ -23,7 +22,7 @@ pub struct LineIndex {
 
 impl LineIndex {
     /// The index of `text`, in which what lies past the limit on a text's size counts as one line.
-    pub fn new(text: &str, first_line: u32) -> Self {
+    pub(crate) fn new(text: &str, first_line: u32) -> Self {
         let mut starts = vec![0];
         append_line_starts(&text.as_bytes()[..text.len().min(MAX_TEXT_BYTES)], &mut starts);
         Self { starts, length: text.len(), first_line }
@@ -34,13 +33,13 @@ impl LineIndex {
     }
 
     /// The line and column of any byte offset.
-    pub fn position(&self, offset: usize) -> Position {
+    pub(crate) fn position(&self, offset: usize) -> Position {
         let line = self.starts.partition_point(|&start| start as usize <= offset) - 1;
         Position { line: self.first_line + line as u32, column: (offset - self.starts[line] as usize + 1) as u32 }
     }
 
     /// The byte offset of a position, if its line is that long.
-    pub fn offset(&self, position: Position) -> Option<usize> {
+    pub(crate) fn offset(&self, position: Position) -> Option<usize> {
         let line = position.line.checked_sub(self.first_line)? as usize;
         let offset = *self.starts.get(line)? as usize + (position.column as usize).saturating_sub(1);
         (offset < self.starts.get(line + 1).map_or(self.length + 1, |&next| next as usize)).then_some(offset)

@@ -16,7 +16,6 @@
 
 mod build_script;
 mod compiler;
-mod diagnostic;
 #[doc(hidden)]
 pub mod direct;
 mod interp;
@@ -29,7 +28,5 @@ mod read;
 
 pub use build_script::Build;
 pub use compiler::{CompileError, Compiler, compile};
-#[doc(hidden)]
-pub use diagnostic::result_names::result_name;
-pub use diagnostic::{Diagnostic, Source};
+pub use pdlvm_ir::{Diagnostic, Source};
 pub use read::CPP_NATIVES;

@@ -42,7 +42,7 @@ impl Spelling {
         }
         let (offset, position) = (module.source_offset(module.value_location(value)), module.value_position(value));
         let written = offset.and_then(|offset| match module.defining_op(value) {
-            Some(_) => pdlvm_compiler::result_name(self.source.text(), offset, position).map(String::from),
+            Some(_) => pdlvm_ir::result_name(self.source.text(), offset, position).map(String::from),
             None => {
                 let rest = self.source.text().get(offset..)?.strip_prefix('%')?;
                 rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.-".contains(c)).next().map(str::to_owned)

@@ -7,8 +7,8 @@ use pdlvm_ir::{OpDefinition, OpTraits};
 use super::Lint;
 use super::known::Known;
 use crate::Diagnostic;
-use crate::diagnostic::usage::{nearest, nearest_ops};
 use crate::pattern::*;
+use pdlvm_ir::{nearest, nearest_ops};
 
 pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMut(Lint, Diagnostic)) {
     // A native may finish or move the ops that were created before it, if it has an op or a value to start from.

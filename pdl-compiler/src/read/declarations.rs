@@ -3,12 +3,11 @@
 use hashbrown::HashSet;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::Typing;
-use pdlvm_ir::{Attr, Op, Value};
+use pdlvm_ir::{Attr, Op, Value, chosen_name};
 use smallvec::SmallVec;
 
 use super::{Reader, binding, roots};
 use crate::Diagnostic;
-use crate::diagnostic::result_names::chosen_name;
 use crate::pattern::*;
 
 impl Pattern {

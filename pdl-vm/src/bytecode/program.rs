@@ -7,7 +7,11 @@ use super::container::{Layout, LoadError};
 use super::validate::{Needs, validate};
 use super::{PatternIndex, Tables};
 
-/// A place in a pattern's source.
+#[cfg(feature = "ir")]
+pub use pdlvm_ir::Place;
+
+/// A place in a pattern's source. With the feature `ir`, this is the IR's type of the same name.
+#[cfg(not(feature = "ir"))]
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
@@ -19,6 +23,7 @@ pub struct Place {
     pub column: u32,
 }
 
+#[cfg(not(feature = "ir"))]
 impl Place {
     /// The place at `line` and `column` of `file`.
     pub fn new(file: impl Into<String>, line: u32, column: u32) -> Self {
@@ -26,6 +31,7 @@ impl Place {
     }
 }
 
+#[cfg(not(feature = "ir"))]
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)

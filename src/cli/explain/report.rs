@@ -44,7 +44,7 @@ pub(super) fn hit(hit: &Hit, model: &Model, input: &Input) -> Entry {
 
     let spelling = Spelling::new(&input.source);
     let bound = pattern.match_vars().filter(|&var| !pattern[var].def.is_constant()).filter_map(|var| {
-        let name = pdlvm_compiler::result_name(pattern.source.text(), pattern.site_of(var).offset, 0);
+        let name = pdlvm_ir::result_name(pattern.source.text(), pattern.site_of(var).offset, 0);
         let name = pattern.name_of(var).map(Box::from).or(name).unwrap_or_else(|| var.index().to_string().into());
         Some((name, spelling.entity(module, hit.bindings[var.index()].as_ref()?)))
     });

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use pdl_vm::Place;
-use pdlvm_ir::{Context, LineIndex, Module, ParseError, Position};
+use super::place::Place;
+use crate::line_index::LineIndex;
+use crate::{Context, Module, ParseError, Position};
 
 /// A file's name and content. Clones share them.
 #[derive(Clone)]

@@ -10,7 +10,7 @@ fn is_numbered(text: &str, offset: usize) -> bool {
 
 /// Like [`result_name`], but a number is no name. Generated patterns have only those, so they are told quickly.
 #[inline]
-pub(crate) fn chosen_name(text: &str, offset: usize, position: usize) -> Option<Box<str>> {
+pub fn chosen_name(text: &str, offset: usize, position: usize) -> Option<Box<str>> {
     if is_numbered(text, offset) {
         return None;
     }

@@ -1,7 +1,7 @@
 //! Says what the author probably meant: how a `pdl` op is written, or which name was mistyped. The parser knows only
 //! which token it wanted next.
 
-use pdlvm_ir::Dialects;
+use crate::Dialects;
 
 /// Edit distance takes quadratic time, and no one mistypes a name this long.
 const MAX_NAME: usize = 200;
@@ -74,13 +74,13 @@ pub(crate) fn of_invalid(message: &str) -> Option<&'static str> {
 }
 
 /// The candidate nearest to `name`, and how many edits away it is.
-pub(crate) fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<(usize, &'c str)> {
+pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<(usize, &'c str)> {
     let name = Some(name).filter(|name| name.len() < MAX_NAME)?.to_lowercase();
     candidates.into_iter().map(|known| (strsim::damerau_levenshtein(&known.to_lowercase(), &name), known)).min()
 }
 
 /// How many edits `name` is from the nearest ops of its dialect, and a few of those, quoted and joined with `or`.
-pub(crate) fn nearest_ops(dialects: &Dialects, name: &str) -> Option<(usize, String)> {
+pub fn nearest_ops(dialects: &Dialects, name: &str) -> Option<(usize, String)> {
     let names = dialects.op_names(name.split_once('.')?.0);
     let least = nearest(name, names.iter().copied())?.0;
     let ties = names.iter().filter_map(|&known| nearest(name, [known])).filter(|near| near.0 == least);

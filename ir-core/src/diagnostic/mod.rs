@@ -1,5 +1,6 @@
 //! Messages with their places, shown as rustc shows its own.
 
+mod place;
 pub(crate) mod result_names;
 mod source;
 pub(crate) mod usage;
@@ -8,10 +9,11 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use pdl_vm::Place;
-use pdlvm_ir::{Location, Module, ParseError, VerifyError};
 
+pub use place::Place;
 pub use source::Source;
+
+use crate::{Location, Module, ParseError, VerifyError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Severity {
