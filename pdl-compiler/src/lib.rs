@@ -25,6 +25,8 @@ mod lower;
 #[doc(hidden)]
 pub mod pattern;
 mod read;
+#[doc(hidden)]
+pub mod writer;
 
 pub use build_script::Build;
 pub use compiler::{CompileError, Compiler, compile};

@@ -32,18 +32,14 @@ impl Module {
         (self.nodes.bound(), self.blocks.bound())
     }
 
-    /// Prefetches the op that is stored some way after or before `op`, and if `with_values` the operands
-    /// that are stored as far off. Ops that were parsed in order are stored in order.
+    /// Prefetches the op that is stored some way after `op`, and the operands that are stored as far off. Ops that were
+    /// parsed in order are stored in order.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn read_ahead(&self, op: Op, forwards: bool, with_values: bool) {
-        // A pass that reads no values moves faster, and so must look further.
-        let distance = if with_values { 48 } else { 160 } * if forwards { 1 } else { -1 };
-        prefetch(self.nodes.records(), op.index().wrapping_add_signed(distance));
-        if with_values {
-            let data = &self.nodes[op];
-            prefetch(self.uses.nodes(), data.first_operand.index().wrapping_add_signed(2 * distance));
-        }
+    pub fn read_ahead(&self, op: Op) {
+        const DISTANCE: usize = 48;
+        prefetch(self.uses.nodes(), self.nodes[op].first_operand.index() + 2 * DISTANCE);
+        prefetch(self.nodes.records(), op.index() + DISTANCE);
     }
 
     /// The op's name.

@@ -164,7 +164,7 @@ impl Verifier<'_> {
                 return Some(op);
             }
             next = module.next_op(op);
-            module.read_ahead(op, true, true);
+            module.read_ahead(op);
             match module.result_count(op) {
                 1 => self.stamp(module.result(op, 0).into_iter(), stamp),
                 _ => self.stamp(module.results(op), stamp),

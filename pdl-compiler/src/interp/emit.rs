@@ -9,6 +9,7 @@ use pdl_vm::bytecode::*;
 use super::*;
 use crate::lower::Rank;
 use crate::lower::output::{Banks, Output, attr_out, op_in, op_out};
+use crate::writer::Label;
 
 struct FunctionEmitter<'a> {
     matcher: &'a InterpMatcher,

@@ -13,6 +13,7 @@ use super::questions::{Answer, Lowered, Question};
 use super::rewrites::Items;
 use super::tree::{Branch, Node, Tree};
 use super::{Rank, rewrites};
+use crate::writer::Label;
 
 /// An alternative that is still open: where to go when all that is nested in the current one has failed.
 struct Fallback {

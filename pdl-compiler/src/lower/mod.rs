@@ -10,10 +10,11 @@ mod tree;
 use std::cmp::Reverse;
 
 use bumpalo::Bump;
-use pdl_vm::bytecode::{Instr, PatternIndex, PatternRow, TooLarge};
+use pdl_vm::bytecode::{Instr, PatternIndex, PatternRow};
 
 use crate::interp::InterpMatcher;
 use crate::pattern::{Action, Pattern};
+use crate::writer::TooLarge;
 use output::Output;
 use positions::Positions;
 use questions::Workspace;

@@ -7,6 +7,7 @@ use pdl_vm::bytecode::*;
 
 use crate::Source;
 use crate::pattern::Site;
+use crate::writer::Writer;
 
 /// How many registers of each bank are live.
 #[derive(Clone, Copy, Default)]

@@ -6,13 +6,14 @@
 use bumpalo::Bump;
 use hashbrown::HashMap;
 use pdl_vm::Kind;
-use pdl_vm::bytecode::{AttrId, AttrNameId, OpNameId, PatternIndex, ShapeRow, TypeId, Writer};
+use pdl_vm::bytecode::{AttrId, AttrNameId, OpNameId, PatternIndex, ShapeRow, TypeId};
 
 use super::Rank;
 use super::output::{Part, Side};
 use super::positions::{Path, Position, Positions};
 use super::rewrites::{self, Inputs};
 use crate::pattern::*;
+use crate::writer::Writer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Question {

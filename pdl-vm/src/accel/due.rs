@@ -11,7 +11,7 @@
 //! %d = arith.subi %b, %c    due: nothing uses it
 //! ```
 //!
-//! The pass has few branches that depend on the op, where visiting has several that the processor cannot predict.
+//! An op that can never be due, because no search starts at its name and it cannot be erased, is not pushed again at all.
 
 use crate::host::{Host, is_result_used};
 

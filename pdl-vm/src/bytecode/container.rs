@@ -39,14 +39,16 @@ macro_rules! sections {
     ($($name:ident $row_size:literal,)*) => {
         /// The sections, in their order in the file.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum Section {
+        #[expect(missing_docs, reason = "the format's page explains them")]
+        pub enum Section {
             $($name,)*
         }
 
         impl Section {
             pub(crate) const ALL: &[Section] = &[$(Section::$name,)*];
 
-            pub(crate) fn row_size(self) -> usize {
+            /// In bytes.
+            pub fn row_size(self) -> usize {
                 match self {
                     $(Section::$name => $row_size,)*
                 }
@@ -74,7 +76,8 @@ sections! {
     Text 1,
 }
 
-pub(crate) const SECTIONS: usize = Section::ALL.len();
+/// How many sections a file has.
+pub const SECTIONS: usize = Section::ALL.len();
 
 /// Where each section is in a file whose header and checksum are sound.
 #[derive(Clone, Debug)]
@@ -138,7 +141,7 @@ impl Layout {
 }
 
 /// Puts the sections behind a header. `None` if one has more rows than the header can say.
-pub(crate) fn assemble(sections: &[Vec<u8>; SECTIONS]) -> Option<Vec<u8>> {
+pub fn assemble(sections: &[Vec<u8>; SECTIONS]) -> Option<Vec<u8>> {
     let mut bytes = Vec::with_capacity(HEADER_SIZE + sections.iter().map(Vec::len).sum::<usize>());
     bytes.extend(MAGIC);
     bytes.extend(FORMAT_VERSION.to_le_bytes());

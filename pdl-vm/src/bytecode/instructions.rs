@@ -110,7 +110,7 @@ macro_rules! instructions {
 
             /// The stored form, with each label replaced by the place that `resolve` gives it. `None` if a field does
             /// not fit its slot.
-            pub(super) fn encode(self, resolve: impl Fn(u32) -> u32) -> Option<RawInstr> {
+            pub fn encode(self, resolve: impl Fn(u32) -> u32) -> Option<RawInstr> {
                 let mut raw = RawInstr::default();
                 let bits = |view: View, bits: u32| match view {
                     View::Target(_) | View::Head(_) => resolve(bits),

@@ -1,4 +1,4 @@
-//! The `.pdlbc` format: its instructions, its writer and its validator.
+//! The `.pdlbc` format: its instructions, its tables and its validator.
 //!
 //! This module serves pdlvm's own compiler and tools. It is no part of the promised interface and may change in any
 //! version; the files that it reads and writes are promised.
@@ -11,16 +11,13 @@ mod listing;
 mod program;
 mod tables;
 mod validate;
-mod writer;
 
-pub use container::{FORMAT_VERSION, LoadError, MAGIC, repair_checksum};
+pub use container::{FORMAT_VERSION, LoadError, MAGIC, SECTIONS, Section, assemble, repair_checksum};
 pub use fields::*;
 pub use instructions::{INSTRUCTIONS, Instr, InstrSpec, RawInstr, SHORT_REGISTERS};
 pub use kind::Kind;
 pub use listing::Listing;
 pub use program::{PatternLabel, Place, Program};
 pub(crate) use tables::Word;
-pub use tables::{CallRow, Cases, PatternRow, ShapeRow, Tables, TemplateRow, Typing};
-pub use writer::{Label, TooLarge, Writer};
-
+pub use tables::{ABSENT, CPP_BODY, CREATES, CallRow, Cases, DENSE, PatternRow, ShapeRow, Tables, TemplateRow, Typing};
 pub(crate) use validate::Needs;

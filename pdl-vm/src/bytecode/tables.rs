@@ -13,13 +13,13 @@ use super::{PatternLabel, Place};
 pub(crate) type Word = [u8; 4];
 
 /// Stands for a missing string, place or pattern in a row.
-pub(super) const ABSENT: u32 = u32::MAX;
+pub const ABSENT: u32 = u32::MAX;
 /// Set in the first word of cases that are looked up by position. Others are searched.
-pub(super) const DENSE: u32 = 1 << 31;
+pub const DENSE: u32 = 1 << 31;
 /// Set in a pattern's third word if its rewrite may create ops.
-pub(super) const CREATES: u32 = 1 << 16;
+pub const CREATES: u32 = 1 << 16;
 /// Set in the name of a call, from version 2 on, if the patterns give the native a body in C++.
-pub(super) const CPP_BODY: u32 = 1 << 31;
+pub const CPP_BODY: u32 = 1 << 31;
 /// The bits of a pattern's third word that must be zero. Its top byte is ignored, since version 1 has a hint there.
 pub(super) const RESERVED: u32 = 0xFE << 16;
 

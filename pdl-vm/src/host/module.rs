@@ -115,11 +115,7 @@ impl WalkIr for Module {
         fn block_op(block: Block) -> Option<Op>;
         fn is_removable(op: Op) -> bool;
         fn is_standalone(op: Op) -> bool;
-    }
-
-    #[inline]
-    fn read_ahead(&self, op: Op) {
-        Module::read_ahead(self, op, true, true);
+        fn read_ahead(op: Op) -> ();
     }
 
     #[inline]

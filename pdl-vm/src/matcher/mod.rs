@@ -2,6 +2,7 @@
 
 mod patterns;
 mod program;
+mod visits;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -171,8 +171,10 @@ fn linking_reports_every_native_that_does_not_fit() {
     assert!(error.lines().zip(expected).all(|(line, expected)| line.contains(expected)), "{error}");
 }
 
+type Results = Vec<Entity<Module>>;
+
 /// Natives whose signatures are lists of kinds. `inspect` gives what `change` makes of its right results.
-fn of_kinds(change: fn(Vec<Entity<Module>>) -> Option<Vec<Entity<Module>>>) -> Natives<'static, Module> {
+fn of_kinds(change: fn(Results) -> Option<Results>) -> Natives<'static, Module> {
     let mut natives = Natives::new();
     natives.constraint_of_kinds("inspect", &[Kind::Value], &[Kind::Types], move |ir: &mut Module, arguments| {
         let [Entity::Value(value)] = *arguments else { panic!("{arguments:?}") };

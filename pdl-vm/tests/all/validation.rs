@@ -2,6 +2,7 @@
 
 use pdl_vm::bytecode::*;
 use pdl_vm::{Kind, Program};
+use pdlvm_compiler::writer::{Label, Writer};
 
 const ROOT: OpIn = OpIn(0);
 

@@ -60,7 +60,7 @@ struct Blame {
     current: Option<Rewrite>,
     created: HashMap<Op, Rewrite>,
     changed: HashMap<Op, Rewrite>,
-    /// The ops that got another operand of the same type, which seldom matters unless it is out of their sight.
+    /// The ops that got another operand of the same type, which seldom matters unless it does not dominate them.
     rewired: HashMap<Op, Rewrite>,
     /// Whether an op is being replaced with values of its own types.
     is_rewiring: bool,

@@ -45,7 +45,9 @@ pub fn natives() -> Natives<'static, Module> {
                 return Ok(false);
             }
             ir.replace(op, &operands).map(|()| true)
-        })
-        .promise_stateless();
+        });
+    for (name, ..) in CONSTRAINTS {
+        natives.promise_local(name);
+    }
     natives
 }

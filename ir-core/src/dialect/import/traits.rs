@@ -103,7 +103,7 @@ impl<'a> Traits<'a> {
         Some(words)
     }
 
-    /// Whether MLIR infers the op's result types: if the op asks for that, or if the interface for it is in sight and
+    /// Whether MLIR infers the op's result types: if the op asks for that, or if the interface for it is defined and
     /// each result is a single value whose type is buildable or follows from traits.
     pub(super) fn infers_types(&self, op: Record<'_>, arguments: &[Operand<'a>]) -> bool {
         let results = || arguments.iter().filter(|argument| argument.is_result);

@@ -93,7 +93,7 @@ impl Names {
     #[inline(never)]
     fn number_ops(&mut self, module: &Module, block: Block) {
         for op in module.ops(block) {
-            module.read_ahead(op, true, true);
+            module.read_ahead(op);
             self.number_results(module, op);
         }
     }
@@ -151,7 +151,7 @@ impl Printer<'_> {
                 self.names.number_ops(module, block);
             } else {
                 for op in module.ops(block) {
-                    module.read_ahead(op, true, true);
+                    module.read_ahead(op);
                     self.name_results(op);
                 }
             }

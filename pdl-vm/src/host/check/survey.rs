@@ -86,11 +86,11 @@ impl<H: Host> Survey<H> {
         self.facts().any(|(_, user)| user.operands.iter().any(|operand| self.ops[&op].results.contains(operand)))
     }
 
-    fn enter(&mut self, trial: &Trial, host: &H, holder: H::Op, block: H::Block) -> Result<(), HostFault> {
+    fn enter(&mut self, trial: &Trial, host: &H, parent: H::Op, block: H::Block) -> Result<(), HostFault> {
         trial.of(HostRule::Nesting).ensure(!self.blocks.contains_key(&block), || format!("{block:?} is met twice"))?;
         let said = host.block_op(block);
-        trial.ensure(said == Some(holder), || {
-            format!("{block:?} is in {}, but `block_op` gives {said:?}", describe(host, holder))
+        trial.ensure(said == Some(parent), || {
+            format!("{block:?} is in {}, but `block_op` gives {said:?}", describe(host, parent))
         })?;
         let mut ops = Vec::new();
         for op in std::iter::successors(host.first_op(block), |&op| host.next_op(op)) {
@@ -144,9 +144,9 @@ impl<H: Host> Survey<H> {
 
     fn check_standalone(&self, trial: &Trial, host: &H) -> Result<(), HostFault> {
         trial.of(HostRule::Standalone);
-        for holder in self.order.iter().copied().filter(|&op| host.is_standalone(op)) {
-            trial.ensure(!host.is_removable(holder), || format!("{} is also removable", describe(host, holder)))?;
-            let (mut pending, mut defined, mut used) = (vec![holder], Vec::new(), Vec::new());
+        for parent in self.order.iter().copied().filter(|&op| host.is_standalone(op)) {
+            trial.ensure(!host.is_removable(parent), || format!("{} is also removable", describe(host, parent)))?;
+            let (mut pending, mut defined, mut used) = (vec![parent], Vec::new(), Vec::new());
             while let Some(op) = pending.pop() {
                 for block in self.ops[&op].regions.iter().flatten() {
                     defined.extend(host.arguments(*block));
@@ -158,7 +158,7 @@ impl<H: Host> Survey<H> {
                 }
             }
             if let Some(outer) = used.iter().find(|value| !defined.contains(value)) {
-                return Err(trial.fault(format!("an op in {} uses {outer:?}, from outside", describe(host, holder))));
+                return Err(trial.fault(format!("an op in {} uses {outer:?}, from outside", describe(host, parent))));
             }
         }
         Ok(())

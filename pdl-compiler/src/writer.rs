@@ -1,12 +1,7 @@
 //! Builds a `.pdlbc`. The same calls in the same order give the same bytes.
 
 use hashbrown::HashMap;
-
-use super::Kind;
-use super::container::{SECTIONS, Section, assemble};
-use super::fields::*;
-use super::tables::{ABSENT, CPP_BODY, CREATES, DENSE};
-use super::{CallRow, Instr, PatternRow, ShapeRow, Typing};
+use pdl_vm::bytecode::*;
 
 /// A place in the code, which may be jumped to before it is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
