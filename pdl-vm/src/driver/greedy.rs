@@ -90,14 +90,17 @@ impl Greedy {
                     if !rewriter.is_used(op) && rewriter.is_removable(op) {
                         rewriter.erase_unused(op).map_err(|cause| match_error(&*rewriter, op, cause))?;
                         summary.dead_ops += 1;
-                    } else if let Some(pattern) = patterns.apply(&mut rewriter, (op, start))? {
-                        if !budget.charge(pattern, rewriter.state) {
-                            let later = parts[position + 1..].iter();
-                            budget.add_last_ops(later.map(|&later| nested_ops(&*rewriter, later).len()));
-                            budget.check(rewriter.state, patterns)?;
-                        }
-                    } else if start.is_some() {
+                        continue;
+                    }
+                    if start.is_some() {
                         rewriter.state.worklist.note_visited(op);
+                    }
+                    if let Some(pattern) = patterns.apply(&mut rewriter, (op, start))?
+                        && !budget.charge(pattern, rewriter.state)
+                    {
+                        let later = parts[position + 1..].iter();
+                        budget.add_last_ops(later.map(|&later| nested_ops(&*rewriter, later).len()));
+                        budget.check(rewriter.state, patterns)?;
                     }
                 }
                 summary.iterations = summary.iterations.max(iteration);

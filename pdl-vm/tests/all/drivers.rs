@@ -227,3 +227,14 @@ fn a_block_that_a_rewrite_cuts_off_is_erased_in_the_next_iteration() {
     let payload = r#"func.func @f() { cf.br ^next ^next: "t.effect"() : () -> () return }"#;
     assert_eq!(settle(stop, payload, false), ("func.func func.return".to_owned(), 3));
 }
+
+#[test]
+fn an_op_that_outlives_its_rewrite_is_tried_again() {
+    let program =
+        program(r#"pdl.pattern : benefit(1) { %op = operation "t.stays" rewrite %op { %new = operation "t.more" } }"#);
+    let mut ir = module(r#""t.stays"() : () -> ()"#);
+    let (root, mut matcher) = (ir.root(), Matcher::link(&program, &mut ir, Natives::new()).unwrap());
+    let error = Greedy::new().max_iterations(3).run(&mut matcher, &mut ir, root).unwrap_err();
+    assert!(matches!(error, ApplyError::NotConverged { limit: Limit::Iterations(3), .. }), "{error}");
+    assert_eq!(names(&ir), "more more more stays");
+}
