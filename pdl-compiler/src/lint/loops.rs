@@ -75,7 +75,8 @@ fn follow(set: &Ranked<'_>, start: Rank) -> Option<Loop> {
 
 /// The new ops that are not erased as dead, newest first.
 fn survivors(graph: &Graph<'_>, outcome: &Outcome<'_>) -> Vec<(Var, Term)> {
-    let mut used: Vec<Term> = outcome.swaps.iter().flat_map(|swap| &swap.values).copied().collect();
+    let mut used: Vec<Term> =
+        outcome.replacements.iter().flat_map(|replacement| &replacement.values).copied().collect();
     let survives = |&(_, term): &(Var, Term)| {
         let Some(op) = graph.op(term).filter(|op| !op.is_gone) else { return false };
         let survives = graph.known.op(&op.name).is_none()

@@ -8,7 +8,7 @@ use super::graph::*;
 use crate::pattern::*;
 
 /// One `pdl.replace`.
-pub(super) struct Swap<'p> {
+pub(super) struct Replaced<'p> {
     pub(super) site: &'p Site,
     pub(super) old: Term,
     /// The op that takes its place, or that defines the first of `values`.
@@ -20,7 +20,7 @@ pub(super) struct Swap<'p> {
 #[derive(Default)]
 pub(super) struct Outcome<'p> {
     pub(super) created: Vec<(Var, Term)>,
-    pub(super) swaps: Vec<Swap<'p>>,
+    pub(super) replacements: Vec<Replaced<'p>>,
 }
 
 /// Rewrites the match in `binding`. `None` if the rewrite calls a native.
@@ -53,7 +53,7 @@ pub(super) fn rewrite<'p>(pattern: &'p Pattern, graph: &mut Graph<'_>, mut bindi
                     }
                 };
                 graph.op_mut(binding[*op]?)?.is_gone = true;
-                outcome.swaps.push(Swap { site, old: binding[*op]?, new, values: graph.flatten(&values) });
+                outcome.replacements.push(Replaced { site, old: binding[*op]?, new, values: graph.flatten(&values) });
             }
             Action::Erase { op, .. } => graph.op_mut(binding[*op]?)?.is_gone = true,
             Action::Call(_) => return None,

@@ -6,7 +6,7 @@ use pdl_vm::counted;
 
 use super::graph::{Graph, Part};
 use super::known::Known;
-use super::outcome::{Swap, rewrite};
+use super::outcome::{Replaced, rewrite};
 use super::{Lint, MAX_VARIABLES};
 use crate::Diagnostic;
 use crate::pattern::Pattern;
@@ -18,22 +18,23 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
     let mut graph = Graph::new(known);
     let instance = graph.instance(pattern);
     let Some(outcome) = rewrite(pattern, &mut graph, instance) else { return };
-    for swap in &outcome.swaps {
-        let findings = [misfit(pattern, &mut graph, swap), dropped_region(pattern, &graph, swap)];
+    for replacement in &outcome.replacements {
+        let findings = [misfit(pattern, &mut graph, replacement), dropped_region(pattern, &graph, replacement)];
         for (lint, diagnostic) in findings.into_iter().flatten() {
             report(lint, diagnostic);
         }
     }
 }
 
-fn misfit(pattern: &Pattern, graph: &mut Graph<'_>, swap: &Swap<'_>) -> Option<(Lint, Diagnostic)> {
-    let results = graph.results(swap.old, Part::All)?;
-    let (results, values) = (graph.singles(&[results])?, graph.singles(&swap.values)?);
-    let name = graph.op(swap.old)?.name.as_ref().map_or("an op".to_owned(), |name| format!("`{name}`"));
+fn misfit(pattern: &Pattern, graph: &mut Graph<'_>, replacement: &Replaced<'_>) -> Option<(Lint, Diagnostic)> {
+    let results = graph.results(replacement.old, Part::All)?;
+    let (results, values) = (graph.singles(&[results])?, graph.singles(&replacement.values)?);
+    let name = graph.op(replacement.old)?.name.as_ref().map_or("an op".to_owned(), |name| format!("`{name}`"));
     // An op with no results is erased whatever replaces it, and so is one that is replaced with nothing.
     if results.len() != values.len() && !results.is_empty() && !values.is_empty() {
         let (results, values) = (counted(results.len(), "result"), counted(values.len(), "value"));
-        let warning = pattern.warning(swap.site, format!("replaces {name}, which has {results}, with {values}"), "");
+        let warning =
+            pattern.warning(replacement.site, format!("replaces {name}, which has {results}, with {values}"), "");
         return Some((Lint::Count, warning.with_help("results and replacement values must be equal in number")));
     }
     results.into_iter().zip(values).find_map(|(result, value)| {
@@ -42,17 +43,17 @@ fn misfit(pattern: &Pattern, graph: &mut Graph<'_>, swap: &Swap<'_>) -> Option<(
         (old != new).then(|| {
             let message = format!("changes a type: it replaces the `{old}` result of {name} with a value of `{new}`");
             let help = format!("its users still expect `{old}`; add a cast, or use `--driver convert`");
-            (Lint::TypeChange, pattern.warning(swap.site, message, "").with_help(help))
+            (Lint::TypeChange, pattern.warning(replacement.site, message, "").with_help(help))
         })
     })
 }
 
-fn dropped_region(pattern: &Pattern, graph: &Graph<'_>, swap: &Swap<'_>) -> Option<(Lint, Diagnostic)> {
-    let old = &graph.op(swap.old)?.name;
+fn dropped_region(pattern: &Pattern, graph: &Graph<'_>, replacement: &Replaced<'_>) -> Option<(Lint, Diagnostic)> {
+    let old = &graph.op(replacement.old)?.name;
     graph.known.op(old).filter(|definition| definition.region_bounds().0 > 0)?;
     // To replace it with values that are already there is plainly meant to drop it.
-    let new = graph.op(swap.new?).filter(|op| op.is_new)?.name.as_deref()?;
+    let new = graph.op(replacement.new?).filter(|op| op.is_new)?.name.as_deref()?;
     let message = format!("drops a region: it replaces `{}` with a new `{new}`, which has none", old.as_deref()?);
     let help = "call the native `move_regions` on the two ops before `pdl.replace`";
-    Some((Lint::DroppedRegion, pattern.warning(swap.site, message, "").with_help(help)))
+    Some((Lint::DroppedRegion, pattern.warning(replacement.site, message, "").with_help(help)))
 }
