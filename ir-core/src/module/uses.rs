@@ -161,26 +161,6 @@ impl Module {
         first
     }
 
-    /// Ends `count` uses and stores the operands of `user`, in the same nodes if they are as many.
-    #[inline(always)]
-    pub(super) fn relink_operands(&mut self, first: UseId, count: u32, user: Op, operands: &[Value]) -> UseId {
-        if operands.len() != count as usize {
-            return self.relink_elsewhere(first, count, user, operands);
-        }
-        let mut lists = self.lists();
-        for (position, &value) in operands.iter().enumerate() {
-            lists.unlink(first.offset(position as u32));
-            lists.link(first.offset(position as u32), user, value);
-        }
-        first
-    }
-
-    #[inline(never)]
-    fn relink_elsewhere(&mut self, first: UseId, count: u32, user: Op, operands: &[Value]) -> UseId {
-        self.unlink_uses(first, count);
-        self.link_operands(user, operands)
-    }
-
     #[inline(always)]
     pub(super) fn unlink_uses(&mut self, first: UseId, count: u32) {
         let mut lists = self.lists();
@@ -207,7 +187,8 @@ impl Module {
     pub fn set_operands(&mut self, op: Op, operands: &[Value]) {
         self.assert_live(operands);
         let Node { first_operand, operand_count, .. } = self.nodes[op];
-        self.nodes[op].first_operand = self.relink_operands(first_operand, operand_count, op, operands);
+        self.unlink_uses(first_operand, operand_count);
+        self.nodes[op].first_operand = self.link_operands(op, operands);
         for position in 0..self.nodes[op].result_count.max(1) {
             self.nodes.linked_mut(op.as_value().offset(position).key()).operand_count = operands.len() as u32;
         }
