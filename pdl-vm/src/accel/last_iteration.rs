@@ -2,7 +2,8 @@
 //!
 //! **Invariant:** an op that the iteration before [passed over](super::due) would be passed over again, or an edit would have
 //! had it visited. So another iteration changes nothing unless an op that was searched at matches now, or one that lost a
-//! nested op is dead. The worklist keeps those, and gives up after an edit that it cannot follow, or one that may change the control flow.
+//! nested op is dead. The worklist keeps those, and gives up after an edit that it cannot follow, or one that may
+//! change the control flow.
 //!
 //! ```text
 //! %a = arith.muli %x, %y    rewritten, which pushes `%b` but not `%c`

@@ -183,7 +183,7 @@ impl<H: Host> Builder<'_, H> {
             (0..starts.len()).filter(|index| index & needs != 0).for_each(|index| _ = starts[index].get_or_insert(pc));
             pc = self.skip(root, fail);
         }
-        let rest = if self.instr(pc) == Some(Instr::Finish {}) { NO_SEARCH } else { pc };
+        let rest = if self.tables.is_finish(pc) { NO_SEARCH } else { pc };
         self.rows.push(Row { producers, starts: starts.map(|start| start.unwrap_or(rest)) });
         self.rows.len() as u32 - 1
     }

@@ -41,6 +41,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         state.erased_ops.clear();
         state.erased_values.clear();
         state.used_results.clear();
+        state.worklist.idle_names.clear();
         state.worklist.reset(None);
         let listener = listener.map(|listener| listener as &mut dyn Listener<H>);
         Self { location: host.location(root), host, state, listener, at: None }

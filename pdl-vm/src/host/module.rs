@@ -177,11 +177,7 @@ impl EditIr for Module {
             InsertPoint::Before(anchor) => self
                 .create_op_before(&parts, anchor)
                 .ok_or_else(|| HostError::new("nothing can go before the top-level op")),
-            InsertPoint::End(block) => {
-                let op = Module::create_op(self, &parts);
-                self.append_op(block, op);
-                Ok(op)
-            }
+            InsertPoint::End(block) => Ok(self.create_op_at_end(&parts, block)),
         }
     }
 

@@ -258,8 +258,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// If matching or the rewrite fails.
     pub fn apply_at(&mut self, host: &mut H, op: H::Op) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         let (patterns, mut rewriter) = self.open(host, op, None)?;
-        let start = patterns.start(&rewriter, op);
-        patterns.apply(&mut rewriter, (op, start))
+        patterns.apply_at(&mut rewriter, op)
     }
 
     /// Like [`Self::apply_at`], and tells `listener` of each edit.
@@ -273,8 +272,7 @@ impl<'p, H: Host> Matcher<'p, H> {
         listener: &mut dyn Listener<H>,
     ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
         let (patterns, mut rewriter) = self.open(host, op, Some(listener))?;
-        let start = patterns.start(&rewriter, op);
-        patterns.apply(&mut rewriter, (op, start))
+        patterns.apply_at(&mut rewriter, op)
     }
 
     #[inline]
@@ -291,7 +289,6 @@ impl<'p, H: Host> Matcher<'p, H> {
         listener: Option<&'a mut (dyn Listener<H> + '_)>,
     ) -> Result<(&'a mut Patterns<'p, H>, Rewriter<'a, H>), ApplyError<H::Location>> {
         self.check_host(host)?;
-        self.edits.worklist.idle_names.clear();
         Ok((&mut self.patterns, Rewriter::new(host, &mut self.edits, listener, root)))
     }
 }

@@ -4,10 +4,11 @@ use super::patterns::{Found, Patterns};
 use super::program::Linked;
 use crate::accel::{due, functions, last_iteration};
 use crate::bytecode::Target;
-use crate::edit::{Rewriter, Worklist};
+use crate::edit::{PatternId, Rewriter, Worklist};
+use crate::error::ApplyError;
 use crate::exec::Keep;
 use crate::host::walk::{Order, list_ops};
-use crate::host::{Host, results};
+use crate::host::{Host, is_result_used};
 
 impl<H: Host> Patterns<'_, H> {
     /// Whether all that the patterns do is known, so that it does not matter when or how often they are tried in vain.
@@ -28,15 +29,15 @@ impl<H: Host> Patterns<'_, H> {
     pub(crate) fn have_converged(&mut self, rewriter: &mut Rewriter<'_, H>, part: H::Op) -> bool {
         self.are_local()
             && last_iteration::is_needless(rewriter.host, &mut rewriter.state.worklist, part, |host, op| {
-                let is_dead =
-                    results(host, op).all(|result| host.users(result).next().is_none()) && host.is_removable(op);
+                let is_used = (0..host.result_count(op)).any(|position| is_result_used(host, op, position));
+                let is_dead = !is_used && host.is_removable(op);
                 is_dead || !matches!(self.search_at(host, op, Keep::Pattern), Ok(None))
             })
     }
 
     /// Where the search at `op` starts, unless nothing can match there.
     #[inline(always)]
-    pub(super) fn start(&self, host: &H, op: H::Op) -> Option<Target> {
+    fn start(&self, host: &H, op: H::Op) -> Option<Target> {
         match self.only_program() {
             Some(only) => only.start(host, op),
             None => self.may_match(host, op).then_some(Target::FIRST),
@@ -106,6 +107,16 @@ impl<H: Host> Patterns<'_, H> {
                 worklist.idle_names.replace(name, H::op_name_index(name), true);
             }
         }
+    }
+
+    /// Asks the prefilter, and then [applies](Self::apply) the best pattern.
+    pub(super) fn apply_at(
+        &mut self,
+        rewriter: &mut Rewriter<'_, H>,
+        op: H::Op,
+    ) -> Result<Option<PatternId>, ApplyError<H::Location>> {
+        let start = self.start(rewriter, op);
+        self.apply(rewriter, (op, start))
     }
 
     /// Asks the prefilter, and then [searches](Self::search).
