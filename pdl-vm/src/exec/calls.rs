@@ -23,6 +23,17 @@ pub(super) fn find<H: Host>(
         }
         _ => return Err(RewriteError::new("which is not registered").with_help(nearest(natives, name))),
     };
+    let kinds = || tables.items(call.arguments).map(Item::kind);
+    let native = match natives.find_for(name, kinds) {
+        Some(overload) => overload,
+        None if natives.signatures(name).count() == 1 => native,
+        None => {
+            let given = Signature { arguments: kinds().collect(), results: Vec::new(), rewrites: false };
+            let all: Vec<_> = natives.signatures(name).map(|signature| format!("`{name}{signature}`")).collect();
+            return Err(RewriteError::new(format!("which does not take `{given}`"))
+                .with_help(format!("its signatures are {}", all.join(", "))));
+        }
+    };
     let signature = natives.signature_of(native);
     if let Some(complaint) = mismatch(tables, call, signature, as_constraint) {
         return Err(

@@ -5,6 +5,7 @@ mod entity;
 mod frame;
 
 use std::fmt;
+use std::ops::Range;
 
 use derive_where::derive_where;
 use hashbrown::HashMap;
@@ -54,14 +55,29 @@ enum Body<'n, H: Host> {
     Rewrite(BoxedRewrite<'n, H>),
 }
 
+impl<'n, H: Host> Body<'n, H> {
+    fn constraint<F: ConstraintFn<H, M> + 'n, M>(mut native: F) -> Self {
+        Self::Constraint(Box::new(move |host, frame| native.call(host, frame)))
+    }
+}
+
 struct Native<'n, H: Host> {
     name: Box<str>,
     signature: Signature,
     body: Body<'n, H>,
     is_local: bool,
     is_standard: bool,
+    /// Whether it is a further signature of the native before it.
+    is_overload: bool,
     /// Each with the position of its argument.
     literal_checks: Vec<(usize, LiteralCheck<'n, H>)>,
+}
+
+impl<'n, H: Host> Native<'n, H> {
+    fn new(name: &str, signature: Signature, body: Body<'n, H>) -> Self {
+        let (name, literal_checks) = (name.into(), Vec::new());
+        Self { name, signature, body, is_local: false, is_standard: false, is_overload: false, literal_checks }
+    }
 }
 
 /// A native's position in its [`Natives`].
@@ -90,6 +106,7 @@ impl NativeId {
 #[derive_where(Default)]
 pub struct Natives<'n, H: Host> {
     natives: Vec<Native<'n, H>>,
+    /// The first native of each name or alias.
     by_name: HashMap<Box<str>, NativeId>,
 }
 
@@ -101,9 +118,16 @@ impl<'n, H: Host> Natives<'n, H> {
 
     /// Adds a native that changes no op, in place of any other of this name. Patterns may call it as a constraint or in
     /// a rewrite. Its first parameter is `&H`, or `&mut H` in order to make types and attributes.
-    pub fn constraint<F: ConstraintFn<H, M> + 'n, M>(&mut self, name: &str, mut native: F) -> &mut Self {
-        let body = Body::Constraint(Box::new(move |host, frame| native.call(host, frame)));
-        self.insert(name, F::signature(), body)
+    pub fn constraint<F: ConstraintFn<H, M> + 'n, M>(&mut self, name: &str, native: F) -> &mut Self {
+        self.insert(name, F::signature(), Body::constraint(native))
+    }
+
+    /// Like [`Self::constraint`], but the natives that have this name stay. A call runs the first whose parameters are of
+    /// the kinds of its arguments.
+    #[doc(hidden)]
+    pub fn overload<F: ConstraintFn<H, M> + 'n, M>(&mut self, name: &str, native: F) -> &mut Self {
+        let is_overload = self.positions(name).is_some();
+        self.place(Native { is_overload, ..Native::new(name, F::signature(), Body::constraint(native)) })
     }
 
     /// Adds a native that only rewrites may call, in place of any other of this name. Its first parameter is
@@ -160,11 +184,20 @@ impl<'n, H: Host> Natives<'n, H> {
         position: usize,
         check: impl Fn(&H, H::Attr) -> Result<(), RewriteError> + 'n,
     ) -> &mut Self {
-        let native = self.find(name).map(|id| &mut self.natives[id.index()]);
-        let native = native.filter(|native| native.signature.arguments.get(position) == Some(&Kind::Attr));
-        let native = native.unwrap_or_else(|| panic!("no native `{name}` takes an attribute at position {position}"));
-        native.literal_checks.push((position, Box::new(check)));
+        let id = self.overloads(name).find(|&id| self.signature_of(id).arguments.get(position) == Some(&Kind::Attr));
+        let id = id.unwrap_or_else(|| panic!("no native `{name}` takes an attribute at position {position}"));
+        self.natives[id.index()].literal_checks.push((position, Box::new(check)));
         self
+    }
+
+    /// Runs the [checks](Self::check_literal) that linking would, on one argument. An unknown name has none.
+    ///
+    /// # Errors
+    /// If the native does not take `literal` there.
+    #[doc(hidden)]
+    pub fn check_argument(&self, name: &str, position: usize, host: &H, literal: H::Attr) -> Result<(), RewriteError> {
+        let checks = self.overloads(name).flat_map(|id| self.literal_checks(id));
+        checks.filter(|check| check.0 == position).try_for_each(|(_, check)| check(host, literal))
     }
 
     pub(crate) fn literal_checks(&self, id: NativeId) -> impl Iterator<Item = (usize, &LiteralCheck<'n, H>)> {
@@ -185,8 +218,8 @@ impl<'n, H: Host> Natives<'n, H> {
     /// Promises that the constraint called `name` has no state, and reads no IR outside the function that holds its
     /// arguments. The greedy driver is faster if all natives that the patterns call are such. Other names are ignored.
     pub fn promise_local(&mut self, name: &str) -> &mut Self {
-        if let Some(id) = self.find(name).filter(|&id| !self.signature_of(id).rewrites) {
-            self.natives[id.index()].is_local = true;
+        for id in self.overloads(name) {
+            self.natives[id.index()].is_local = !self.signature_of(id).rewrites;
         }
         self
     }
@@ -221,12 +254,16 @@ impl<'n, H: Host> Natives<'n, H> {
     }
 
     fn adopt(&mut self, other: Self, mut keep: impl FnMut(&str) -> bool) -> &mut Self {
-        let adopt = |native: Native<'n, H>| keep(&native.name).then(|| self.place(native));
-        let ids: Vec<Option<NativeId>> = other.natives.into_iter().map(adopt).collect();
-        for (name, id) in other.by_name.into_iter().filter_map(|(name, old)| Some((name, ids[old.index()]?))) {
-            self.by_name.entry(name).or_insert(id);
+        let names = other.by_name.into_iter().map(|(alias, id)| (alias, &other.natives[id.index()].name));
+        let aliases: Vec<_> = names.filter(|(alias, name)| alias != *name).map(|(a, name)| (a, name.clone())).collect();
+        let mut is_kept = false;
+        for native in other.natives {
+            is_kept = if native.is_overload { is_kept } else { keep(&native.name) };
+            if is_kept {
+                self.place(native);
+            }
         }
-        self
+        aliases.iter().fold(self, |natives, (alias, name)| natives.alias(alias, name))
     }
 
     /// Keeps the natives whose names `keep` accepts.
@@ -238,37 +275,47 @@ impl<'n, H: Host> Natives<'n, H> {
     /// Swaps the bodies of the natives that have one name and one signature in both.
     pub(crate) fn exchange(&mut self, other: &mut Self) {
         for theirs in &mut other.natives {
-            if let Some(id) = self.find(&theirs.name).filter(|&id| *self.signature_of(id) == theirs.signature) {
+            if let Some(id) = self.overloads(&theirs.name).find(|&id| *self.signature_of(id) == theirs.signature) {
                 std::mem::swap(&mut self.natives[id.index()].body, &mut theirs.body);
             }
         }
     }
 
     fn insert(&mut self, name: &str, signature: Signature, body: Body<'n, H>) -> &mut Self {
-        let (name, literal_checks) = (name.into(), Vec::new());
-        self.place(Native { name, signature, body, is_local: false, is_standard: false, literal_checks });
+        self.place(Native::new(name, signature, body))
+    }
+
+    /// Puts an overload after the natives of its name, and any other native in their place.
+    fn place(&mut self, native: Native<'n, H>) -> &mut Self {
+        let Some(Range { start, end }) = self.positions(&native.name) else {
+            self.by_name.insert(native.name.clone(), NativeId(self.natives.len() as u32));
+            self.natives.push(native);
+            return self;
+        };
+        let start = if native.is_overload { end } else { start };
+        if end != start + 1 && end < self.natives.len() {
+            let later = self.by_name.values_mut().filter(|id| id.index() >= end);
+            later.for_each(|id| id.0 = (id.index() - end + start + 1) as u32);
+        }
+        self.natives.splice(start..end, [native]);
         self
     }
 
-    fn place(&mut self, native: Native<'n, H>) -> NativeId {
-        if let Some(id) = self.find(&native.name).filter(|id| self.natives[id.index()].name == native.name) {
-            self.natives[id.index()] = native;
-            return id;
-        }
-        let id = NativeId(self.natives.len() as u32);
-        self.by_name.insert(native.name.clone(), id);
-        self.natives.push(native);
-        id
-    }
-
-    /// Each native's name and signature, in the order in which they were added.
+    /// Each native's name and signature, in the order in which they were added. A standard native with several
+    /// signatures comes once for each.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Signature)> {
         self.natives.iter().map(|native| (&*native.name, &native.signature))
     }
 
-    /// The signature of the native called `name`.
+    /// The signature of the native called `name`, or the first if it has several.
     pub fn signature(&self, name: &str) -> Option<&Signature> {
         self.find(name).map(|id| self.signature_of(id))
+    }
+
+    /// Each signature of the native called `name`.
+    #[doc(hidden)]
+    pub fn signatures(&self, name: &str) -> impl Iterator<Item = &Signature> + use<'_, 'n, H> {
+        self.overloads(name).map(|id| self.signature_of(id))
     }
 
     /// Calls a constraint outside any pattern. It gives its results, or `None` if it fails.
@@ -281,11 +328,11 @@ impl<'n, H: Host> Natives<'n, H> {
         host: &mut H,
         arguments: &[Entity<H>],
     ) -> Result<Option<Vec<Entity<H>>>, RewriteError> {
-        let id = self.find(name).ok_or_else(|| RewriteError::new(format!("`{name}` is not registered")))?;
-        let signature = self.signature_of(id);
-        if signature.rewrites || !arguments.iter().map(Entity::kind).eq(signature.arguments.iter().copied()) {
-            return Err(RewriteError::new(format!("`{name}` is no constraint that takes these arguments")));
-        }
+        let id = self.find_for(name, || arguments.iter().map(Entity::kind));
+        let Some(id) = id.filter(|&id| !self.signature_of(id).rewrites) else {
+            let fault = self.find(name).map_or("not registered", |_| "no constraint that takes these arguments");
+            return Err(RewriteError::new(format!("`{name}` is {fault}")));
+        };
         let mut frame = Frame::default();
         frame.set(arguments);
         let holds = self.call_constraint(id, host, &mut frame)?;
@@ -294,6 +341,25 @@ impl<'n, H: Host> Natives<'n, H> {
 
     pub(crate) fn find(&self, name: &str) -> Option<NativeId> {
         self.by_name.get(name).copied()
+    }
+
+    /// The native called `name` that takes arguments of these `kinds`.
+    pub(crate) fn find_for<K: Iterator<Item = Kind>>(&self, name: &str, kinds: impl Fn() -> K) -> Option<NativeId> {
+        self.overloads(name).find(|&id| kinds().eq(self.signature_of(id).arguments.iter().copied()))
+    }
+
+    fn overloads(&self, name: &str) -> impl Iterator<Item = NativeId> + use<H> {
+        self.find(name).map_or(0..0, |first| self.with_overloads(first)).map(|index| NativeId(index as u32))
+    }
+
+    fn with_overloads(&self, first: NativeId) -> Range<usize> {
+        let next = first.index() + 1;
+        first.index()..next + self.natives[next..].iter().take_while(|native| native.is_overload).count()
+    }
+
+    /// Where the natives lie whose own name, and not alias, is `name`.
+    fn positions(&self, name: &str) -> Option<Range<usize>> {
+        self.find(name).filter(|id| *self.natives[id.index()].name == *name).map(|first| self.with_overloads(first))
     }
 
     pub(crate) fn signature_of(&self, id: NativeId) -> &Signature {
