@@ -1,7 +1,24 @@
 //! Constants: the attribute behind a value, the scalar in a splat, and floats as numbers.
 
 use crate::text::floats::{from_f64, to_f64};
-use crate::{Attr, AttrKind, Context, Module, Op, OpTraits, Type, TypeKind, Value};
+use crate::{Attr, AttrKind, Context, FloatKind, Module, Op, OpTraits, Type, TypeKind, Value};
+
+impl FloatKind {
+    /// The number with these bits, if an `f64` holds it exactly. Every NaN gives a NaN.
+    #[doc(hidden)]
+    #[inline]
+    pub fn decode(self, bits: u128) -> Option<f64> {
+        let value = to_f64(self, bits);
+        (self.width() <= 64 || value.is_nan() || from_f64(self, value) == Some(bits)).then_some(value)
+    }
+
+    /// The bits of the number that [`Context::float_attr`] gives.
+    #[doc(hidden)]
+    #[inline]
+    pub fn encode(self, value: f64) -> Option<u128> {
+        from_f64(self, value).filter(|_| !value.is_nan())
+    }
+}
 
 impl Context {
     /// The scalar of a splat, or else `attr` itself.
@@ -17,7 +34,7 @@ impl Context {
     /// if it is negative and the format has no sign.
     pub fn float_attr(&mut self, ty: Type, value: f64) -> Option<Attr> {
         let TypeKind::Float(kind) = *self.type_kind(ty) else { return None };
-        let bits = from_f64(kind, value).filter(|_| !value.is_nan())?.into();
+        let bits = kind.encode(value)?.into();
         Some(self.intern_attr(AttrKind::Float { ty, bits }))
     }
 
@@ -25,8 +42,7 @@ impl Context {
     pub fn float_value(&self, attr: Attr) -> Option<f64> {
         let AttrKind::Float { ty, bits } = self.attr_kind(attr) else { return None };
         let (TypeKind::Float(kind), bits) = (self.type_kind(*ty), bits.to_u128()?) else { return None };
-        let value = to_f64(*kind, bits);
-        (kind.width() <= 64 || value.is_nan() || from_f64(*kind, value) == Some(bits)).then_some(value)
+        kind.decode(bits)
     }
 }
 

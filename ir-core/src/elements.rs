@@ -1,6 +1,8 @@
 //! Dense elements: how they are stored, made and read.
 
-use crate::{Attr, AttrKind, Bits, Context, Dim, Type, TypeKind};
+use std::borrow::Cow;
+
+use crate::{Attr, AttrKind, Bits, Context, Dim, Module, Type, TypeKind};
 
 /// How one element lies in [`AttrKind::Dense`].
 #[derive(Clone, Copy)]
@@ -62,13 +64,19 @@ impl Context {
         AttrKind::Dense { ty, data: data.into() }
     }
 
+    /// The dense elements of the shaped type `ty` with these bytes, laid out as in [`AttrKind::Dense`].
+    #[doc(hidden)]
+    pub fn dense_attr(&mut self, ty: Type, data: Vec<u8>) -> Attr {
+        let kind = self.dense_kind(ty, self.element_type(ty), data);
+        self.intern_attr(kind)
+    }
+
     /// The integers or floats `values`, as the dense elements of a `vector<Nxelement>`.
     pub(crate) fn dense_vector(&mut self, element: Type, values: &[Bits]) -> Attr {
         let ty = self.intern_type(TypeKind::Vector { shape: [Dim::Fixed(values.len() as u64)].into(), element });
         let (size, mut data) = (self.element_layout(element).map_or(0, ElementLayout::bytes), Vec::new());
         values.iter().for_each(|value| value.append_bytes(size, &mut data));
-        let kind = self.dense_kind(ty, element, data);
-        self.intern_attr(kind)
+        self.dense_attr(ty, data)
     }
 
     /// Each integer or float in a `dense<...>` attribute, in row-major order. A splat is repeated as the iterator
@@ -91,5 +99,28 @@ impl Context {
             (0..count)
                 .map(move |index| splat.cloned().unwrap_or_else(|| Bits::from_bytes(&data[index * size..][..size]))),
         )
+    }
+}
+
+impl Module {
+    /// The bytes of at most `limit` elements of an [`AttrKind::Dense`], or of a `dense_resource` whose data the module has
+    /// and is laid out alike.
+    #[doc(hidden)]
+    pub fn dense_bytes(&self, attr: Attr, limit: usize) -> Option<Cow<'_, [u8]>> {
+        let context = self.context();
+        let layout = context.element_layout(context.attr_element_type(attr)?)?;
+        let wanted = limit.saturating_mul(layout.bytes());
+        match *context.attr_kind(attr) {
+            AttrKind::Dense { ref data, .. } => Some(Cow::Borrowed(&data[..wanted.min(data.len())])),
+            AttrKind::DenseResource { ty, key } => {
+                let shape = context.static_shape(ty)?.0;
+                let length = shape.iter().fold(layout.bytes() as u64, |length, &size| length.saturating_mul(size));
+                let bytes = self.blob_bytes(key, length.try_into().ok()?, wanted)?;
+                let top_width = layout.width + 8 - 8 * layout.scalar_bytes() as u32;
+                let mut tops = bytes.iter().skip(layout.scalar_bytes() - 1).step_by(layout.scalar_bytes());
+                (top_width == 8 || tops.all(|top| top >> top_width == 0)).then_some(Cow::Owned(bytes))
+            }
+            _ => None,
+        }
     }
 }

@@ -5,6 +5,7 @@
 
 mod affine;
 mod alias_names;
+mod blobs;
 mod error;
 pub(crate) mod floats;
 mod forms;
