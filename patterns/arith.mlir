@@ -1,4 +1,4 @@
-// Constant folding and identities for `arith`, at any width and on splats. On the command line this is `std:arith`.
+// Constant folding and identities for `arith`, at any width and on dense constants. On the command line this is `std:arith`.
 //
 // - An op whose result is undefined or poison stays: a division by zero, a shift by the width or more, or a broken
 //   `nsw`, `nuw`, `exact`, `nnan` or `ninf`. Where an identity could hide such an op, it asks that %x is no constant.
@@ -757,10 +757,8 @@ pdl.pattern @fold_cmpf_false : benefit(18) {
       {"predicate" = %predicate, "fastmath" = %flags} -> (%u : !pdl.type)
   apply_native_constraint "float_breaks_flags"(%flags, %a : !pdl.attribute, !pdl.attribute) {isNegated = true}
   apply_native_constraint "float_breaks_flags"(%flags, %b : !pdl.attribute, !pdl.attribute) {isNegated = true}
-  %always = attribute = "true"
-  apply_native_constraint "float_cmp"(%always, %a, %b : !pdl.attribute, !pdl.attribute, !pdl.attribute)
-  apply_native_constraint "float_cmp"(%predicate, %a, %b
-      : !pdl.attribute, !pdl.attribute, !pdl.attribute) {isNegated = true}
+  %inverse = apply_native_constraint "invert_cmpf_predicate"(%predicate : !pdl.attribute) : !pdl.attribute
+  apply_native_constraint "float_cmp"(%inverse, %a, %b : !pdl.attribute, !pdl.attribute, !pdl.attribute)
   %c = apply_native_constraint "get_zero_attr"(%u : !pdl.type) : !pdl.attribute
   rewrite %root {
     %new = operation "arith.constant" {"value" = %c} -> (%u : !pdl.type)

@@ -28,7 +28,7 @@ impl ListNatives {
 /// A user's own tool may have removed standard natives, replaced them or added others.
 fn list(session: &Session, out: &mut dyn Write) -> io::Result<()> {
     let (linked, mut standard) = (session.natives(), descriptions());
-    standard.retain(|native| linked.signature(native.name) == Some(&native.signature));
+    standard.retain(|native| linked.signatures(native.name).any(|signature| *signature == native.signature));
     let only = |rewrites| if rewrites { "  [only in a rewrite]" } else { "" };
     let mut gap = "";
     for group in standard.chunk_by(|a, b| a.group == b.group) {

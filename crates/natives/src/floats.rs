@@ -10,29 +10,77 @@ use rustc_apfloat::ieee::{Quad, X87DoubleExtended};
 
 use crate::float_format::in_format;
 use crate::scalars::{case, scalar, spread};
-use crate::{ConstantIr, FloatFormat};
+use crate::{ConstantIr, FloatFormat, bits, elements};
 
-/// A float or a splat of one, taken apart.
-struct Real<H: ConstantIr> {
-    scalar: H::Attr,
-    ty: H::Type,
-    element: H::Type,
-    format: FloatFormat,
-    bits: u128,
+/// A float type. `T` is the host's handle for a type.
+#[derive(Clone, Copy)]
+pub(crate) struct FloatType<T> {
+    pub(crate) ty: T,
+    pub(crate) format: FloatFormat,
 }
 
-impl<H: ConstantIr> Real<H> {
-    fn of(host: &H, attr: H::Attr) -> Option<Self> {
-        let scalar = scalar(host, attr);
-        let (element, bits) = host.float_bits(scalar)?;
-        let ty = if scalar == attr { element } else { host.attr_type(attr)? };
-        Some(Self { scalar, ty, element, format: host.float_format(element)?, bits })
+impl<T: Copy> FloatType<T> {
+    #[inline]
+    pub(crate) fn of<H: ConstantIr<Type = T>>(host: &H, ty: T) -> Option<Self> {
+        Some(Self { ty, format: host.float_format(ty)? })
     }
 
-    /// Two floats or splats of one type.
-    fn pair(host: &H, lhs: H::Attr, rhs: H::Attr) -> Option<(Self, Self)> {
-        Some((Self::of(host, lhs)?, Self::of(host, rhs)?)).filter(|(lhs, rhs)| lhs.ty == rhs.ty)
+    /// IEEE 754 does not say how a format with neither a zero nor a sign rounds.
+    pub(crate) fn rounds<H: ConstantIr<Type = T>>(self, host: &H) -> bool {
+        host.encode_float(self.ty, -0.0).is_some()
     }
+}
+
+/// Floats or splats of one type, taken apart.
+struct Reals<T, const N: usize> {
+    ty: T,
+    element: FloatType<T>,
+    bits: [u128; N],
+}
+
+impl<T: Copy + Eq, const N: usize> Reals<T, N> {
+    #[inline(always)]
+    fn of<H: ConstantIr<Type = T>>(host: &H, attrs: [H::Attr; N]) -> Option<Self> {
+        let parts = |attr| match host.float_bits(attr) {
+            Some((ty, bits)) => Some((ty, ty, bits)),
+            None => host.float_bits(host.splat_element(attr)?).zip(host.attr_type(attr)).map(|((e, b), ty)| (ty, e, b)),
+        };
+        let (ty, element, first) = parts(attrs[0])?;
+        let mut bits = [first; N];
+        for position in 1..N {
+            bits[position] = parts(attrs[position]).filter(|other| other.0 == ty)?.2;
+        }
+        Some(Self { ty, element: FloatType::of(host, element)?, bits })
+    }
+}
+
+/// What `compute` gives for the bits of each element.
+#[inline(always)]
+fn map<H: ConstantIr, const N: usize>(
+    host: &mut H,
+    attrs: [H::Attr; N],
+    compute: impl Fn(&H, FloatType<H::Type>, [u128; N]) -> Option<u128>,
+) -> Option<H::Attr> {
+    if let Some(Reals { ty, element, bits }) = Reals::of(host, attrs) {
+        let scalar = host.float_attr(element.ty, compute(host, element, bits)?)?;
+        return spread(host, scalar, element.ty, ty);
+    }
+    let element = FloatType::of(host, elements::dense_element(host, &attrs)?)?;
+    elements::map(host, attrs, element.ty, |host, operands, bytes| {
+        let result = compute(host, element, operands.map(bits::from_bytes));
+        result.map(|result| bits::append(result, element.format.width(), bytes))
+    })
+}
+
+/// Whether `test` holds for the bits of every element, if an operand stores each.
+#[cold]
+fn all<H: ConstantIr, const N: usize>(
+    host: &H,
+    attrs: [H::Attr; N],
+    test: impl Fn(FloatType<H::Type>, [u128; N]) -> bool,
+) -> Option<bool> {
+    let element = FloatType::of(host, elements::dense_element(host, &attrs)?)?;
+    elements::all(host, attrs, |operands| test(element, operands.map(bits::from_bytes)))
 }
 
 #[derive(Clone, Copy)]
@@ -85,68 +133,91 @@ fn compute<F: Float>(op: Binary, lhs: u128, rhs: u128) -> u128 {
 }
 
 pub(crate) fn binary<H: ConstantIr>(host: &mut H, op: Binary, lhs: H::Attr, rhs: H::Attr) -> Option<H::Attr> {
-    let (lhs, rhs) = Real::pair(host, lhs, rhs)?;
-    let result = match op.apply(lhs.format, lhs.bits, rhs.bits) {
-        Some(bits) => host.float_attr(lhs.element, bits),
-        None => {
-            // IEEE 754 does not say how a format with neither a zero nor a sign rounds.
-            host.nearest_float(lhs.element, -0.0)?;
-            let (a, b) = (host.float_value(lhs.scalar)?, host.float_value(rhs.scalar)?);
+    map(host, [lhs, rhs], |host, element, [lhs, rhs]| {
+        op.apply(element.format, lhs, rhs).or_else(|| {
+            let (a, b) = (host.decode_float(element.ty, lhs)?, host.decode_float(element.ty, rhs)?);
             let wide = op.apply(FloatFormat::F64, a.to_bits().into(), b.to_bits().into())?;
-            host.nearest_float(lhs.element, f64::from_bits(wide as u64))
-        }
-    };
-    spread(host, result?, lhs.element, lhs.ty)
+            host.encode_float(element.ty, f64::from_bits(wide as u64)).filter(|_| element.rounds(host))
+        })
+    })
 }
 
 pub(crate) fn negate<H: ConstantIr>(host: &mut H, attr: H::Attr) -> Option<H::Attr> {
-    let real = Real::of(host, attr)?;
-    let result = match real.format {
-        FloatFormat::Narrow(_) => host.nearest_float(real.element, -host.float_value(real.scalar)?),
-        format => host.float_attr(real.element, real.bits ^ 1 << (format.width() - 1)),
-    };
-    spread(host, result?, real.element, real.ty)
+    map(host, [attr], |host, FloatType { ty, format }, [bits]| match format {
+        FloatFormat::Narrow(_) => host.encode_float(ty, -host.decode_float(ty, bits)?),
+        _ => Some(bits ^ 1 << (format.width() - 1)),
+    })
 }
 
-/// The float in `attr`, if an `f64` holds it exactly.
-pub(crate) fn value<H: ConstantIr>(host: &H, attr: H::Attr) -> Option<f64> {
-    host.float_value(scalar(host, attr))
+/// Whether an `f64` holds every element exactly, and `test` holds for it.
+#[inline]
+pub(crate) fn test<H: ConstantIr>(host: &H, attr: H::Attr, test: impl Fn(f64) -> bool) -> Option<bool> {
+    let holds = |ty, bits| host.decode_float(ty, bits).is_some_and(&test);
+    match host.float_bits(scalar(host, attr)) {
+        Some((ty, bits)) => Some(holds(ty, bits)),
+        None => all(host, [attr], |element, [bits]| holds(element.ty, bits)),
+    }
 }
 
-/// Whether `attr` is the float `number`, with its sign.
-pub(crate) fn is<H: ConstantIr>(host: &H, attr: H::Attr, number: f64) -> bool {
-    value(host, attr).map(f64::to_bits) == Some(number.to_bits())
+/// Whether every element is `number`, with its sign.
+pub(crate) fn is<H: ConstantIr>(host: &H, attr: H::Attr, number: f64) -> Option<bool> {
+    test(host, attr, |value| value.to_bits() == number.to_bits())
 }
 
 /// The predicates of `arith.cmpf`, in the order of their numbers.
 pub(crate) const PREDICATES: [&str; 16] =
     ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"];
+/// For each predicate, the one that holds where it does not.
+pub(crate) const INVERTED: [u8; 16] = [15, 13, 12, 11, 10, 9, 8, 14, 6, 5, 4, 3, 2, 1, 7, 0];
 
-fn order<F: Float>(lhs: u128, rhs: u128) -> Option<Ordering> {
-    F::from_bits(lhs).partial_cmp(&F::from_bits(rhs))
+fn order<H: ConstantIr>(host: &H, FloatType { ty, format }: FloatType<H::Type>, [a, b]: [u128; 2]) -> Option<Ordering> {
+    match format {
+        FloatFormat::F80 => X87DoubleExtended::from_bits(a).partial_cmp(&Float::from_bits(b)),
+        FloatFormat::F128 => Quad::from_bits(a).partial_cmp(&Float::from_bits(b)),
+        _ => host.decode_float(ty, a)?.partial_cmp(&host.decode_float(ty, b)?),
+    }
+}
+
+/// Whether `test` holds for the order of every pair of elements. A pair with a NaN has none.
+#[inline]
+pub(crate) fn are_ordered<H: ConstantIr>(
+    host: &H,
+    lhs: H::Attr,
+    rhs: H::Attr,
+    test: impl Fn(Option<Ordering>) -> bool,
+) -> Option<bool> {
+    match Reals::of(host, [lhs, rhs]) {
+        Some(Reals { element, bits, .. }) => Some(test(order(host, element, bits))),
+        None => all(host, [lhs, rhs], |element, bits| test(order(host, element, bits))),
+    }
 }
 
 pub(crate) fn compare<H: ConstantIr>(host: &H, predicate: H::Attr, lhs: H::Attr, rhs: H::Attr) -> Option<bool> {
-    let (name, (lhs, rhs)) = (PREDICATES[case(host, predicate, &PREDICATES)?], Real::pair(host, lhs, rhs)?);
-    let order = match lhs.format {
-        FloatFormat::F80 => order::<X87DoubleExtended>(lhs.bits, rhs.bits),
-        FloatFormat::F128 => order::<Quad>(lhs.bits, rhs.bits),
-        _ => host.float_value(lhs.scalar)?.partial_cmp(&host.float_value(rhs.scalar)?),
-    };
-    let Some(order) = order else { return Some(name.starts_with('u') || name == "true") };
-    Some(match name {
-        "oeq" | "ueq" => order.is_eq(),
-        "one" | "une" => order.is_ne(),
-        "ogt" | "ugt" => order.is_gt(),
-        "oge" | "uge" => order.is_ge(),
-        "olt" | "ult" => order.is_lt(),
-        "ole" | "ule" => order.is_le(),
-        _ => matches!(name, "ord" | "true"),
+    let name = PREDICATES[case(host, predicate, &PREDICATES)?];
+    are_ordered(host, lhs, rhs, |order| {
+        let Some(order) = order else { return name.starts_with('u') || name == "true" };
+        match name {
+            "oeq" | "ueq" => order.is_eq(),
+            "one" | "une" => order.is_ne(),
+            "ogt" | "ugt" => order.is_gt(),
+            "oge" | "uge" => order.is_ge(),
+            "olt" | "ult" => order.is_lt(),
+            "ole" | "ule" => order.is_le(),
+            _ => matches!(name, "ord" | "true"),
+        }
     })
 }
 
-/// Whether `attr` is a NaN or an infinity that `flags` rule out.
+/// Whether any element is a NaN or an infinity that `flags` rule out.
 pub(crate) fn breaks_flags<H: ConstantIr>(host: &H, flags: H::Attr, attr: H::Attr) -> Option<bool> {
-    let special = value(host, attr).filter(|value| !value.is_finite())?;
-    host.has_flag(flags, if special.is_nan() { "nnan" } else { "ninf" })
+    if let Some((ty, bits)) = host.float_bits(scalar(host, attr)) {
+        let special = host.decode_float(ty, bits).filter(|value| !value.is_finite())?;
+        return host.has_flag(flags, if special.is_nan() { "nnan" } else { "ninf" });
+    }
+    let breaks = |flag, is_special: fn(f64) -> bool| {
+        let is_plain =
+            |element: FloatType<_>, [bits]: [u128; 1]| !host.decode_float(element.ty, bits).is_some_and(is_special);
+        Some(host.has_flag(flags, flag)? && !all(host, [attr], is_plain)?)
+    };
+    Some(breaks("nnan", f64::is_nan)? || breaks("ninf", f64::is_infinite)?)
 }

@@ -111,10 +111,16 @@ pub trait ConstantIr: Host {
         self.attr(op, name)
     }
 
-    /// The type `i64`.
+    /// The signless integer type of this width.
     #[doc(hidden)]
-    fn count_type(&mut self) -> Option<Self::Type> {
-        self.resolve_type("i64").ok()
+    fn signless_type(&mut self, width: u32) -> Option<Self::Type> {
+        self.resolve_type(&format!("i{width}")).ok()
+    }
+
+    /// Whether it is an integer type that says it is unsigned, such as `ui8`.
+    #[doc(hidden)]
+    fn is_unsigned(&self, _ty: Self::Type) -> bool {
+        false
     }
 
     /// The number in an integer, unless it is negative. All but `i1` are read as signed.
@@ -125,16 +131,49 @@ pub trait ConstantIr: Host {
         bits.try_into().ok().filter(|_| !is_negative)
     }
 
-    /// The number in a float, if an `f64` holds it exactly. Every NaN gives a NaN.
+    /// The float of type `ty` with these bits, if an `f64` holds it exactly. Every NaN gives a NaN.
     #[doc(hidden)]
-    fn float_value(&self, attr: Self::Attr) -> Option<f64> {
-        let (ty, bits) = self.float_bits(attr)?;
+    fn decode_float(&self, ty: Self::Type, bits: u128) -> Option<f64> {
         self.float_format(ty)?.decode(bits)
     }
 
-    /// The float of type `ty` that is nearest to `value`, if the format has one of that sign and kind.
+    /// The bits of the float of type `ty` that is nearest to `value`, if the format has one of that sign and kind.
     #[doc(hidden)]
-    fn nearest_float(&mut self, ty: Self::Type, value: f64) -> Option<Self::Attr> {
-        self.float_attr(ty, self.float_format(ty)?.encode(value)?)
+    fn encode_float(&self, ty: Self::Type, value: f64) -> Option<u128> {
+        self.float_format(ty)?.encode(value)
+    }
+
+    /// Whether it is a shaped constant that stores each of its elements.
+    #[doc(hidden)]
+    fn is_dense(&self, _attr: Self::Attr) -> bool {
+        false
+    }
+
+    /// The first `limit` elements of such a constant, or all if there are fewer. Each takes whole bytes, least significant
+    /// first.
+    #[doc(hidden)]
+    fn dense_bytes(&self, _attr: Self::Attr, _limit: usize) -> Option<Cow<'_, [u8]>> {
+        None
+    }
+
+    /// The constant of the shaped type `ty` with these elements.
+    #[doc(hidden)]
+    fn dense_attr(&mut self, _ty: Self::Type, _bytes: Vec<u8>) -> Option<Self::Attr> {
+        None
+    }
+
+    /// The block that has `value` as an argument. It need not be found unless it lies in `op`.
+    #[doc(hidden)]
+    fn argument_block(&self, value: Self::Value, op: Self::Op) -> Option<Self::Block> {
+        let mut pending = vec![op];
+        while let Some(op) = pending.pop() {
+            for block in (0..self.region_count(op)).flat_map(|region| self.blocks(op, region)) {
+                if self.arguments(block).any(|argument| argument == value) {
+                    return Some(block);
+                }
+                pending.extend(std::iter::successors(self.first_op(block), |&op| self.next_op(op)));
+            }
+        }
+        None
     }
 }

@@ -9,14 +9,14 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::{CheckedMul, One, Signed, Zero};
 
-use crate::ConstantIr;
-use crate::bits::Bits;
+use crate::bits::{Bits, SIGNED, UNSIGNED, at_width};
 use crate::scalars::{case, spread};
+use crate::{ConstantIr, casts, elements};
 
 /// Binds `name` to what `read` gives and evaluates `body`, with `B` as the smallest kind of [`Bits`] for which `read`
-/// gives anything.
+/// gives anything. If there is none, as for a constant that stores each element, it evaluates `otherwise`.
 macro_rules! at_any_width {
-    ($name:pat = $read:expr => $body:expr) => {
+    ($name:pat = $read:expr => $body:expr, else $otherwise:expr) => {
         'done: {
             {
                 type B = u64;
@@ -27,14 +27,23 @@ macro_rules! at_any_width {
             }
             out_of_line(|| {
                 type B = BigUint;
-                let $name = $read?;
+                let Some($name) = $read else { return $otherwise };
                 $body
             })
         }
     };
 }
 
-/// Keeps the code for big numbers out of the natives' own.
+/// Calls [`map`] or [`all`] with the kind of [`Bits`] that the elements need, if an operand stores each of its elements.
+macro_rules! by_element {
+    ($function:ident($host:ident, $attrs:expr, $closure:expr)) => {{
+        let element = elements::dense_element($host, &$attrs)?;
+        let width = $host.int_width(element)?;
+        at_width!(width => $function::<B, _, _>($host, $attrs, element, width, $closure))
+    }};
+}
+
+/// Keeps the code for big numbers and for elements out of the natives' own.
 #[cold]
 #[inline(never)]
 fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
@@ -54,6 +63,12 @@ impl<B: Bits, T: Copy + Eq> Int<B, T> {
     fn of<H: ConstantIr<Type = T>>(host: &H, attr: H::Attr) -> Option<Self> {
         let (ty, element, bits) = Self::parts(host, attr)?;
         Some(Self { ty, element, width: width_for::<B, H>(host, element)?, bits })
+    }
+
+    /// One element of a shaped constant.
+    #[inline]
+    fn element(element: T, width: u32, bytes: &[u8]) -> Self {
+        Self { ty: element, element, width, bits: B::from_bytes(bytes) }
     }
 
     /// Two integers or splats of one type.
@@ -87,16 +102,13 @@ impl<B: Bits, T: Copy + Eq> Int<B, T> {
 
     #[inline(always)]
     fn read(&self, signed: bool) -> B::Whole {
-        let number = B::Whole::from(self.bits.clone());
-        if !signed || self.fits(&number, SIGNED) { number } else { number - (B::Whole::one() << self.width) }
+        self.bits.clone().whole(self.width, signed)
     }
 
     /// Whether an integer of this width can hold `number`.
     #[inline]
     fn fits(&self, number: &B::Whole, signed: bool) -> bool {
-        let signed = signed && self.width > 0;
-        let above = number.clone() >> (self.width - u32::from(signed));
-        above.is_zero() || signed && above == -B::Whole::one()
+        B::fits(number, self.width, signed)
     }
 
     /// Itself as the amount of a shift, if that is below the width.
@@ -112,9 +124,29 @@ fn width_for<B: Bits, H: ConstantIr>(host: &H, ty: H::Type) -> Option<u32> {
     host.int_width(ty).filter(|&width| width <= B::MAX_WIDTH)
 }
 
-/// Whether an operation reads its operands as signed.
-pub(crate) const SIGNED: bool = true;
-pub(crate) const UNSIGNED: bool = false;
+/// What `compute` gives for each element, wrapped.
+fn map<B: Bits, H: ConstantIr, const N: usize>(
+    host: &mut H,
+    attrs: [H::Attr; N],
+    element: H::Type,
+    width: u32,
+    compute: impl Fn([Int<B, H::Type>; N]) -> Option<B::Whole>,
+) -> Option<H::Attr> {
+    elements::map(host, attrs, element, |_, operands, bytes| {
+        compute(operands.map(|bytes| Int::element(element, width, bytes))).map(|number| B::append(number, width, bytes))
+    })
+}
+
+/// Whether `test` holds for every element.
+fn all<B: Bits, H: ConstantIr, const N: usize>(
+    host: &H,
+    attrs: [H::Attr; N],
+    element: H::Type,
+    width: u32,
+    test: impl Fn([Int<B, H::Type>; N]) -> bool,
+) -> Option<bool> {
+    elements::all(host, attrs, |operands| test(operands.map(|bytes| Int::element(element, width, bytes))))
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Binary {
@@ -172,7 +204,8 @@ impl Binary {
 
 #[inline(always)]
 pub(crate) fn binary<H: ConstantIr>(host: &mut H, op: Binary, signed: bool, a: H::Attr, b: H::Attr) -> Option<H::Attr> {
-    at_any_width!((a, b) = Int::<B, _>::pair(host, a, b) => a.with_number(host, op.exact(signed, &a, &b)?))
+    at_any_width!((a, b) = Int::<B, _>::pair(host, a, b) => a.with_number(host, op.exact(signed, &a, &b)?),
+        else by_element!(map(host, [a, b], |[a, b]| op.exact(signed, &a, &b))))
 }
 
 #[derive(Clone, Copy)]
@@ -199,22 +232,32 @@ impl Unary {
 
 #[inline(always)]
 pub(crate) fn unary<H: ConstantIr>(host: &mut H, op: Unary, attr: H::Attr) -> Option<H::Attr> {
-    at_any_width!(int = Int::<B, _>::of(host, attr) => int.with_number(host, op.exact(&int)?))
+    at_any_width!(int = Int::<B, _>::of(host, attr) => int.with_number(host, op.exact(&int)?),
+        else by_element!(map(host, [attr], |[int]| op.exact(&int))))
 }
 
 /// The scalar `number` of the integer type `ty`, if it has one.
 pub(crate) fn constant<H: ConstantIr>(host: &mut H, ty: H::Type, number: i8) -> Option<H::Attr> {
     let can_hold = |&width: &u32| width > 0 || number == 0;
-    at_any_width!(width = width_for::<B, H>(host, ty).filter(can_hold) => B::write(host, ty, width, number.into()))
+    at_any_width!(width = width_for::<B, H>(host, ty).filter(can_hold) => B::write(host, ty, width, number.into()),
+        else None)
+}
+
+/// Whether it stores each element, and each is `number`.
+#[cold]
+pub(crate) fn are_all<H: ConstantIr>(host: &H, attr: H::Attr, number: u8) -> Option<bool> {
+    by_element!(all(host, [attr], |[int]| int.bits == B::from(number)))
 }
 
 pub(crate) fn is_minus_one<H: ConstantIr>(host: &H, attr: H::Attr) -> Option<bool> {
-    at_any_width!(int = Int::<B, _>::of(host, attr) => Some(int.read(SIGNED) == (-1).into()))
+    at_any_width!(int = Int::<B, _>::of(host, attr) => Some(int.read(SIGNED) == (-1).into()),
+        else by_element!(all(host, [attr], |[int]| int.read(SIGNED) == (-1).into())))
 }
 
 #[inline]
 pub(crate) fn is_power_of_two<H: ConstantIr>(host: &H, attr: H::Attr) -> Option<bool> {
-    at_any_width!(int = Int::<B, _>::of(host, attr) => Some(int.bits.log2().is_some()))
+    at_any_width!(int = Int::<B, _>::of(host, attr) => Some(int.bits.log2().is_some()),
+        else by_element!(all(host, [attr], |[int]| int.bits.log2().is_some())))
 }
 
 /// Whether the operation called `name`, such as `sadd`, overflows.
@@ -222,7 +265,12 @@ pub(crate) fn overflows<H: ConstantIr>(host: &H, name: H::Attr, a: H::Attr, b: H
     let name = host.string_value(name)?;
     let (sign, name) = name.split_at_checked(1).filter(|parts| matches!(parts.0, "s" | "u"))?;
     let op = Binary::that_can_overflow(name)?;
-    at_any_width!((a, b) = Int::<B, _>::pair(host, a, b) => Some(op.overflows(sign == "s", &a, &b)))
+    at_any_width!((a, b) = Int::<B, _>::pair(host, a, b) => Some(op.overflows(sign == "s", &a, &b)),
+        else any_overflows(host, op, sign == "s", a, b))
+}
+
+fn any_overflows<H: ConstantIr>(host: &H, op: Binary, signed: bool, a: H::Attr, b: H::Attr) -> Option<bool> {
+    by_element!(all(host, [a, b], |[a, b]| !op.overflows(signed, &a, &b))).map(|none_does| !none_does)
 }
 
 /// Whether the operation called `name`, such as `add`, overflows in a way that `flags` rule out.
@@ -236,6 +284,9 @@ pub(crate) fn breaks_flags<H: ConstantIr>(
     let op = Binary::that_can_overflow(&host.string_value(name)?)?;
     at_any_width!((a, b) = Int::<B, _>::pair(host, a, b) => {
         let breaks = |flag, signed| Some(op.overflows(signed, &a, &b) && host.has_flag(flags, flag)?);
+        Some(breaks("nsw", SIGNED)? || breaks("nuw", UNSIGNED)?)
+    }, else {
+        let breaks = |flag, signed| Some(host.has_flag(flags, flag)? && any_overflows(host, op, signed, a, b)?);
         Some(breaks("nsw", SIGNED)? || breaks("nuw", UNSIGNED)?)
     })
 }
@@ -253,7 +304,7 @@ pub(crate) fn resize<H: ConstantIr>(
         let ty = host.with_element_type(int.ty, element).filter(|&ty| to == element || to == ty)?;
         let number = (width.cmp(&int.width) != refused).then(|| int.read(signed))?;
         Int { ty, element, width, ..int }.with_number(host, number)
-    })
+    }, else casts::resize(host, attr, to, signed, refused))
 }
 
 /// The predicates of `arith.cmpi`, in the order of their numbers.
@@ -265,9 +316,7 @@ pub(crate) const INVERTED: [u8; 10] = [1, 0, 5, 4, 3, 2, 9, 8, 7, 6];
 
 pub(crate) fn compare<H: ConstantIr>(host: &H, predicate: H::Attr, a: H::Attr, b: H::Attr) -> Option<bool> {
     let name = PREDICATES[case(host, predicate, &PREDICATES)?];
-    let signed = name.starts_with('s');
-    let order = at_any_width!((a, b) = Int::<B, _>::pair(host, a, b) => Some(a.read(signed).cmp(&b.read(signed))))?;
-    Some(match name {
+    are_ordered(host, name.starts_with('s'), a, b, |order| match name {
         "eq" => order.is_eq(),
         "ne" => order.is_ne(),
         "slt" | "ult" => order.is_lt(),
@@ -277,11 +326,29 @@ pub(crate) fn compare<H: ConstantIr>(host: &H, predicate: H::Attr, a: H::Attr, b
     })
 }
 
-/// The predicate's entry in `table`: a name for a name, and a number for a number.
-pub(crate) fn map_predicate<H: ConstantIr>(host: &mut H, predicate: H::Attr, table: [u8; 10]) -> Option<H::Attr> {
-    let mapped = table[case(host, predicate, &PREDICATES)?];
+/// Whether `test` holds for the order of every pair of elements.
+#[inline(always)]
+pub(crate) fn are_ordered<H: ConstantIr>(
+    host: &H,
+    signed: bool,
+    a: H::Attr,
+    b: H::Attr,
+    test: impl Fn(Ordering) -> bool,
+) -> Option<bool> {
+    at_any_width!((a, b) = Int::<B, _>::pair(host, a, b) => Some(test(a.read(signed).cmp(&b.read(signed)))),
+        else by_element!(all(host, [a, b], |[a, b]| test(a.read(signed).cmp(&b.read(signed))))))
+}
+
+/// The entry in `table` of one of the predicates `names`: a name for a name, and a number for a number.
+pub(crate) fn map_predicate<H: ConstantIr>(
+    host: &mut H,
+    predicate: H::Attr,
+    names: &[&str],
+    table: &[u8],
+) -> Option<H::Attr> {
+    let mapped = table[case(host, predicate, names)?];
     let Some((ty, _)) = host.int_bits(predicate) else {
-        return host.resolve_attr(&format!("\"{}\"", PREDICATES[usize::from(mapped)])).ok();
+        return host.resolve_attr(&format!("\"{}\"", names[usize::from(mapped)])).ok();
     };
     constant(host, ty, mapped.cast_signed()).filter(|&number| host.position(number) == Some(mapped.into()))
 }

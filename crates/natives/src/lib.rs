@@ -18,6 +18,8 @@
 #![forbid(unsafe_code)]
 
 mod bits;
+mod casts;
+mod elements;
 mod float_format;
 mod floats;
 mod host;
@@ -25,6 +27,7 @@ mod integers;
 mod literals;
 #[cfg(feature = "ir")]
 mod module;
+mod nesting;
 mod numbers;
 mod scalars;
 mod shapes;
@@ -48,10 +51,16 @@ pub fn for_host<'n, H: ConstantIr + 'n>() -> Natives<'n, H> {
 
 /// Declares what linking and the drivers need to know of the table's natives.
 fn finish<'n, H: ConstantIr + 'n>(mut natives: Natives<'n, H>) -> Natives<'n, H> {
-    for &(name, alias) in table::ALIASES {
-        natives.promise_local(name);
+    for &(name, declared, tried) in table::NAMES {
+        // With an op's parent, a pattern can reach the function and edit it.
+        if name != "parent_op" {
+            natives.promise_local(name);
+        }
+        if declared != name {
+            natives.alias(declared, name);
+        }
         if natives.signature(name).is_some_and(table::has_two_names) {
-            natives.alias(alias, name);
+            natives.alias(tried, name);
         }
     }
     literals::declare(&mut natives);

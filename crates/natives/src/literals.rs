@@ -13,6 +13,7 @@ pub(crate) fn declare<'n, H: ConstantIr + 'n>(natives: &mut Natives<'n, H>) {
         ("swap_cmpi_predicate", &integers::PREDICATES),
         ("invert_cmpi_predicate", &integers::PREDICATES),
         ("float_cmp", &floats::PREDICATES),
+        ("invert_cmpf_predicate", &floats::PREDICATES),
     ];
     for (native, names) in predicates {
         natives.check_literal(native, 0, move |host, literal| match scalars::case(host, literal, names) {

@@ -9,21 +9,30 @@
 //! | `module`, `cx` | A `Module`, or its context | `Module` |
 //! | `rewriter` | A `Rewriter`, so that only rewrites may call it | `Module` |
 //! | `driver` | Nothing, because the convert driver brings the body | `Module` |
+//!
+//! Rows with one name are the signatures of one native. MLIR's PDLL has no overloads, so all but one of them are declared
+//! there under the name after `as`.
+//!
+//! PDLL gives a bare number its type by the name of the parameter. `a` and `b` are operands of one type, `index` and `axis`
+//! are `i64`, and `number` has no type.
 
 use std::cmp::Ordering;
 
 use pdl_vm::{Natives, ReadIr, Signature};
 
+use crate::bits::{SIGNED, UNSIGNED};
 use crate::floats::Binary as F;
-use crate::integers::{Binary as I, SIGNED, UNSIGNED, Unary};
-use crate::{ConstantIr, floats, integers, numbers, shapes};
+use crate::integers::{Binary as I, Unary};
+use crate::{ConstantIr, casts, floats, integers, nesting, numbers, scalars, shapes};
 
 /// What the table says of a native in words.
 #[cfg(feature = "ir")]
 pub(crate) struct Row {
     pub(crate) group: &'static str,
     pub(crate) name: &'static str,
+    pub(crate) declared_name: &'static str,
     pub(crate) parameters: &'static [&'static str],
+    pub(crate) kinds: &'static [pdl_vm::Kind],
     pub(crate) meaning: &'static str,
     pub(crate) is_for_any_host: bool,
 }
@@ -43,16 +52,43 @@ macro_rules! parameter {
     };
 }
 
+/// The kind of a parameter.
+#[cfg(feature = "ir")]
+macro_rules! kind {
+    ([Op]) => {
+        pdl_vm::Kind::Ops
+    };
+    ([Value]) => {
+        pdl_vm::Kind::Values
+    };
+    ([Type]) => {
+        pdl_vm::Kind::Types
+    };
+    ($kind:ident) => {
+        pdl_vm::Kind::$kind
+    };
+}
+
+/// The name under which PDLL declares a row.
+macro_rules! declared_name {
+    ($name:ident) => {
+        stringify!($name)
+    };
+    ($name:ident $declared:ident) => {
+        stringify!($declared)
+    };
+}
+
 /// Adds one row to `natives`, if the set that is named first has it.
 macro_rules! native {
     ($set:ident $natives:ident $name:ident($($parameter:ident: $kind:tt),*) host $host:tt $body:expr) => {
-        $natives.constraint(stringify!($name), |$host: &mut H, $($parameter: parameter!($kind)),*| $body)
+        $natives.overload(stringify!($name), |$host: &mut H, $($parameter: parameter!($kind)),*| $body)
     };
     (for_module $natives:ident $name:ident($($parameter:ident: $kind:tt),*) module $module:tt $body:expr) => {
-        $natives.constraint(stringify!($name), |$module: &H, $($parameter: parameter!($kind)),*| $body)
+        $natives.overload(stringify!($name), |$module: &mut H, $($parameter: parameter!($kind)),*| $body)
     };
     (for_module $natives:ident $name:ident($($parameter:ident: $kind:tt),*) cx $cx:tt $body:expr) => {
-        $natives.constraint(stringify!($name), |module: &mut H, $($parameter: parameter!($kind)),*| {
+        $natives.overload(stringify!($name), |module: &mut H, $($parameter: parameter!($kind)),*| {
             let $cx = module.context_mut();
             $body
         })
@@ -66,19 +102,25 @@ macro_rules! native {
 
 macro_rules! table {
     ($($group:literal {$(
-        $name:ident($($parameter:ident: $kind:tt),*) $meaning:literal |$access:ident| $body:expr;
+        $name:ident $(as $declared:ident)? ($($parameter:ident: $kind:tt),*) $meaning:literal |$access:ident| $body:expr;
     )*})*) => {
         #[cfg(feature = "ir")]
         pub(crate) const ROWS: &[Row] = &[$($(Row {
             group: $group,
             name: stringify!($name),
+            declared_name: declared_name!($name $($declared)?),
             parameters: &[$(stringify!($parameter)),*],
+            kinds: &[$(kind!($kind)),*],
             meaning: $meaning,
             is_for_any_host: matches!(stringify!($access).as_bytes(), b"host"),
         },)*)*];
 
-        /// Each native's name, and its second name if it [has two](has_two_names).
-        pub(crate) const ALIASES: &[(&str, &str)] = &[$($((stringify!($name), concat!("try_", stringify!($name))),)*)*];
+        /// Each row's name, the one that PDLL declares it under, and its second there if it [has two](has_two_names).
+        pub(crate) const NAMES: &[(&str, &str, &str)] = &[$($((
+            stringify!($name),
+            declared_name!($name $($declared)?),
+            concat!("try_", declared_name!($name $($declared)?)),
+        ),)*)*];
 
         #[expect(unused_variables, reason = "not every native needs the IR")]
         pub(crate) fn for_host<'n, H: ConstantIr + 'n>() -> Natives<'n, H> {
@@ -94,7 +136,7 @@ macro_rules! table {
             use pdlvm_ir::Module as H;
             use pdlvm_ir::matchers::poison;
 
-            use crate::module::{containers, ops, types};
+            use crate::module::{containers, flags, ops, permutations, purity, reshaping, types};
 
             let mut natives = Natives::new();
             $($(native!(for_module natives $name($($parameter: $kind),*) $access $access $body);)*)*
@@ -111,13 +153,13 @@ table! {
         is_one(a: Attr) "It is 1, or 1.0."
             |host| numbers::is(host, a, 1);
         is_minus_one(a: Attr) "All its bits are set, or it is -1.0."
-            |host| integers::is_minus_one(host, a).unwrap_or_else(|| floats::is(host, a, -1.0));
+            |host| integers::is_minus_one(host, a).or_else(|| floats::is(host, a, -1.0)) == Some(true);
         is_pow2(a: Attr) "It is an integer with exactly one bit set."
             |host| integers::is_power_of_two(host, a) == Some(true);
         is_neg_zero(a: Attr) "It is -0.0."
-            |host| floats::is(host, a, -0.0);
+            |host| floats::is(host, a, -0.0) == Some(true);
         is_nan(a: Attr) "It is a NaN."
-            |host| floats::value(host, a).is_some_and(f64::is_nan);
+            |host| floats::test(host, a, f64::is_nan) == Some(true);
         is_constant(v: Value) "A constant-like op defines it."
             |host| host.defining_op(v).is_some_and(|op| host.is_constant_op(op));
         constant_value(v: Value) "The attribute that is the value of the constant-like op that defines it. Fails if none is."
@@ -136,6 +178,30 @@ table! {
             |host| numbers::constant(host, t, -1);
         equals(a: Attr, b: Attr) "They are the same attribute. Mostly used negated."
             |host| a == b;
+    }
+    "Numbers" {
+        number_as(number: Attr, t: Type) "The number in this type, or a splat of it. Fails if it does not fit."
+            |host| numbers::with_type(host, number, t);
+        number_like(number: Attr, a: Attr) "The number in the type of `a`. Fails if it does not fit."
+            |host| numbers::like(host, number, a);
+        is_number(a: Attr, number: Attr) "It is the number in its own type. -1 has all bits set, and 0 is not -0.0."
+            |host| numbers::equals(host, a, number) == Some(true);
+        number_add(a: Attr, b: Attr) "`int_add` or `float_add`."
+            |host| numbers::binary(host, I::Add, F::Add, a, b);
+        number_sub(a: Attr, b: Attr) "`int_sub` or `float_sub`."
+            |host| numbers::binary(host, I::Sub, F::Sub, a, b);
+        number_mul(a: Attr, b: Attr) "`int_mul` or `float_mul`."
+            |host| numbers::binary(host, I::Mul, F::Mul, a, b);
+        number_div(a: Attr, b: Attr) "`int_divs` or `float_div`."
+            |host| numbers::binary(host, I::Div, F::Div, a, b);
+        number_rem(a: Attr, b: Attr) "`int_rems` or `float_rem`."
+            |host| numbers::binary(host, I::Rem, F::Rem, a, b);
+        number_neg(a: Attr) "`int_neg` or `float_neg`."
+            |host| numbers::negate(host, a);
+        number_lt(a: Attr, b: Attr) "`true` if `a < b`, signed or ordered, and else `false`. Fails if the elements disagree."
+            |host| numbers::compare(host, Ordering::is_lt, a, b);
+        number_le(a: Attr, b: Attr) "`true` if `a <= b`, signed or ordered, and else `false`. Fails if the elements disagree."
+            |host| numbers::compare(host, Ordering::is_le, a, b);
     }
     "Integers" {
         int_add(a: Attr, b: Attr) "The sum, wrapped."
@@ -201,9 +267,9 @@ table! {
             "The operation overflows: `sadd`, `uadd`, `ssub`, `usub`, `smul`, `umul`, `sshl` or `ushl`."
             |host| integers::overflows(host, name, a, b) == Some(true);
         swap_cmpi_predicate(predicate: Attr) "The predicate that holds with the operands swapped."
-            |host| integers::map_predicate(host, predicate, integers::SWAPPED);
+            |host| integers::map_predicate(host, predicate, &integers::PREDICATES, &integers::SWAPPED);
         invert_cmpi_predicate(predicate: Attr) "The predicate that holds where this one does not."
-            |host| integers::map_predicate(host, predicate, integers::INVERTED);
+            |host| integers::map_predicate(host, predicate, &integers::PREDICATES, &integers::INVERTED);
     }
     "Floats" {
         float_add(a: Attr, b: Attr) "The sum, as `arith.addf`."
@@ -228,19 +294,69 @@ table! {
             |host| floats::negate(host, a);
         float_cmp(predicate: Attr, a: Attr, b: Attr) "The predicate of `arith.cmpf`, a number or a name, holds."
             |host| floats::compare(host, predicate, a, b) == Some(true);
+        invert_cmpf_predicate(predicate: Attr) "The predicate that holds where this one does not."
+            |host| integers::map_predicate(host, predicate, &floats::PREDICATES, &floats::INVERTED);
+    }
+    "Casts" {
+        float_convert(a: Attr, t: Type) "The nearest float of type `t`, as `arith.extf` or `arith.truncf`."
+            |host| casts::float_to_float(host, a, t);
+        int_to_float(a: Attr, t: Type) "The float that is nearest to `a` read as signed, as `arith.sitofp`."
+            |host| casts::int_to_float(host, a, t, SIGNED);
+        uint_to_float(a: Attr, t: Type) "The float that is nearest to `a` read as unsigned, as `arith.uitofp`."
+            |host| casts::int_to_float(host, a, t, UNSIGNED);
+        float_to_int(a: Attr, t: Type) "It without its fraction, as `arith.fptosi`. Fails unless that fits as signed."
+            |host| casts::float_to_int(host, a, t, SIGNED);
+        float_to_uint(a: Attr, t: Type) "It without its fraction, as `arith.fptoui`. Fails unless that fits as unsigned."
+            |host| casts::float_to_int(host, a, t, UNSIGNED);
+        bitcast(a: Attr, t: Type) "The same bits as `t`, which is as wide."
+            |host| casts::bitcast(host, a, t);
+        int_cast(a: Attr, t: Type) "The same number as `t`. Fails unless it fits. Only a type such as `ui8` is unsigned."
+            |host| casts::int_to_int(host, a, t);
+    }
+    "Dense constants" {
+        splat(a: Attr, t: Type) "The constant of type `t` whose elements are all `a`, a scalar or the scalar of a splat."
+            |host| numbers::splat(host, a, t);
+        is_splat(a: Attr) "It is a `dense<...>` of integers or floats that are all equal."
+            |host| host.splat_element(a).is_some();
+        dense_reshape(a: Attr, t: Type) "The same elements as `t`, which has as many. No data is copied."
+            |module| reshaping::dense_reshape(module, a, t);
+        dense_transpose(a: Attr, permutation: Attr) "Dimension `i` of the result is dimension `permutation[i]` of `a`."
+            |module| reshaping::dense_transpose(module, a, permutation);
     }
     "Flags" {
         has_flag(flags: Attr, name: Attr) "The set has this flag. `#arith.fastmath<fast>` has `contract`."
             |host| host.string_value(name).and_then(|name| host.has_flag(flags, &name)) == Some(true);
         flags_intersect(a: Attr, b: Attr) "The flags that both sets have."
             |cx| cx.intersect_flags(a, b);
+        flags_union(flags: Attr, other: Attr) "The flags that either set has. `other` may be the name of a flag."
+            |cx| flags::union(cx, flags, other);
+        flags_without(flags: Attr, other: Attr) "The flags that `other` lacks. It may be the name of a flag."
+            |cx| flags::without(cx, flags, other);
         int_breaks_flags(flags: Attr, name: Attr, a: Attr, b: Attr)
             "`add`, `sub`, `mul` or `shl` overflows in a way that `nsw` or `nuw` makes poison."
             |host| integers::breaks_flags(host, flags, name, a, b) == Some(true);
         float_breaks_flags(flags: Attr, a: Attr) "It is a NaN under `nnan`, or an infinity under `ninf`."
             |host| floats::breaks_flags(host, flags, a) == Some(true);
     }
-    "Arrays and dictionaries" {
+    "Arrays, dictionaries and ranges" {
+        length(array: Attr) "The number of items in an array, or of entries in a dictionary, as an `i64`."
+            |module| scalars::count(module, permutations::length(module, array)?);
+        length as length_of_values(values: [Value]) "The number of values, as an `i64`."
+            |host| scalars::count(host, values.len());
+        length as length_of_types(types: [Type]) "The number of types, as an `i64`."
+            |host| scalars::count(host, types.len());
+        length as length_of_ops(ops: [Op]) "The number of ops, as an `i64`."
+            |host| scalars::count(host, ops.len());
+        value_at(values: [Value], index: Attr) "One of the values. A negative index counts from the end."
+            |host| scalars::item(host, values, index);
+        type_at(types: [Type], index: Attr) "One of the types. A negative index counts from the end."
+            |host| scalars::item(host, types, index);
+        permute(array: Attr, permutation: Attr) "Item `i` of the result is item `permutation[i]` of the array."
+            |module| permutations::permute(module, array, permutation);
+        invert_permutation(permutation: Attr) "The permutation that undoes it."
+            |module| permutations::invert(module, permutation);
+        is_identity(permutation: Attr) "It is the permutation or the affine map that changes nothing."
+            |module| permutations::is_identity(module, permutation);
         array_get(array: Attr, index: Attr) "An item of `[...]` or of `array<...>`. Fails past the end."
             |cx| containers::array_get(cx, array, index);
         array_set(array: Attr, index: Attr, item: Attr) "The array with one item changed. Fails past the end."
@@ -251,6 +367,10 @@ table! {
             |cx| containers::dict_set(cx, dict, key, item);
     }
     "Types" {
+        type_of(v: Value) "The value's type."
+            |host| host.value_type(v);
+        type_of as type_of_attr(a: Attr) "The attribute's type. Fails if it has none."
+            |host| scalars::type_of(host, a);
         same_type(t: Type, u: Type) "They are the same type. Mostly used negated."
             |host| t == u;
         is_integer(t: Type) "It is an integer type. `index` and vectors are not."
@@ -267,11 +387,19 @@ table! {
         fits_spirv(t: Type) "It is a scalar that SPIR-V has, or a vector of 2, 3, 4, 8 or 16 of them."
             |cx| types::fits_spirv(cx, t);
         get_width(t: Type) "The bits in an integer, a float or `index`, as an `i64`."
-            |host| numbers::width(host, t);
+            |host| scalars::count(host, scalars::width(host, t)?);
         rank(t: Type) "The number of dimensions, as an `i64`. Fails if it has no rank."
             |host| shapes::rank(host, t);
         dim(t: Type, axis: Attr) "The size of one dimension, as an `i64`. Fails on a dynamic or scalable size."
             |host| shapes::dim(host, t, axis);
+        has_static_shape(t: Type) "It has a rank, and no size is dynamic or scalable."
+            |host| shapes::is_static(host, t);
+        element_count(t: Type) "The product of its sizes, as an `i64`. Fails unless its shape is static."
+            |host| scalars::count(host, shapes::elements(host, t)?);
+        shape_of(t: Type) "Its sizes, as an `array<i64>`. Fails if it has no rank or a scalable size."
+            |cx| reshaping::shape_of(cx, t);
+        with_shape(t: Type, shape: Attr) "The same shaped type with these sizes. Fails if it cannot have them."
+            |module| reshaping::with_shape(module, t, shape);
         element_type(t: Type) "The element type, or the type itself if it is not shaped."
             |host| host.element_type(t);
         with_element_type(t: Type, element: Type) "The same shape with other elements. Fails if it cannot hold them."
@@ -290,6 +418,18 @@ table! {
             |host| v == w;
         is_unused(v: Value) "Nothing uses it."
             |host| host.users(v).next().is_none();
+        is_block_argument(v: Value) "It is an argument of a block, and no op's result."
+            |host| host.defining_op(v).is_none();
+        is_defined_outside(v: Value, o: Op) "No region of the op holds its definition, at any depth."
+            |host| nesting::is_defined_outside(host, v, o);
+        function_argument(o: Op, index: Attr) "An argument of the function around it. A negative index counts from the end."
+            |host| nesting::function_argument(host, o, index);
+        parent_op(o: Op) "The op in whose region it stands. Fails if there is none."
+            |host| nesting::parent(host, o);
+        op_count(ops: [Op]) "The number of ops, such as those of a block, as an `i64`."
+            |host| scalars::count(host, ops.len());
+        is_pure(o: Op) "Neither it nor an op in it touches memory, can trap or can loop for ever. A terminator is not pure."
+            |module| purity::is_pure(module, o);
         has_attr(o: Op, name: Attr) "It has an attribute of this name."
             |host| host.attr_called(o, name).is_some();
         attr_or(o: Op, name: Attr, fallback: Attr) "Its attribute of this name, or else the fallback."

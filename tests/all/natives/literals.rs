@@ -56,6 +56,23 @@ fn a_wrong_literal_is_refused_in_a_rewrite_and_under_a_second_name() {
 }
 
 #[test]
+fn a_wrong_flag_to_add_or_remove_is_refused_when_linking() {
+    let sandbox = Sandbox::new();
+    for native in ["flags_union", "flags_without"] {
+        let write = |literal: &str| {
+            let call = format!("%flags = apply_native_constraint \"{native}\"");
+            let text = guarded(native, &["_", literal]).replace(" {isNegated = true}", " : !pdl.attribute");
+            sandbox.write("p", text.replace(&call["%flags = ".len()..], &call))
+        };
+        write("\"nws\"").refusal("pdlvm apply p /dev/null", 1, &[native, "did you mean `\"nsw\"`?"]);
+        write("1").refusal("pdlvm apply p /dev/null", 1, &[native, "as a string"]);
+        write("#arith.overflow<nsw>").output("pdlvm apply p /dev/null");
+        let script = "echo '\"t.a\"() {a = #arith.overflow<nsw>} : () -> ()' | pdlvm apply p -";
+        write("\"sticky\"").refusal(script, 1, &[native, "no known dialect has the flag `sticky`"]);
+    }
+}
+
+#[test]
 fn any_word_may_be_a_flag_of_an_unknown_dialect_but_not_of_a_known_one() {
     let sandbox = Sandbox::new();
     let apply = |flags: &str| format!("echo '\"t.a\"() {{a = {flags}}} : () -> ()' | pdlvm apply p -");

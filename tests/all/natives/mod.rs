@@ -1,8 +1,12 @@
 //! The standard natives. Those that rewrite are in `tests/cases/natives` and `tests/cases/convert`.
 
+mod dense;
 mod literals;
+mod overloads;
 
-use pdlvm::ir::{Context, Module, TypeKind};
+use std::sync::LazyLock;
+
+use pdlvm::ir::{Context, Module, Op, TypeKind, Value};
 use pdlvm::natives::{Description, descriptions, markdown_tables, pdll_declarations, standard};
 use pdlvm::vm::{Entity, Kind, Matcher, Program};
 
@@ -26,12 +30,25 @@ fn payload() -> Module {
     Module::parse(Context::new(), "payload.mlir", include_str!("payload.mlir")).unwrap()
 }
 
-fn entity(module: &mut Module, kind: Kind, text: &str) -> Entity<Module> {
+fn op(module: &Module, text: &str) -> Op {
     let id = |op| module.context().string_value(module.attr_named(op, "id")?);
-    let op = module.walk(module.root()).find(|&op| id(op) == Some(&text[1..]));
+    module.walk(module.root()).find(|&op| id(op) == Some(&text[1..])).unwrap()
+}
+
+fn value(module: &Module, text: &str) -> Value {
+    let Some((holder, position)) = text.split_once('^') else { return module.result(op(module, text), 0).unwrap() };
+    let block = module.blocks(module.regions(op(module, holder))[0])[0];
+    module.arguments(block)[position.parse::<usize>().unwrap()]
+}
+
+fn entity(module: &mut Module, kind: Kind, text: &str) -> Entity<Module> {
+    let list = || text.trim_matches(['(', ')']).split_terminator(", ");
+    let (ops, values) = (list().map(|text| op(module, text)), list().map(|text| value(module, text)));
     match kind {
-        Kind::Op => Entity::Op(op.unwrap()),
-        Kind::Value => Entity::Value(module.result(op.unwrap(), 0).unwrap()),
+        Kind::Op => Entity::Op(op(module, text)),
+        Kind::Value => Entity::Value(value(module, text)),
+        Kind::Ops => Entity::Ops(ops.collect()),
+        Kind::Values => Entity::Values(values.collect()),
         Kind::Attr => Entity::Attr(module.context_mut().parse_attr(text).unwrap()),
         _ => {
             let ty = module.context_mut().parse_type(text).unwrap();
@@ -46,7 +63,8 @@ fn entity(module: &mut Module, kind: Kind, text: &str) -> Entity<Module> {
 #[track_caller]
 fn check(module: &mut Module, Call { name, arguments, outcome }: &Call) {
     let mut natives = standard();
-    let signature = natives.signature(name).unwrap().clone();
+    static ALL: LazyLock<Vec<Description>> = LazyLock::new(descriptions);
+    let signature = &ALL.iter().find(|native| native.declared_name == *name).unwrap().signature;
     let given: Vec<_> =
         signature.arguments.iter().zip(arguments).map(|(&kind, text)| entity(module, kind, text)).collect();
     let expected = match *outcome {
@@ -69,10 +87,15 @@ fn calls_give_their_results() {
 
 #[test]
 fn every_constraint_is_seen_to_succeed_and_to_fail() {
-    for Description { name, .. } in constraints() {
+    for Description { declared_name: name, .. } in constraints() {
         let seen = |fails| calls().any(|call| call.name == name && (call.outcome == "no") == fails);
         assert!(seen(false), "{name} never succeeds");
-        assert!(seen(true) || matches!(name, "element_type" | "flatten_types"), "{name} never fails");
+        assert!(
+            seen(true)
+                || matches!(name, "element_type" | "flatten_types" | "type_of" | "op_count")
+                || name.starts_with("length_of"),
+            "{name} never fails"
+        );
     }
 }
 
@@ -83,11 +106,11 @@ fn an_attribute_or_a_type_of_the_wrong_sort_fails_quietly() {
         let takes_any_type = matches!(native.name, "element_type" | "with_element_type" | "flatten_types");
         for (position, (kind, parameter)) in native.signature.arguments.iter().zip(native.parameters).enumerate() {
             let strangers: &[&str] = match kind {
-                Kind::Attr if !matches!(*parameter, "item" | "fallback") => &["unit", "@f", "affine_map<() -> ()>"],
+                Kind::Attr if !matches!(*parameter, "item" | "fallback") => &["unit", "@f", "affine_map<() -> (0)>"],
                 Kind::Type if !takes_any_type => &["none", "() -> ()"],
                 _ => &[],
             };
-            for mut call in calls().filter(|call| call.name == native.name && call.outcome != "no") {
+            for mut call in calls().filter(|call| call.name == native.declared_name && call.outcome != "no") {
                 for stranger in strangers {
                     (call.arguments[position], call.outcome) = (stranger, "no");
                     check(&mut module, &call);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use num_bigint::BigUint;
 use pdlvm_ir::limits::MAX_CONSTANT_WIDTH;
-use pdlvm_ir::{Attr, AttrKind, Bits, Dim, FloatKind, Module, Op, Type, TypeKind, matchers};
+use pdlvm_ir::{Attr, AttrKind, Bits, Block, Dim, FloatKind, Module, Op, Signedness, Type, TypeKind, Value, matchers};
 
 use crate::{ConstantIr, FloatFormat};
 
@@ -108,25 +108,48 @@ impl ConstantIr for Module {
         self.attr_named(op, self.context().string_value(name)?)
     }
 
-    fn count_type(&mut self) -> Option<Type> {
-        Some(self.context_mut().int_type(64))
+    fn signless_type(&mut self, width: u32) -> Option<Type> {
+        Some(self.context_mut().int_type(width))
+    }
+
+    fn is_unsigned(&self, ty: Type) -> bool {
+        matches!(self.context().type_kind(ty), TypeKind::Integer { signedness: Signedness::Unsigned, .. })
     }
 
     fn position(&self, attr: Attr) -> Option<usize> {
         super::containers::position(self.context(), attr)
     }
 
-    fn float_value(&self, attr: Attr) -> Option<f64> {
-        self.context().float_value(attr)
+    #[inline]
+    fn decode_float(&self, ty: Type, bits: u128) -> Option<f64> {
+        let TypeKind::Float(kind) = *self.context().type_kind(ty) else { return None };
+        kind.decode(bits)
     }
 
-    fn nearest_float(&mut self, ty: Type, value: f64) -> Option<Attr> {
+    fn encode_float(&self, ty: Type, value: f64) -> Option<u128> {
         use FloatKind::{F8E4M3B11FNUZ, F8E4M3FNUZ, F8E5M2FNUZ};
         match self.context().type_kind(ty) {
-            _ if value.is_finite() => self.context_mut().float_attr(ty, value),
+            TypeKind::Float(kind) if value.is_finite() => kind.encode(value),
             // These formats have one NaN, with the bits that a negative zero would have. It also stands for infinity.
-            TypeKind::Float(F8E4M3FNUZ | F8E4M3B11FNUZ | F8E5M2FNUZ) => self.float_attr(ty, 0x80),
-            _ => None,
+            TypeKind::Float(F8E4M3FNUZ | F8E4M3B11FNUZ | F8E5M2FNUZ) => Some(0x80),
+            _ => self.float_format(ty)?.encode(value),
         }
+    }
+
+    #[inline]
+    fn is_dense(&self, attr: Attr) -> bool {
+        matches!(self.context().attr_kind(attr), AttrKind::Dense { .. } | AttrKind::DenseResource { .. })
+    }
+
+    fn dense_bytes(&self, attr: Attr, limit: usize) -> Option<Cow<'_, [u8]>> {
+        Module::dense_bytes(self, attr, limit)
+    }
+
+    fn dense_attr(&mut self, ty: Type, bytes: Vec<u8>) -> Option<Attr> {
+        Some(self.context_mut().dense_attr(ty, bytes))
+    }
+
+    fn argument_block(&self, value: Value, _: Op) -> Option<Block> {
+        self.defining_block(value)
     }
 }

@@ -2,9 +2,13 @@
 
 mod constants;
 pub(crate) mod containers;
-mod flags;
+pub(crate) mod flags;
 pub(crate) mod ops;
+pub(crate) mod permutations;
+pub(crate) mod purity;
 pub mod reference;
+pub(crate) mod reshaping;
+mod transpose;
 pub(crate) mod types;
 
 use pdl_vm::Natives;
@@ -16,6 +20,8 @@ pub fn for_module() -> Natives<'static, Module> {
     let mut natives = crate::table::for_module();
     natives
         .constraint("has_flag", |module: &Module, set: Attr, name: Attr| flags::has_flag(module.context(), set, name))
-        .check_literal("has_flag", 1, flags::check_flag);
+        .check_literal("has_flag", 1, flags::check_flag)
+        .check_literal("flags_union", 1, flags::check_flag_or_set)
+        .check_literal("flags_without", 1, flags::check_flag_or_set);
     crate::finish(natives)
 }

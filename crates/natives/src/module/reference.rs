@@ -6,12 +6,14 @@ use pdl_vm::{Kind, Signature};
 
 use crate::table::{ROWS, Row, has_two_names};
 
-/// A standard native, in words.
+/// One signature of a standard native, in words.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Description {
     /// The name by which patterns call it.
     pub name: &'static str,
+    /// The name under which PDLL declares it. That is an alias for all but one of a native's signatures.
+    pub declared_name: &'static str,
     /// The heading that it stands under, such as `Integers`.
     pub group: &'static str,
     /// A name for each argument.
@@ -27,11 +29,17 @@ pub struct Description {
 /// Each standard native, group by group.
 pub fn descriptions() -> Vec<Description> {
     let natives = super::for_module();
-    let describe = |&Row { name, group, parameters, meaning, is_for_any_host }| {
-        let signature = natives.signature(name)?.clone();
-        Some(Description { name, group, parameters, signature, meaning, is_for_any_host })
+    let describe = |&Row { name, declared_name, group, parameters, kinds, meaning, is_for_any_host }| {
+        let signature = natives.signatures(name).find(|signature| signature.arguments == kinds)?.clone();
+        Some(Description { name, declared_name, group, parameters, signature, meaning, is_for_any_host })
     };
     ROWS.iter().filter_map(describe).collect()
+}
+
+/// The names of the parameters of the standard native that PDLL declares as `name` or `try_NAME`.
+pub fn parameter_names(name: &str) -> Option<&'static [&'static str]> {
+    let name = name.strip_prefix("try_").unwrap_or(name);
+    ROWS.iter().find(|row| row.declared_name == name).map(|row| row.parameters)
 }
 
 impl Description {
@@ -66,16 +74,18 @@ pub fn pdll_declarations() -> String {
         "// pdlvm's standard natives, as `pdlvm natives --pdll` writes them.\n\
          //\n\
          // In PDLL a name is a constraint or a rewrite, never both. So a native with a result is a rewrite under its own\n\
-         // name, and `try_NAME` calls it while matching, where failing means no match.\n",
+         // name, and `try_NAME` calls it while matching, where failing means no match. Nor has PDLL overloads, so\n\
+         // each further signature of a native has a name of its own, such as `length_of_values`.\n",
     );
     for group in descriptions().chunk_by(|a, b| a.group == b.group) {
         let _ = writeln!(text, "\n// ---- {} ----", group[0].group);
-        for native in group {
+        // PDLL has no way to write a range of ops.
+        for native in group.iter().filter(|native| !native.signature.arguments.contains(&Kind::Ops)) {
             let sort =
                 if native.signature.rewrites || has_two_names(&native.signature) { "Rewrite" } else { "Constraint" };
-            let _ = writeln!(text, "\n/// {}\n{sort} {};", native.meaning, native.in_pdll(native.name));
+            let _ = writeln!(text, "\n/// {}\n{sort} {};", native.meaning, native.in_pdll(native.declared_name));
             if has_two_names(&native.signature) {
-                let _ = writeln!(text, "Constraint {};", native.in_pdll(&format!("try_{}", native.name)));
+                let _ = writeln!(text, "Constraint {};", native.in_pdll(&format!("try_{}", native.declared_name)));
             }
         }
     }
