@@ -5,9 +5,11 @@ mod floats;
 #[path = "../all/integer_model.rs"]
 mod integer_model;
 mod manual;
+mod natives;
 #[path = "../all/pages.rs"]
 mod pages;
 mod pdll;
+mod random;
 mod random_lowering;
 #[path = "../all/sandbox.rs"]
 mod sandbox;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use pdlvm::ir::{Context, Module, Op, TypeKind, Value};
 use pdlvm::natives::{Description, descriptions, markdown_tables, pdll_declarations, standard};
-use pdlvm::vm::{Entity, Kind, Matcher, Program};
+use pdlvm::vm::{Entity, Kind, Matcher, Natives, Program};
 
 use crate::sandbox::{Sandbox, project};
 
@@ -61,8 +61,7 @@ fn entity(module: &mut Module, kind: Kind, text: &str) -> Entity<Module> {
 }
 
 #[track_caller]
-fn check(module: &mut Module, Call { name, arguments, outcome }: &Call) {
-    let mut natives = standard();
+fn check(module: &mut Module, natives: &mut Natives<'_, Module>, Call { name, arguments, outcome }: &Call) {
     static ALL: LazyLock<Vec<Description>> = LazyLock::new(descriptions);
     let signature = &ALL.iter().find(|native| native.declared_name == *name).unwrap().signature;
     let given: Vec<_> =
@@ -81,8 +80,8 @@ fn constraints() -> impl Iterator<Item = Description> {
 
 #[test]
 fn calls_give_their_results() {
-    let mut module = payload();
-    calls().for_each(|call| check(&mut module, &call));
+    let (mut module, mut natives) = (payload(), standard());
+    calls().for_each(|call| check(&mut module, &mut natives, &call));
 }
 
 #[test]
@@ -101,7 +100,7 @@ fn every_constraint_is_seen_to_succeed_and_to_fail() {
 
 #[test]
 fn an_attribute_or_a_type_of_the_wrong_sort_fails_quietly() {
-    let mut module = payload();
+    let (mut module, mut natives) = (payload(), standard());
     for native in constraints() {
         let takes_any_type = matches!(native.name, "element_type" | "with_element_type" | "flatten_types");
         for (position, (kind, parameter)) in native.signature.arguments.iter().zip(native.parameters).enumerate() {
@@ -113,7 +112,7 @@ fn an_attribute_or_a_type_of_the_wrong_sort_fails_quietly() {
             for mut call in calls().filter(|call| call.name == native.declared_name && call.outcome != "no") {
                 for stranger in strangers {
                     (call.arguments[position], call.outcome) = (stranger, "no");
-                    check(&mut module, &call);
+                    check(&mut module, &mut natives, &call);
                 }
             }
         }

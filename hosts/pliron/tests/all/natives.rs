@@ -127,3 +127,19 @@ fn the_natives_on_constants_answer_as_on_pdlvms_own_ir() {
         assert!(has_succeeded, "{name} never succeeds");
     }
 }
+
+#[test]
+fn a_block_argument_is_found_inside_an_op() {
+    let mut host = PlironHost::new(Context::new());
+    let text = "builtin.func @f: builtin.function <(builtin.integer i8) -> ()> {
+                  ^entry(x: builtin.integer i8):
+                    func.return x
+                }";
+    let function = parse(&mut host, text);
+    let user = *nested(&host, function).last().unwrap();
+    let argument = host.operand(user, 0).unwrap();
+    for (op, is_outside) in [(function, false), (user, true)] {
+        let outcome = for_host().call("is_defined_outside", &mut host, &[Entity::Value(argument), Entity::Op(op)]);
+        assert_eq!(outcome.unwrap().is_some(), is_outside);
+    }
+}
