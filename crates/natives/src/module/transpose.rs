@@ -3,6 +3,8 @@
 //! It halves the longest axis until a block fits the processor's cache, so each line of memory is fetched about once
 //! whatever the shape and the permutation.
 
+use std::cmp::Reverse;
+
 /// The most items that are copied without a further split.
 const BLOCK: usize = 1024;
 
@@ -41,7 +43,9 @@ fn in_items<const N: usize>(bytes: &[u8], element: usize, shape: &[u64], order: 
 }
 
 fn split<T: Copy>(axes: &mut [Axis], source: &[T], result: &mut [T]) {
-    let Some(longest) = (0..axes.len()).max_by_key(|&axis| axes[axis].size) else { return result[0] = source[0] };
+    // Of equal axes it takes the one that writes in order, since scattered writes cost more than scattered reads.
+    let longest = (0..axes.len()).max_by_key(|&axis| (axes[axis].size, Reverse(axes[axis].to)));
+    let Some(longest) = longest else { return result[0] = source[0] };
     let whole = axes[longest];
     if axes.iter().map(|axis| axis.size).product::<usize>() <= BLOCK {
         // The innermost loop is the cheapest, so it takes the longest axis.
