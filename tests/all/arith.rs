@@ -273,7 +273,7 @@ fn what_no_constant_or_operand_can_replace_stays() {
           %other_type = "arith.muli"(%d, %zero) : (tensor<?xi8>, tensor<2xi8>) -> tensor<?xi8>
           %mixed = arith.constant dense<[0, 1]> : tensor<2xi8>
           %no_splat = arith.cmpi sle, %mixed, %zero : tensor<2xi8>
-          %floats = arith.constant dense<[0.0, 1.0]> : tensor<2xf32>
+          %floats = arith.constant dense<[0.0, 0x7FC00000]> : tensor<2xf32>
           %no_float_splat = arith.cmpf oeq, %floats, %floats : tensor<2xf32>
           %tenth = arith.constant 0.1 : f32
           %rounded = "arith.mulf"(%tenth, %tenth) {roundingmode = 1 : i32} : (f32, f32) -> f32

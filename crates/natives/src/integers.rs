@@ -238,9 +238,8 @@ pub(crate) fn unary<H: ConstantIr>(host: &mut H, op: Unary, attr: H::Attr) -> Op
 
 /// The scalar `number` of the integer type `ty`, if it has one.
 pub(crate) fn constant<H: ConstantIr>(host: &mut H, ty: H::Type, number: i8) -> Option<H::Attr> {
-    let can_hold = |&width: &u32| width > 0 || number == 0;
-    at_any_width!(width = width_for::<B, H>(host, ty).filter(can_hold) => B::write(host, ty, width, number.into()),
-        else None)
+    let width = host.int_width(ty).filter(|&width| width > 0 || number == 0)?;
+    at_width!(width => B::write(host, ty, width, number.into()))
 }
 
 /// Whether it stores each element, and each is `number`.

@@ -369,7 +369,7 @@ table! {
     "Types" {
         type_of(v: Value) "The value's type."
             |host| host.value_type(v);
-        type_of as type_of_attr(a: Attr) "The attribute's type. Fails if it has none."
+        type_of as type_of_attr(a: Attr) "The attribute's type, which is `none` for a plain string. Fails if it is not typed."
             |host| scalars::type_of(host, a);
         same_type(t: Type, u: Type) "They are the same type. Mostly used negated."
             |host| t == u;

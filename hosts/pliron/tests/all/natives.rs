@@ -95,7 +95,8 @@ fn the_natives_on_constants_answer_as_on_pdlvms_own_ir() {
     // Flags and shapes are not among the arguments.
     signatures.retain(|(name, signature)| {
         let is_on_constants = signature.arguments.iter().all(|kind| matches!(kind, Kind::Attr | Kind::Type));
-        is_on_constants && !name.contains("flag") && !matches!(&**name, "is_index" | "is_shaped" | "rank" | "dim")
+        let is_on_shapes = matches!(&**name, "is_splat" | "rank" | "dim" | "element_count") || name.contains("shape");
+        is_on_constants && !name.contains("flag") && !is_on_shapes && name != "is_index"
     });
     assert!(signatures.len() > 50);
     for (name, signature) in signatures {
@@ -111,6 +112,8 @@ fn the_natives_on_constants_answer_as_on_pdlvms_own_ir() {
             });
             calls = longer.collect();
         }
+        // A string has the type `none` in MLIR, and no type in pliron.
+        calls.retain(|call| name != "type_of" || !call.0.contains('"'));
         let mut has_succeeded = false;
         for (text, our_arguments, their_arguments) in calls {
             let expected = theirs.call(&name, &mut module, &their_arguments).unwrap().map(|results| {
