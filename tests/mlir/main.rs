@@ -6,6 +6,7 @@ mod floats;
 mod integer_model;
 mod manual;
 mod natives;
+mod ods;
 #[path = "../all/pages.rs"]
 mod pages;
 mod pdll;

@@ -2,6 +2,7 @@
 
 use super::constraint::Constraint;
 use super::definition::{Arity, AttrDef, Facts, Group, OpDef};
+use super::sort::Sort;
 use super::traits::OpTraits;
 use crate::{Attr, Context, Type};
 
@@ -133,6 +134,15 @@ impl<'a> AttrDefinition<'a> {
     /// Whether `value` is of the right sort.
     pub fn admits(self, context: &Context, value: Attr) -> bool {
         self.0.sort.admits(context, value)
+    }
+
+    /// The text of the attribute that `cases` names, such as `slt` or `nsw, nuw`, or else the names of all cases.
+    /// `None` if the attribute is neither an enum nor a set of flags.
+    #[doc(hidden)]
+    pub fn enum_attr(&self, cases: &str) -> Option<Result<String, Vec<String>>> {
+        let Sort::Enum(known) = &self.0.sort else { return None };
+        let names = || known.cases.iter().map(|case| case.0.to_string()).collect();
+        Some(known.read(cases).map(|value| known.attr_text(value)).ok_or_else(names))
     }
 
     /// The texts of some values, if its sort asks for certain types or cases. `<...>` stands for parameters.

@@ -242,7 +242,7 @@ func.func @f(%a: i8) {
   return
 }
 // -----
-// error: `arith.constant` needs result `out` to have the type of attribute `value` (`i8`), but it has `i16`
+// error: `arith.constant` needs result `result` to have the type of attribute `value` (`i8`), but it has `i16`
 %0 = "arith.constant"() <{value = 1 : i8}> : () -> i16
 // -----
 // error: `arith.constant` needs a signless integer type, but has `ui8`

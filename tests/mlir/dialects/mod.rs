@@ -164,6 +164,9 @@ fn every_file_of_ops_imports_and_loads_with_the_traits_that_mlir_generates() {
         assert_eq!(infers, generated.contains("InferTypeOpInterface"), "{name}");
         assert_eq!(traits.contains(OpTraits::TERMINATOR), generated.contains("IsTerminator"), "{name}");
         assert_eq!(traits.contains(OpTraits::CONSTANT_LIKE), generated.contains("ConstantLike"), "{name}");
+        let op = dialects.op(&name).unwrap();
+        assert_eq!(op.has_operand_segments(), generated.contains("AttrSizedOperandSegments"), "{name}");
+        assert_eq!(op.has_result_segments(), generated.contains("AttrSizedResultSegments"), "{name}");
         compared += 1;
     }
     assert!(compared > 2000, "only {compared} ops were compared");

@@ -130,3 +130,17 @@ fn a_damaged_file_never_panics() {
     }
     assert!(loaded > 20 && parsed > 20, "{loaded} files loaded, and {parsed} texts parsed");
 }
+
+#[test]
+fn the_names_of_an_enums_cases_give_its_attribute() {
+    let dialects = Dialects::default();
+    let named = |op, attr, cases| {
+        dialects.op(op).unwrap().attributes().find(|found| found.name() == attr).unwrap().enum_attr(cases)
+    };
+    assert_eq!(named("arith.cmpi", "predicate", "slt"), Some(Ok("2 : i64".into())));
+    assert_eq!(named("arith.addi", "overflowFlags", "nuw,nsw"), Some(Ok("#arith<overflow<nsw, nuw>>".into())));
+    let cases = ["none", "nsw", "nuw"].map(String::from).to_vec();
+    assert_eq!(named("arith.addi", "overflowFlags", "nsw, exact"), Some(Err(cases)));
+    assert!(matches!(named("arith.cmpi", "predicate", "slt, eq"), Some(Err(_))));
+    assert_eq!(named("arith.constant", "value", "slt"), None);
+}
