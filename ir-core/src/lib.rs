@@ -50,11 +50,16 @@ pub use diagnostic::result_names::{chosen_name, result_name};
 #[doc(hidden)]
 pub use diagnostic::usage::{nearest, nearest_ops};
 pub use diagnostic::{Diagnostic, Place, Source};
+#[doc(hidden)]
+pub use dialect::Condition;
 pub use dialect::{
     AttrDefinition, DefinitionError, DialectError, Dialects, GroupDefinition, OpDefinition, OpTemplate, OpTraits,
 };
 #[cfg(feature = "import")]
 pub use dialect::{Import, ImportError, ImportedOp};
+#[cfg(feature = "import")]
+#[doc(hidden)]
+pub use dialect::{Included, Subject};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
 pub use line_index::Position;
 pub use location::{Location, LocationKind};

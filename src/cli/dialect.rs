@@ -1,22 +1,20 @@
 //! `pdlvm dialect import`: a `.dialect` file from TableGen.
 
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use pdl_vm::counted;
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{Dialects, ImportError, ImportedOp};
+use pdlvm_ods::Input;
 
-use super::external::{External, is_on_path, note_includes, path_argument};
-use super::failure::{Outcome, reason};
+use super::failure::Outcome;
 use super::files::Content;
 use super::output::Output;
 use super::reading;
 use super::session::Session;
 
-const TBLGEN: &str = "llvm-tblgen";
-const TBLGEN_22: &str = "llvm-tblgen-22";
 const HOW_TO_GET: &str = "it comes with LLVM (on Debian, in `llvm-22`); name yours with `--tblgen`, or import the JSON \
                           that `llvm-tblgen --dump-json` wrote elsewhere";
 const EXAMPLE: &str = "Example:\n  pdlvm dialect import ToyOps.td -I \"$(llvm-config --includedir)\" -o toy.dialect";
@@ -88,29 +86,10 @@ impl Import {
                 .input
                 .symlink_metadata()
                 .is_ok_and(|file| file.is_file() && file.len() == input.text().len() as u64);
-        let own_folder = self.input.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let folders = self.include.iter().map(PathBuf::as_path).chain(own_folder);
-        // TableGen says which files it included only if it also writes its output to a file.
-        let scratch = tempfile::tempdir()
-            .map_err(|error| Diagnostic::error(format!("cannot make a temporary folder: {}", reason(&error))))?;
-        let [json, depfile] = ["records.json", "records.d"].map(|name| scratch.path().join(name));
-        let mut arguments = vec!["--dump-json".into(), "-o".into(), json.clone(), "-d".into(), depfile.clone()];
-        arguments.extend(folders.flat_map(|folder| [Path::new("-I").to_owned(), path_argument(folder)]));
-        arguments.extend(is_file.then(|| path_argument(&self.input)));
-        let arguments: Vec<&OsStr> = arguments.iter().map(|argument| argument.as_os_str()).collect();
-        let (stdin, doing) = (if is_file { "" } else { input.text() }, format!("to read `{}`", input.name()));
-        let run =
-            |program: &OsStr| External { program, how_to_get: HOW_TO_GET }.run(&arguments, stdin.as_bytes(), &doing);
-        let written = match &self.tblgen {
-            Some(program) => run(program),
-            // The plain name often belongs to an older LLVM, which cannot read a newer MLIR's files.
-            None if is_on_path(TBLGEN) && is_on_path(TBLGEN_22) => {
-                run(TBLGEN.as_ref()).or_else(|_| run(TBLGEN_22.as_ref()))
-            }
-            None => run(TBLGEN.as_ref()),
-        }?;
-        note_includes(session, &depfile)?;
-        reading::decode("TableGen's output", std::fs::read(json).unwrap_or(written.stdout))
+        let input = Input { source: input, path: &self.input, is_file };
+        let dump = pdlvm_ods::dump_json(input, &self.include, self.tblgen.as_deref(), HOW_TO_GET)?;
+        dump.includes.iter().try_for_each(|file| session.files.note_read(file, Content::Included))?;
+        reading::decode("TableGen's output", dump.json)
     }
 
     fn report(&self, import: &pdlvm_ir::Import) -> Diagnostic {

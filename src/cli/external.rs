@@ -2,10 +2,11 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use pdlvm_compiler::Diagnostic;
+pub(crate) use pdlvm_ods::path_argument;
 
 use super::failure::{Outcome, reason};
 use super::files::Content;
@@ -29,14 +30,6 @@ pub(crate) struct Written {
     pub(crate) stderr: String,
 }
 
-/// `path`, spelled so that no program takes it for an option.
-pub(crate) fn path_argument(path: &Path) -> PathBuf {
-    match path.as_os_str().as_encoded_bytes().first() {
-        Some(b'-' | b'@') => Path::new(".").join(path),
-        _ => path.to_owned(),
-    }
-}
-
 pub(crate) fn is_on_path(program: &str) -> bool {
     let path = std::env::var_os("PATH").unwrap_or_default();
     std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
@@ -44,16 +37,7 @@ pub(crate) fn is_on_path(program: &str) -> bool {
 
 /// Notes each file that a rule for make, as LLVM's tools write one with `-d`, lists after its target.
 pub(crate) fn note_includes(session: &Session, depfile: &Path) -> Outcome {
-    let rule = std::fs::read_to_string(depfile).unwrap_or_default();
-    let mut name = String::new();
-    // Spaces in a name are not quoted, so words are joined until they name a file.
-    for word in rule.split_once(": ").map_or("", |rule| rule.1).trim_end().split_inclusive(' ') {
-        name += word;
-        if Path::new(name.trim_end()).is_file() {
-            session.files.note_read(Path::new(std::mem::take(&mut name).trim_end()), Content::Included)?;
-        }
-    }
-    Ok(())
+    pdlvm_ods::files_in_rule(depfile).iter().try_for_each(|file| session.files.note_read(file, Content::Included))
 }
 
 impl External<'_> {

@@ -136,7 +136,7 @@ macro_rules! table {
             use pdlvm_ir::Module as H;
             use pdlvm_ir::matchers::poison;
 
-            use crate::module::{containers, flags, ops, permutations, purity, reshaping, types};
+            use crate::module::{containers, flags, ods, ops, permutations, purity, reshaping, types};
 
             let mut natives = Natives::new();
             $($(native!(for_module natives $name($($parameter: $kind),*) $access $access $body);)*)*
@@ -410,6 +410,10 @@ table! {
             |cx| cx.compatible_shapes(all);
         flatten_types(t: Type) "The leaves of nested tuples."
             |cx| cx.flatten_types(t);
+        type_satisfies(t: Type, constraint: Attr) "It meets the condition in this string, such as `tensor(f32) & ranked`."
+            |cx| ods::type_satisfies(cx, t, constraint);
+        attr_satisfies(a: Attr, constraint: Attr) "It meets the condition in this string, such as `integer(i64) & value > 0`."
+            |cx| ods::attr_satisfies(cx, a, constraint);
     }
     "Ops and uses" {
         has_one_use(v: Value) "It is exactly one operand of one op."

@@ -7,6 +7,7 @@
 //! `relation`), the `definition`, its `type_rules` and `format`, the reader (`file`), the `registry`, the `table` of bound
 //! definitions, and what uses that table on ops (`conform`, `infer`, `custom`).
 
+mod condition;
 mod conform;
 mod constant;
 mod constraint;
@@ -33,13 +34,14 @@ mod traits;
 mod type_rules;
 mod view;
 
+pub use condition::Condition;
 pub(crate) use conform::sizes_in;
 pub(crate) use custom::PrintedForms;
 pub(crate) use definition::Facts;
 pub(crate) use error::counted;
 pub use error::{DefinitionError, DialectError};
 #[cfg(feature = "import")]
-pub use import::{Import, ImportError, ImportedOp};
+pub use import::{Import, ImportError, ImportedOp, Included, Subject};
 pub use registry::Dialects;
 pub(crate) use registry::dialect_of;
 pub(crate) use table::OpTable;

@@ -35,6 +35,11 @@ fn a_wrong_literal_is_refused_when_linking_with_the_nearest_right_one() {
         ("has_flag", &["_", "\"contrakts\""], "did you mean `\"contract\"`?"),
         ("has_flag", &["_", "\"nsw, nuw\""], "`\"nsw\"`"),
         ("has_flag", &["_", "#arith.overflow<nsw>"], "as a string"),
+        ("attr_satisfies", &["_", "\"integer(i33x)\""], "at `i33x)` in the condition"),
+        ("attr_satisfies", &["_", "\"string &\""], "at the end of the condition"),
+        ("attr_satisfies", &["_", "\"\""], "expected a condition"),
+        ("attr_satisfies", &["_", &format!("\"{}\"", "not(".repeat(40))], "nested at most"),
+        ("attr_satisfies", &["_", "1"], "a condition is a string"),
     ] {
         sandbox.write("p", guarded(native, arguments));
         for script in ["pdlvm apply p in", "pdlvm compile p | pdlvm match - in", "pdlvm check p --deny-warnings"] {

@@ -1,11 +1,15 @@
 //! What a PDLL file learns by including a `.td` file, against `mlir-pdll` and the C++ that it writes.
 
+mod built_in;
 mod groups;
+mod including;
+mod meaning;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use pdlvm_ir::Dialects;
+use pdlvm_ir::{Diagnostic, Dialects};
+use pdlvm_ods::{Ods, Subject, Tablegen};
 
 use crate::sandbox::{Sandbox, entries, project};
 
@@ -39,6 +43,8 @@ const MAIN_FILES: &[(&str, &[&str])] = &[
     ("vector", &["Dialect/Vector/IR/VectorOps.td"]),
 ];
 
+const OP_BASE: &str = "mlir/IR/OpBase.td";
+
 static INCLUDE: LazyLock<PathBuf> =
     LazyLock::new(|| Sandbox::new().output("llvm-config-22 --includedir").trim().into());
 
@@ -52,10 +58,12 @@ fn main_files() -> Vec<String> {
     built_in.flat_map(|row| row.1).map(|file| format!("mlir/{file}")).collect()
 }
 
-/// What `mlir-pdll` prints for a file that includes `td`: the declarations, and the ops.
+/// What `mlir-pdll` prints for a file that includes `OpBase.td` and `td`: the declarations, and the ops.
 fn mlir_pdll(td: &str) -> (String, String) {
     let sandbox = Sandbox::new();
-    sandbox.write("p.pdll", format!("#include \"{td}\"\n"));
+    // It refuses a file that lacks the class `Op`.
+    sandbox.write("both.td", format!("include \"{OP_BASE}\"\ninclude \"{td}\"\n"));
+    sandbox.write("p.pdll", "#include \"both.td\"\n");
     let ran = sandbox.run(&format!("timeout 60 mlir-pdll-22 -I '{}' -x=ast --dump-ods p.pdll", INCLUDE.display()));
     assert_eq!(ran.code, Some(0), "{td}: {}", ran.stderr);
     (ran.stdout, ran.stderr)
@@ -64,4 +72,24 @@ fn mlir_pdll(td: &str) -> (String, String) {
 /// Each op's name and description in what `--dump-ods` prints.
 fn dumped_ops(dump: &str) -> impl Iterator<Item = (&str, &str)> {
     dump.split("Operation `").skip(1).map(|op| op.split_once('`').unwrap())
+}
+
+/// The name, the subject and the C++ of each constraint in what `-x=ast` prints.
+fn declared_constraints(ast: &str) -> impl Iterator<Item = (&str, Subject, String)> {
+    ast.split("-UserConstraintDecl ").skip(1).map(|declaration| {
+        let after = |start| declaration.split_once(start).unwrap().1;
+        let subject = match after("Name<self> Type<").split_once('>').unwrap().0 {
+            "Type" => Subject::Type,
+            "Attr" => Subject::Attr,
+            _ => Subject::Op,
+        };
+        let code = after("Code<").split_once(">\n").unwrap().0.replace("\\0A", "\n").replace("\\22", "\"");
+        (after("Name<").split_once('>').unwrap().0, subject, code)
+    })
+}
+
+/// Reads `td` with MLIR's include folder, and with a cache in `sandbox`.
+fn from_tablegen(td: &Path, sandbox: &Sandbox) -> Result<Ods, Diagnostic> {
+    let options = Tablegen { program: None, cache: Some(sandbox.path("cache")) };
+    Ods::from_tablegen(td, std::slice::from_ref(&INCLUDE), &options)
 }

@@ -3,6 +3,7 @@
 mod constants;
 pub(crate) mod containers;
 pub(crate) mod flags;
+pub(crate) mod ods;
 pub(crate) mod ops;
 pub(crate) mod permutations;
 pub(crate) mod purity;
@@ -23,5 +24,6 @@ pub fn for_module() -> Natives<'static, Module> {
         .check_literal("has_flag", 1, flags::check_flag)
         .check_literal("flags_union", 1, flags::check_flag_or_set)
         .check_literal("flags_without", 1, flags::check_flag_or_set);
+    ods::declare_literals(&mut natives);
     crate::finish(natives)
 }

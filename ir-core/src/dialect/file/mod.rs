@@ -14,6 +14,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use declarations::Declarations;
+pub(super) use terms::plain_term;
 
 use super::definition::OpDef;
 use super::error::DialectError;

@@ -28,6 +28,13 @@ pub(crate) struct Names {
     pub(crate) enums: HashMap<Box<str>, Arc<Enum>>,
 }
 
+impl Names {
+    #[cfg(feature = "import")]
+    pub(crate) fn named_constraints(&self) -> impl Iterator<Item = (&str, &Constraint)> {
+        self.constraints.iter().map(|(name, sized)| (&**name, &sized.0))
+    }
+}
+
 const LEAF: Size = Size { terms: 1, depth: 1 };
 
 fn container(word: &str) -> Option<Container> {
@@ -65,6 +72,11 @@ pub(super) fn sized_constraint(
         return Err(too_big(line));
     }
     Ok((if others.is_empty() { first } else { Constraint::Either([first].into_iter().chain(others).collect()) }, size))
+}
+
+/// One term of a constraint that uses no declared names.
+pub(crate) fn plain_term(line: &mut Line<'_>) -> Result<Constraint, DialectError> {
+    Ok(term(line, &Names::default(), 0)?.0)
 }
 
 fn term(line: &mut Line<'_>, declared: &Names, depth: usize) -> Result<(Constraint, Size), DialectError> {

@@ -5,6 +5,8 @@ use hashbrown::{HashMap, HashSet};
 use crate::dialect::constraint::Constraint;
 use crate::dialect::file::{DialectFile, VERSION};
 
+pub(super) const NOTICE: &str = "// Made by `pdlvm dialect import`.";
+
 #[derive(Default)]
 pub(super) struct Header {
     declarations: Vec<String>,
@@ -39,7 +41,7 @@ impl Header {
     pub(super) fn text(&self) -> String {
         let (constraints, enums): (Vec<&str>, Vec<&str>) =
             self.declarations.iter().map(String::as_str).partition(|text| text.starts_with("constraint"));
-        let mut text = format!("pdlvm-dialect {VERSION}\n// Made by `pdlvm dialect import`.\n");
+        let mut text = format!("pdlvm-dialect {VERSION}\n{NOTICE}\n");
         for paragraph in [constraints.concat().as_str()].into_iter().chain(enums).filter(|text| !text.is_empty()) {
             text += "\n";
             text += paragraph;

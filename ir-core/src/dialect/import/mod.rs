@@ -6,9 +6,13 @@
 mod attributes;
 mod defaults;
 mod enums;
+mod formula;
 mod header;
+mod idioms;
+mod included;
 mod numbers;
 mod op;
+mod predicates;
 mod records;
 mod syntax;
 mod traits;
@@ -20,6 +24,7 @@ use super::Dialects;
 use super::file::DialectFile;
 use crate::Context;
 use header::Header;
+pub use included::{Included, Subject};
 use op::Draft;
 use records::Records;
 
@@ -80,7 +85,10 @@ impl Import {
     /// # Errors
     /// If `json` is no such output.
     pub fn from_tblgen_json(json: &str) -> Result<Self, ImportError> {
-        let records = Records::parse(json)?;
+        Ok(Self::from_records(&Records::parse(json)?))
+    }
+
+    fn from_records(records: &Records) -> Self {
         let mut header = Header::default();
         let mut named: Vec<_> =
             records.instances("Op").filter_map(|record| Some((record.op_name()?, record))).collect();
@@ -100,7 +108,7 @@ impl Import {
         let declared = DialectFile::index(text.clone().into()).expect("each declaration was tried when it was added");
         let mut scratch = Context::new();
         let ops = drafts.into_iter().map(|draft| draft.write(&declared, &mut scratch, &mut text)).collect();
-        Ok(Self { text, ops, built_in })
+        Self { text, ops, built_in }
     }
 
     /// The `.dialect` file, for [`Dialects::load`].

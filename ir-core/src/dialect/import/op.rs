@@ -9,6 +9,9 @@ use crate::Context;
 use crate::dialect::definition::Arity;
 use crate::dialect::file::DialectFile;
 
+/// The gap of an op that is imported with one group of operands and one of results, whatever it has.
+pub(super) const UNKNOWN_GROUPS: &str = "the sizes of its groups are no properties, so its groups are not known";
+
 /// An operand, attribute or result.
 pub(super) struct Operand<'a> {
     pub(super) name: String,
@@ -87,7 +90,13 @@ impl Draft {
                 || draft.traits.iter().any(|word| word.ends_with("-segments")))
         {
             // MLIR would refuse these attributes as properties, so they stay discardable.
-            draft.shape = "\n  operand operands: variadic any\n  result results: variadic any".into();
+            if draft.traits.iter().any(|word| word.ends_with("-segments")) {
+                draft.shape = "\n  operand operands: variadic any\n  result results: variadic any".into();
+                draft.gaps.push(UNKNOWN_GROUPS.into());
+            } else {
+                let groups = arguments.iter().filter(|argument| argument.arity.is_some());
+                groups.for_each(|argument| draft.add_argument(argument, header));
+            }
             draft.traits.retain(|word| !word.ends_with("-segments"));
             draft.format = None;
             draft.gaps.push("its dialect does not keep attributes as properties".into());

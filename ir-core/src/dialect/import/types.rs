@@ -135,7 +135,7 @@ fn leaf(code: &str, all: &Records) -> Option<Constraint> {
 }
 
 /// The types of a C++ class.
-fn class(name: &str, all: &Records) -> Option<Constraint> {
+pub(super) fn class(name: &str, all: &Records) -> Option<Constraint> {
     let container = |container| Some(Constraint::Of(container, Box::new(Constraint::Any)));
     match name.strip_suffix("Type").unwrap_or(name) {
         "Vector" | "FixedVector" | "ScalableVector" => container(Container::Vector),
