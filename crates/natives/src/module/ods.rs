@@ -26,6 +26,15 @@ impl<T> Known<T> {
         Self { context: 0, conditions: HashMap::new(), parse }
     }
 
+    /// Like any native, it fails quietly on an attribute of the wrong sort. A malformed string is an error.
+    fn holds(&mut self, context: &Context, subject: T, literal: Attr) -> Result<bool, RewriteError> {
+        match self.get(context, literal) {
+            Ok(condition) => Ok(condition.holds(context, subject)),
+            Err(_) if context.string_value(literal).is_none() => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
     fn get(&mut self, context: &Context, literal: Attr) -> Result<&Condition<T>, RewriteError> {
         if std::mem::replace(&mut self.context, context.id()) != context.id() {
             self.conditions.clear();
@@ -45,11 +54,11 @@ impl<T> Known<T> {
 }
 
 pub(crate) fn type_satisfies(context: &Context, ty: Type, constraint: Attr) -> Result<bool, RewriteError> {
-    ON_TYPES.with_borrow_mut(|known| Ok(known.get(context, constraint)?.holds(context, ty)))
+    ON_TYPES.with_borrow_mut(|known| known.holds(context, ty, constraint))
 }
 
 pub(crate) fn attr_satisfies(context: &Context, attr: Attr, constraint: Attr) -> Result<bool, RewriteError> {
-    ON_ATTRS.with_borrow_mut(|known| Ok(known.get(context, constraint)?.holds(context, attr)))
+    ON_ATTRS.with_borrow_mut(|known| known.holds(context, attr, constraint))
 }
 
 /// Makes linking refuse a malformed condition.
