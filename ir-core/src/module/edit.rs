@@ -235,13 +235,19 @@ impl Module {
         self.erase_together(self.walk(op).collect(), &[])
     }
 
-    /// Erases `blocks` and all that is in them. They may use each other's values, and no other block may branch to them.
+    /// Erases `blocks` and all that is in them. They may use each other's values, and branch to each other.
     ///
     /// # Errors
-    /// If an op that would remain uses an erased value. Nothing is changed then.
+    /// If an op that would remain uses an erased value or branches to an erased block. Nothing is changed then.
     pub fn erase_blocks(&mut self, blocks: &[Block]) -> Result<(), StillUsed> {
         let ops = blocks.iter().flat_map(|&block| self.ops(block)).flat_map(|op| self.walk(op)).collect();
         let regions: HashSet<Region> = blocks.iter().filter_map(|&block| self.block_region(block)).collect();
+        let doomed: HashSet<Block> = blocks.iter().copied().collect();
+        let others = regions.iter().flat_map(|&region| self.blocks(region)).filter(|block| !doomed.contains(*block));
+        let branches = |&op: &Op| self.successors(op).iter().any(|target| doomed.contains(target));
+        if let Some(user) = others.flat_map(|&block| self.ops(block)).find(branches) {
+            return Err(StillUsed { user });
+        }
         self.erase_together(ops, blocks)?;
         for region in regions {
             self.regions[region].blocks.retain(|block| self.blocks.contains(*block));
@@ -355,6 +361,14 @@ impl Module {
         assert!(data.region.is_none(), "{block:?} is already in a region");
         (data.region, data.op) = (Some(region), self.regions[region].op);
         self.regions[region].blocks.push(block);
+    }
+
+    /// Moves all blocks of `from` to the end of `to`.
+    pub fn move_blocks(&mut self, from: Region, to: Region) {
+        for block in std::mem::take(&mut self.regions[from].blocks) {
+            self.blocks[block].region = None;
+            self.append_block(to, block);
+        }
     }
 
     /// Gives `block` one more argument.

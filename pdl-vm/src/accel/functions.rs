@@ -1,7 +1,7 @@
 //! Takes one function at a time through all its iterations, while its ops are in the processor's cache.
 //!
 //! **Invariant:** no rewrite in one function can see or change another. That holds if the host calls them standalone, no
-//! pattern starts at them, and every native is [local](crate::Natives::promise_local). The IR then ends as if all had
+//! pattern starts at them or looks at the op around another, and every native is [local](crate::Natives::promise_local). The IR then ends as if all had
 //! taken their iterations together, but if rewrites fail in several, the error may be about another.
 //!
 //! ```text

@@ -8,6 +8,9 @@ use super::Kind;
 pub enum View {
     Read(Item),
     Write(Item),
+    ReadBlock(BlockIn),
+    WriteBlock(BlockOut),
+    Blocks(BlocksId),
     Number(u32),
     Target(Target),
     Head(Head),
@@ -72,6 +75,12 @@ fields! {
     OpOut => |reg| View::Write(Item::Register(Kind::Op, Register(reg.0)));
     /// An attribute register that is written.
     AttrOut => |reg| View::Write(Item::Register(Kind::Attr, Register(reg.0)));
+    /// A block register that is read. No native takes a block, so blocks have a bank but are no [`Kind`].
+    BlockIn => |reg| View::ReadBlock(reg);
+    /// A block register that is written.
+    BlockOut => |reg| View::WriteBlock(reg);
+    /// A list of block registers, by its offset among the words.
+    BlocksId => |list| View::Blocks(list);
     /// An [`Item`] that is read.
     Source => |item| View::Read(Item::unpack(item.0));
     /// A register of any bank that is written, as an [`Item`].
@@ -138,6 +147,11 @@ pub enum Item {
 }
 
 const TAG_BITS: u32 = 4;
+
+/// The position of the blocks' bank, which follows those of the kinds.
+pub const BLOCK_BANK: usize = Kind::COUNT;
+/// The number of banks of registers.
+pub const BANKS: usize = BLOCK_BANK + 1;
 
 impl Item {
     /// Items that name one operand or result can do so only for op registers below this.

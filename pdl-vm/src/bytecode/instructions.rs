@@ -14,6 +14,9 @@ use super::fields::*;
 /// The fused tests name a register in one byte, and so reach only this many of a bank.
 pub const SHORT_REGISTERS: u32 = 1 << u8::BITS;
 
+/// The opcodes from this one on are about regions, blocks and successors.
+const FIRST_ON_REGIONS: u8 = 50;
+
 /// An instruction as it is stored.
 pub type RawInstr = [u8; 16];
 
@@ -68,7 +71,7 @@ pub struct InstrSpec {
     pub opcode: u8,
     /// The name in a listing.
     pub mnemonic: &'static str,
-    /// `bind`, `check`, `match` or `rewrite`.
+    /// `bind`, `check`, `region`, `match` or `rewrite`.
     pub family: &'static str,
     /// Each field's name and slot.
     pub fields: &'static [(&'static str, &'static str)],
@@ -144,6 +147,12 @@ macro_rules! instructions {
                 match self {$($(Instr::$name { .. } => const { matches!($family.as_bytes(), b"rewrite") },)*)*}
             }
 
+            /// Whether only a host that supports regions can run it.
+            #[inline]
+            pub fn needs_regions(self) -> bool {
+                match self {$($(Instr::$name { .. } => const { $opcode >= FIRST_ON_REGIONS },)*)*}
+            }
+
             /// Shows `visit` each field in the table's order, until it gives an error.
             #[inline(always)]
             pub fn try_for_each_field<E>(self, mut visit: impl FnMut(View) -> Result<(), E>) -> Result<(), E> {
@@ -191,6 +200,12 @@ instructions! {
         13 "bind_attr" BindAttr { op: OpIn @ b, name: AttrNameId @ c, to: AttrOut @ a }
         /// The users of a value, or of each value of a range.
         14 "bind_users" BindUsers { of: Source @ c, to: Dest @ b }
+        /// Of a range of two, the element that is not `of`, or the second if both are.
+        46 "bind_other" BindOther { range: Source @ c, of: Source @ d, to: Dest @ b }
+        /// The elements of a range from `first` on, less the last `after`.
+        47 "bind_slice" BindSlice { range: Source @ c, first: Number @ a, after: Number @ d, to: Dest @ b }
+        /// The element of a range that has `after` more behind it.
+        48 "bind_last" BindLast { range: Source @ c, after: Number @ d, to: Dest @ b }
     }
     "check" {
         /// `item` is not null.
@@ -223,6 +238,28 @@ instructions! {
         28 "check_native_fails" CheckNativeFails { call: CallId @ c, fail: Target @ d }
         /// A match of this rank would beat the one in hand.
         29 "check_rank" CheckRank { rank: Number @ c, fail: Target @ d }
+        /// A range has `least` to `most` elements.
+        49 "check_length" CheckLength { range: Source @ b, least: Number @ a, most: Number @ c, fail: Target @ d }
+    }
+    "region" {
+        /// One block of one region of `op`.
+        50 "bind_block" BindBlock { op: OpIn @ a, region: Number @ c, position: Number @ d, to: BlockOut @ b }
+        /// One successor of `op`.
+        51 "bind_successor" BindSuccessor { op: OpIn @ a, position: Number @ c, to: BlockOut @ b }
+        /// The block that holds an op, or whose argument a value or the first of a range is.
+        52 "bind_parent_block" BindParentBlock { of: Source @ c, to: BlockOut @ b }
+        /// The op that holds `block`.
+        53 "bind_block_op" BindBlockOp { block: BlockIn @ b, to: OpOut @ a }
+        /// The arguments of `block`.
+        54 "bind_arguments" BindArguments { block: BlockIn @ a, to: Dest @ b }
+        /// The ops directly in `block`.
+        55 "bind_ops" BindOps { block: BlockIn @ a, to: Dest @ b }
+        /// `op` has this region, with `count` blocks or, if that is `0xFFFFFFFF`, with any number.
+        56 "check_block_count" CheckBlockCount { op: OpIn @ a, region: Number @ b, count: Number @ c, fail: Target @ d }
+        /// `op` has `count` successors.
+        57 "check_successor_count" CheckSuccessorCount { op: OpIn @ a, count: Number @ c, fail: Target @ d }
+        /// Two registers hold one block.
+        58 "check_same_block" CheckSameBlock { block: BlockIn @ b, other_block: BlockIn @ c, fail: Target @ d }
     }
     "match" {
         /// Jumps by the name of `op`.
@@ -260,5 +297,16 @@ instructions! {
         44 "erase" Erase { op: OpIn @ a }
         /// Calls a native. Binds its results.
         45 "call_native" CallNative { call: CallId @ c }
+        /// Creates an op as `create` does, with successors.
+        59 "create_branch" CreateBranch { template: TemplateId @ b, successors: BlocksId @ d, parts: ListId @ c, to: OpOut @ a }
+        /// Adds a block to a region of `op`, with an argument for each type in a list.
+        60 "create_block" CreateBlock { op: OpIn @ a, region: Number @ d, types: ListId @ c, to: BlockOut @ b }
+        /// Has the next new ops go at the end of `block`.
+        61 "insert_in" InsertIn { block: BlockIn @ a }
+        /// Has the next new ops go right after `op`.
+        62 "insert_after" InsertAfter { op: OpIn @ a }
+        /// Moves the ops of `block`, but for its terminator, before `op`, with the values in a list for its arguments.
+        /// Binds the terminator's operands.
+        63 "inline_block" InlineBlock { block: BlockIn @ a, op: OpIn @ d, values: ListId @ c, to: Dest @ b }
     }
 }

@@ -76,6 +76,12 @@ impl Listing<'_> {
             match field {
                 View::Write(item) => written = self.item(item),
                 View::Read(item) => parts.push(self.item(item)),
+                View::WriteBlock(block) => written = format!("block{}", block.0),
+                View::ReadBlock(block) => parts.push(format!("block{}", block.0)),
+                View::Blocks(blocks) => {
+                    let blocks: Vec<String> = tables.blocks(blocks).map(|block| format!("block{}", block.0)).collect();
+                    parts.push(format!("[{}]", blocks.join(", ")));
+                }
                 View::Number(u32::MAX) => parts.push("any".to_owned()),
                 View::Number(number) => parts.push(number.to_string()),
                 View::List(list) => parts.push(format!("({})", self.list(list))),
@@ -87,7 +93,8 @@ impl Listing<'_> {
                     let row = tables.template(template);
                     let names: Vec<&str> = tables.strings(tables.list(row.attr_names)).collect();
                     let names = if names.is_empty() { String::new() } else { format!(" {names:?}") };
-                    parts.push(format!("{}{names}", tables.string(row.name).escape_debug()));
+                    let regions = " {}".repeat(row.regions.into());
+                    parts.push(format!("{}{names}{regions}", tables.string(row.name).escape_debug()));
                 }
                 View::Call(call) => {
                     let row = tables.call(call);

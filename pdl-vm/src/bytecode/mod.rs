@@ -19,5 +19,8 @@ pub use kind::Kind;
 pub use listing::Listing;
 pub use program::{PatternLabel, Place, Program};
 pub(crate) use tables::Word;
-pub use tables::{ABSENT, CPP_BODY, CREATES, CallRow, Cases, DENSE, PatternRow, ShapeRow, Tables, TemplateRow, Typing};
+pub use tables::{
+    ABSENT, CPP_BODY, CREATES, CallRow, Cases, DENSE, OMITS_NULL, PatternRow, REGIONS_SHIFT, ShapeRow, Tables,
+    TemplateRow, Typing,
+};
 pub(crate) use validate::Needs;

@@ -20,6 +20,10 @@ pub const DENSE: u32 = 1 << 31;
 pub const CREATES: u32 = 1 << 16;
 /// Set in the name of a call, from version 2 on, if the patterns give the native a body in C++.
 pub const CPP_BODY: u32 = 1 << 31;
+/// Set in a template's third word, from version 2 on, if an attribute that is null is left out of the new op.
+pub const OMITS_NULL: u32 = 1 << 8;
+/// From version 2 on, the top byte of a template's third word is the number of the new op's regions.
+pub const REGIONS_SHIFT: u32 = 24;
 /// The bits of a pattern's third word that must be zero. Its top byte is ignored, since version 1 has a hint there.
 pub(super) const RESERVED: u32 = 0xFE << 16;
 
@@ -66,6 +70,10 @@ pub struct TemplateRow {
     pub attr_names: ListId,
     /// Where its result types come from.
     pub typing: Typing,
+    /// Whether an attribute that is null is left out. Otherwise that is an error.
+    pub omits_null: bool,
+    /// How many regions it has, which start empty.
+    pub regions: u8,
     /// The first pattern that creates it, for messages.
     pub pattern: Option<PatternIndex>,
     /// Where that pattern does so.
@@ -227,6 +235,11 @@ impl<'p> Tables<'p> {
         self.list(list).iter().map(Item::of)
     }
 
+    /// The registers in a list of blocks.
+    pub fn blocks(&self, list: BlocksId) -> impl ExactSizeIterator<Item = BlockIn> + use<'p> {
+        self.list(ListId(list.0)).iter().map(|word| BlockIn(number(word)))
+    }
+
     /// The items of a match's named variables, which follow the inputs of its `record`.
     pub fn variables_after(&self, inputs: ListId) -> ListId {
         ListId(inputs.0 + 1 + self.list(inputs).len() as u32)
@@ -293,7 +306,9 @@ impl<'p> Tables<'p> {
         TemplateRow {
             name: StringId(name),
             attr_names: ListId(attr_names),
-            typing: match typing {
+            omits_null: typing & OMITS_NULL != 0,
+            regions: (typing >> REGIONS_SHIFT) as u8,
+            typing: match typing as u8 {
                 0 => Typing::Listed,
                 1 => Typing::InferredOrListed,
                 _ => Typing::Inferred,

@@ -2,6 +2,7 @@
 
 mod casts;
 mod listener;
+mod regions;
 mod rewriter;
 mod state;
 mod worklist;

@@ -18,7 +18,7 @@ pub struct Rewriter<'a, H: Host> {
     pub(crate) state: &'a mut EditState<H>,
     pub(crate) listener: Option<&'a mut dyn Listener<H>>,
     at: Option<InsertPoint<H::Op, H::Block>>,
-    location: H::Location,
+    pub(super) location: H::Location,
 }
 
 impl<H: Host> Deref for Rewriter<'_, H> {
@@ -40,6 +40,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         (state.growth, state.work, state.lists_erased, state.conversion) = (0, 0, false, None);
         state.erased_ops.clear();
         state.erased_values.clear();
+        state.erased_blocks.clear();
         state.used_results.clear();
         state.worklist.idle_names.clear();
         state.worklist.reset(None);
@@ -122,12 +123,37 @@ impl<'a, H: Host> Rewriter<'a, H> {
         attrs: &[H::Attr],
         result_types: Option<&[H::Type]>,
     ) -> Result<H::Op, RewriteError> {
+        self.create_whole(template, (operands, attrs, result_types), &[], 0)
+    }
+
+    /// Like [`Self::create_from`], with `successors` and a number of empty `regions`.
+    #[inline(always)]
+    #[expect(clippy::type_complexity, reason = "they are the parameters of `create_from`")]
+    pub(crate) fn create_whole(
+        &mut self,
+        template: &H::Template,
+        (operands, attrs, result_types): (&[H::Value], &[H::Attr], Option<&[H::Type]>),
+        successors: &[H::Block],
+        regions: usize,
+    ) -> Result<H::Op, RewriteError> {
         let at = self.at.ok_or_else(|| RewriteError::new("there is no block left to put a new op in"))?;
+        if !successors.is_empty() {
+            self.check_successors(at, successors)?;
+        }
         if result_types.is_none() && !self.host.infers_types(template) {
             return Err(RewriteError::new("the new op's result types cannot be inferred"));
         }
-        let op =
-            self.host.create_op(&NewOp { template, operands, attrs, result_types, location: &self.location, at })?;
+        let location = &self.location;
+        let op = self.host.create_op(&NewOp {
+            template,
+            operands,
+            attrs,
+            result_types,
+            location,
+            at,
+            successors,
+            regions,
+        })?;
         self.adopt(op);
         Ok(op)
     }
@@ -159,7 +185,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     }
 
     #[inline(always)]
-    fn redirect(&mut self, from: H::Value, to: H::Value) {
+    pub(super) fn redirect(&mut self, from: H::Value, to: H::Value) {
         self.state.is_committed = true;
         if self.state.conversion.is_some() { self.convert_uses(from, to) } else { self.move_uses(from, to) }
     }
@@ -264,6 +290,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         self.state.worklist.forget_blocks();
         if self.state.lists_erased {
             self.state.erased_values.extend(blocks.iter().flat_map(|&block| self.host.arguments(block)));
+            self.state.erased_blocks.extend(&blocks);
         }
         match self.at {
             Some(InsertPoint::Before(anchor)) => ops.contains(&anchor),

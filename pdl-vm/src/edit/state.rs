@@ -18,6 +18,7 @@ pub(crate) struct EditState<H: Host> {
     pub(crate) lists_erased: bool,
     pub(crate) erased_ops: Vec<H::Op>,
     pub(crate) erased_values: Vec<H::Value>,
+    pub(crate) erased_blocks: Vec<H::Block>,
     /// The [`size`] of all ops created, less that of those erased.
     pub(crate) growth: i64,
     /// The size of all ops created, plus the number of uses moved.

@@ -5,7 +5,9 @@
 use std::hint::select_unpredictable;
 
 use super::calls;
-use crate::bytecode::{CallId, LateId, PatternIndex, PlaceId, Program, ShapeId, ShapeRow, Tables, TemplateId, Typing};
+use crate::bytecode::{
+    CallId, Instr, LateId, PatternIndex, PlaceId, Program, ShapeId, ShapeRow, Tables, Target, TemplateId, Typing,
+};
 use crate::error::{HostError, LinkError, LinkFault, RewriteError};
 use crate::host::{Counts, Handle, HandleMap, Host};
 use crate::natives::{NativeId, Natives};
@@ -33,6 +35,8 @@ pub(super) struct Template<H: Host> {
     template: H::Template,
     /// Whether the host works out the result types.
     pub(super) infers: bool,
+    /// Whether its ops have no regions, and all the attributes that it names.
+    pub(super) is_plain: bool,
 }
 
 /// By the rows of the program's tables, and for switches the other way round. A name is `None` if no op can have it.
@@ -77,6 +81,9 @@ impl<H: Host> Links<H> {
             attr_keys,
         };
         links.index_names(&mut linker);
+        if let Some(pc) = program.needs.regions.filter(|_| !host.supports_regions()) {
+            linker.refuse_regions(pc);
+        }
         for id in (0..tables.templates.len() as u32).map(TemplateId) {
             let row = tables.template(id);
             if row.typing == Typing::Inferred
@@ -199,7 +206,7 @@ impl<H: Host> Template<H> {
             ))
             .with_help("give it a constant or matched type, or load the op's definition"));
         }
-        Ok(Box::new(Self { template, infers }))
+        Ok(Box::new(Self { template, infers, is_plain: row.regions == 0 && !row.omits_null }))
     }
 }
 
@@ -245,6 +252,22 @@ impl<'p> Linker<'_, 'p> {
             self.fault(format!("{user} calls `{name}`, {complaint}"), row.place, complaint.help().map(str::to_owned));
             NativeId::default()
         })
+    }
+
+    /// Names a pattern that the instruction at `pc` serves: the one whose rewrite it is in, or the next to be recorded.
+    fn refuse_regions(&mut self, pc: Target) {
+        let recorded = |instr| if let Instr::Record { pattern, .. } = instr { Some(pattern) } else { None };
+        let last_end = self.tables.instructions().take(pc.index()).rfind(|instr| !instr.falls_through());
+        let pattern =
+            last_end.and_then(recorded).or_else(|| self.tables.instructions().skip(pc.index()).find_map(recorded));
+        self.faults.push(LinkFault {
+            message: format!(
+                "{} matches or builds regions or successors, and the host does not support regions",
+                self.user(pattern)
+            ),
+            place: pattern.and_then(|pattern| self.tables.label(pattern).place),
+            help: Some("see `WalkIr::supports_regions` for what the host must implement".to_owned()),
+        });
     }
 
     /// Two spellings of one thing would be two cases of a switch, of which only one could be taken.

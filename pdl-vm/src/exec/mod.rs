@@ -7,6 +7,7 @@ mod calls;
 mod link;
 mod missing;
 mod ranges;
+mod regions;
 mod registers;
 mod rewrite;
 mod run;

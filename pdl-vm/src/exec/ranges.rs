@@ -53,13 +53,27 @@ impl<H: Host> Registers<H> {
         }))
     }
 
-    /// The op that defines a value, or the first value of a range.
-    pub(super) fn defining_op(&self, host: &H, of: Slot<H>) -> Option<H::Op> {
+    /// A value itself, or the first of a range.
+    pub(super) fn first_value(&self, of: Slot<H>) -> Option<H::Value> {
         match of {
-            Slot::Value(value) => host.defining_op(value),
-            Slot::Values(span) => host.defining_op(*self.frame.pools.values.get(span).first()?),
+            Slot::Value(value) => Some(value),
+            Slot::Values(span) => self.frame.pools.values.get(span).first().copied(),
             _ => None,
         }
+    }
+
+    /// Of a range of two, the element that is not `of`.
+    #[inline(never)]
+    pub(super) fn other(&self, range: Slot<H>, of: Slot<H>) -> Slot<H> {
+        let pools = &self.frame.pools;
+        pools.element(range, usize::from(pools.equal(pools.element(range, 0), of)))
+    }
+
+    /// The element of a range that has `after` more behind it.
+    #[inline(never)]
+    pub(super) fn last(&self, range: Slot<H>, after: Number) -> Option<Slot<H>> {
+        let position = range.span()?.len().checked_sub(after.index())?.checked_sub(1)?;
+        Some(self.frame.pools.element(range, position))
     }
 
     #[inline(never)]
@@ -140,4 +154,12 @@ impl<H: Host> Registers<H> {
         }
         Ok(!element.is_null())
     }
+}
+
+/// The elements of a range from `first` on, less the last `after`.
+#[inline(never)]
+pub(super) fn slice<H: Host>(mut range: Slot<H>, first: Number, after: Number) -> Option<Slot<H>> {
+    let (Slot::Ops(span) | Slot::Values(span) | Slot::Types(span)) = &mut range else { return None };
+    (span.start, span.end) = (span.start.checked_add(first.0)?, span.end.checked_sub(after.0)?);
+    (span.start <= span.end).then_some(range)
 }

@@ -1,7 +1,7 @@
 //! The banks of registers, and how an instruction's items are read from them.
 
 use super::Links;
-use crate::bytecode::{Dest, Item, Kind, Needs, OpIn, Source, Word};
+use crate::bytecode::{BLOCK_BANK, Dest, Item, Kind, Needs, OpIn, Source, Word};
 use crate::error::RewriteError;
 use crate::host::{Host, results};
 use crate::natives::{Frame, Marks, Slot};
@@ -17,6 +17,7 @@ pub(super) struct Loop<H: Host> {
 pub(super) struct Registers<H: Host> {
     pub(super) ops: Box<[Option<H::Op>]>,
     pub(super) attrs: Box<[Option<H::Attr>]>,
+    pub(super) blocks: Box<[Option<H::Block>]>,
     /// The banks of the other kinds, which the commonest tests do not use.
     others: [Box<[Slot<H>]>; Kind::COUNT],
     pub(super) loops: Box<[Loop<H>]>,
@@ -33,7 +34,8 @@ impl<H: Host> Registers<H> {
         let other = |kind| vec![Slot::Null; if is_other(kind) { needs.registers[kind] as usize } else { 0 }].into();
         let loops = (0..needs.loops).map(|_| Loop { range: Slot::Null, next: 0, marks: [0; 3] }).collect();
         let (ops, attrs, frame) = (vec![None; ops].into(), vec![None; attrs].into(), Frame::default());
-        Self { ops, attrs, others: std::array::from_fn(other), loops, frame, steps: 0, limit: 0 }
+        let blocks = vec![None; needs.registers[BLOCK_BANK] as usize].into();
+        Self { ops, attrs, blocks, others: std::array::from_fn(other), loops, frame, steps: 0, limit: 0 }
     }
 
     /// Begins at another op.

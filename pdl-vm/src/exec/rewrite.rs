@@ -5,8 +5,9 @@ use std::time::Instant;
 use derive_where::derive_where;
 use hashbrown::HashSet;
 
+use super::link::Template;
 use super::{Machine, REWRITE};
-use crate::bytecode::{CallId, Item, Kind, ListId, OpIn, Register, Tables, Target, TemplateId};
+use crate::bytecode::{BlocksId, CallId, Item, Kind, ListId, OpIn, Register, Tables, Target, TemplateId};
 use crate::edit::Rewriter;
 use crate::error::RewriteError;
 use crate::host::{Host, results};
@@ -17,9 +18,9 @@ use crate::natives::{Natives, Slot};
 pub(super) struct Parts<H: Host> {
     /// The ops whose locations it gets.
     ops: Vec<H::Op>,
-    values: Vec<H::Value>,
+    pub(super) values: Vec<H::Value>,
     attrs: Vec<H::Attr>,
-    types: Vec<H::Type>,
+    pub(super) types: Vec<H::Type>,
 }
 
 impl<H: Host> Machine<H> {
@@ -50,17 +51,65 @@ impl<H: Host> Machine<H> {
         tables: &Tables<'_>,
         rewriter: &mut Rewriter<'_, H>,
         pc: Target,
-        template: TemplateId,
-        parts: ListId,
+        (template, parts): (TemplateId, ListId),
     ) -> Result<H::Op, RewriteError> {
-        let purpose = || format!("creating `{}`", tables.string(tables.template(template).name));
-        let infers = self.links.prepare_template(tables, rewriter.host, template)?.infers;
+        let &Template { infers, is_plain, .. } = self.links.prepare_template(tables, rewriter.host, template)?;
+        if !is_plain {
+            return self.create_in_full(tables, rewriter, pc, (template, parts), &[]);
+        }
         if let Some(item) = self.gather(tables, rewriter.host, parts, infers)? {
-            return Err(self.missing(tables, rewriter, pc, item, &purpose()));
+            return Err(self.missing(tables, rewriter, pc, item, &creating(tables, template)));
         }
         let Parts { values, attrs, types, .. } = &self.new_op;
         let created = rewriter.create_from(self.links.template(template), values, attrs, (!infers).then_some(types));
-        created.map_err(|error| error.within(&purpose()))
+        created.map_err(|error| error.within(&creating(tables, template)))
+    }
+
+    #[inline(never)]
+    pub(super) fn create_branch(
+        &mut self,
+        tables: &Tables<'_>,
+        rewriter: &mut Rewriter<'_, H>,
+        pc: Target,
+        new: (TemplateId, ListId),
+        successors: BlocksId,
+    ) -> Result<H::Op, RewriteError> {
+        let purpose = creating(tables, new.0);
+        let successors = tables.blocks(successors).map(|block| self.needed_block(block, &purpose));
+        self.create_in_full(tables, rewriter, pc, new, &successors.collect::<Result<Vec<_>, _>>()?)
+    }
+
+    /// Like [`Self::create`], for the rarer op that has successors, regions, or attributes that may be absent.
+    #[inline(never)]
+    fn create_in_full(
+        &mut self,
+        tables: &Tables<'_>,
+        rewriter: &mut Rewriter<'_, H>,
+        pc: Target,
+        (template, parts): (TemplateId, ListId),
+        successors: &[H::Block],
+    ) -> Result<H::Op, RewriteError> {
+        let (row, infers) =
+            (tables.template(template), self.links.prepare_template(tables, rewriter.host, template)?.infers);
+        let (mut items, mut names) = (Vec::new(), Vec::new());
+        let mut all_names = tables.strings(tables.list(row.attr_names));
+        for item in tables.items(parts) {
+            let name = (item.kind() == Kind::Attr).then(|| all_names.next()).flatten();
+            if !(row.omits_null && name.is_some() && self.read(tables, rewriter.host, item)?.is_null()) {
+                items.push(item);
+                names.extend(name);
+            }
+        }
+        if let Some(item) = self.gather_items(tables, rewriter.host, items.into_iter(), infers)? {
+            return Err(self.missing(tables, rewriter, pc, item, &creating(tables, template)));
+        }
+        let lacks_some = names.len() < tables.list(row.attr_names).len();
+        let shorter = lacks_some.then(|| rewriter.host.template(tables.string(row.name), &names)).transpose()?;
+        let Parts { values, attrs, types, .. } = &self.new_op;
+        let (prepared, types) =
+            (shorter.as_ref().unwrap_or(self.links.template(template)), (!infers).then_some(&types[..]));
+        let created = rewriter.create_whole(prepared, (values, attrs, types), successors, row.regions.into());
+        created.map_err(|error| error.within(&creating(tables, template)))
     }
 
     pub(super) fn replace(
@@ -91,7 +140,7 @@ impl<H: Host> Machine<H> {
         (template, parts): (TemplateId, ListId),
     ) -> Result<(), RewriteError> {
         let op = self.needed_op(tables, rewriter, pc, op, "`replace`")?;
-        let new = self.create(tables, rewriter, pc, template, parts)?;
+        let new = self.create(tables, rewriter, pc, (template, parts))?;
         if let (1, Some(only)) = (rewriter.result_count(new), rewriter.result(new, 0)) {
             return rewriter.replace(op, &[only]);
         }
@@ -154,7 +203,7 @@ impl<H: Host> Machine<H> {
     }
 
     #[inline]
-    fn needed_op(
+    pub(super) fn needed_op(
         &mut self,
         tables: &Tables<'_>,
         host: &H,
@@ -177,17 +226,28 @@ impl<H: Host> Machine<H> {
 
     /// Sorts a list's items into `self.new_op`. Gives the first that is null, but leaves out types if the host `infers` them.
     #[inline(never)]
-    fn gather(
+    pub(super) fn gather(
         &mut self,
         tables: &Tables<'_>,
         host: &mut H,
         list: ListId,
         infers: bool,
     ) -> Result<Option<Item>, RewriteError> {
+        self.gather_items(tables, host, tables.items(list), infers)
+    }
+
+    #[inline(always)]
+    fn gather_items(
+        &mut self,
+        tables: &Tables<'_>,
+        host: &mut H,
+        items: impl Iterator<Item = Item>,
+        infers: bool,
+    ) -> Result<Option<Item>, RewriteError> {
         self.new_op.values.clear();
         self.new_op.attrs.clear();
         self.new_op.types.clear();
-        for item in tables.items(list) {
+        for item in items {
             let is_unneeded = || infers && item.kind().element() == Kind::Type;
             let part =
                 self.read(tables, host, item).or_else(|error| is_unneeded().then_some(Slot::Null).ok_or(error))?;
@@ -222,8 +282,20 @@ impl<H: Host> Machine<H> {
         } else if !ops.is_empty() {
             registers.sweep(|op| ops.contains(op), |value| values.contains(value));
         }
+        if !state.erased_blocks.is_empty() {
+            registers
+                .blocks
+                .iter_mut()
+                .for_each(|block| _ = block.take_if(|block| state.erased_blocks.contains(block)));
+            state.erased_blocks.clear();
+        }
         state.erased_ops.clear();
         state.erased_values.clear();
         state.lists_erased = false;
     }
+}
+
+/// What an error in creating an op starts with.
+fn creating(tables: &Tables<'_>, template: TemplateId) -> String {
+    format!("creating `{}`", tables.string(tables.template(template).name))
 }

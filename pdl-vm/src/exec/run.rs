@@ -2,7 +2,7 @@
 //!
 //! The `match` has no wildcard arm, so an instruction without a handler does not compile.
 
-use super::ranges::{Group, Side};
+use super::ranges::{Group, Side, slice};
 use super::{Key, Machine, REWRITE, SEARCH};
 use crate::bytecode::{Instr, Number, OpIn, Tables, Target};
 use crate::edit::Rewriter;
@@ -121,7 +121,7 @@ impl<H: Host> Machine<H> {
                 }
                 Instr::BindDefiningOp { of, to } => {
                     let of = read!(of);
-                    regs.ops[to.index()] = regs.defining_op(host, of);
+                    regs.ops[to.index()] = regs.first_value(of).and_then(|value| host.defining_op(value));
                     next
                 }
                 Instr::BindType { of, to } => {
@@ -135,6 +135,15 @@ impl<H: Host> Machine<H> {
                 Instr::BindUsers { of, to } => {
                     let of = read!(of);
                     bind!(to, regs.users(host, of))
+                }
+                Instr::BindOther { range, of, to } => {
+                    let (range, of) = (read!(range), read!(of));
+                    bind!(to, Some(regs.other(range, of)))
+                }
+                Instr::BindSlice { range, first, after, to } => bind!(to, slice(read!(range), first, after)),
+                Instr::BindLast { range, after, to } => {
+                    let range = read!(range);
+                    bind!(to, regs.last(range, after))
                 }
 
                 Instr::CheckPresent { item, fail } => check(!read!(item).is_null(), fail),
@@ -189,6 +198,35 @@ impl<H: Host> Machine<H> {
                     check(self.ask(tables, A::REGISTERS, ir.host(), natives, call)? == Some(wanted), fail)
                 }
                 Instr::CheckRank { rank, fail } => check(self.best.is_none_or(|best| rank.0 < best.rank), fail),
+                Instr::CheckLength { range, least, most, fail } => {
+                    check(read!(range).span().is_some_and(|span| is_within(span.len(), least, most)), fail)
+                }
+
+                Instr::BindBlock { op, region, position, to } => {
+                    regs.bind_block(host, op, (region, position), to);
+                    next
+                }
+                Instr::BindSuccessor { op, position, to } => {
+                    regs.bind_successor(host, op, position, to);
+                    next
+                }
+                Instr::BindParentBlock { of, to } => {
+                    regs.bind_parent_block(links, host, of, to);
+                    next
+                }
+                Instr::BindBlockOp { block, to } => {
+                    regs.ops[to.index()] = regs.block(block).and_then(|block| host.block_op(block));
+                    next
+                }
+                Instr::BindArguments { block, to } => bind!(to, regs.arguments(host, block)),
+                Instr::BindOps { block, to } => bind!(to, regs.block_ops(host, block)),
+                Instr::CheckBlockCount { op, region, count, fail } => {
+                    check(regs.has_blocks(host, op, region, count), fail)
+                }
+                Instr::CheckSuccessorCount { op, count, fail } => check(regs.has_successors(host, op, count), fail),
+                Instr::CheckSameBlock { block, other_block, fail } => {
+                    check(regs.block(block).is_some_and(|block| Some(block) == regs.block(other_block)), fail)
+                }
 
                 Instr::SwitchName { op, fail, cases } => {
                     switch(regs.op(op).map(|op| links.name_entry(host.op_name(op)).name), cases, fail)
@@ -232,9 +270,22 @@ impl<H: Host> Machine<H> {
                 Instr::Finish {} => return Ok(true),
 
                 Instr::Create { template, parts, to } => {
-                    let op = self.create(tables, ir.rewriter()?, pc, template, parts)?;
+                    let op = self.create(tables, ir.rewriter()?, pc, (template, parts))?;
                     self.registers[REWRITE].ops[to.index()] = Some(op);
                     next
+                }
+                Instr::CreateBranch { template, successors, parts, to } => {
+                    let op = self.create_branch(tables, ir.rewriter()?, pc, (template, parts), successors)?;
+                    self.registers[REWRITE].ops[to.index()] = Some(op);
+                    next
+                }
+                Instr::CreateBlock { op, region, types, to } => {
+                    go_on(self.create_block(tables, ir.rewriter()?, pc, (op, region), (types, to)))?
+                }
+                Instr::InsertIn { block } => go_on(self.insert_in(ir.rewriter()?, block))?,
+                Instr::InsertAfter { op } => go_on(self.insert_after(tables, ir.rewriter()?, pc, op))?,
+                Instr::InlineBlock { block, op, values, to } => {
+                    go_on(self.inline_block(tables, ir.rewriter()?, pc, (block, op), (values, to)))?
                 }
                 Instr::Replace { op, values } => go_on(self.replace(tables, ir.rewriter()?, pc, op, values))?,
                 Instr::ReplaceWithNew { op, template, parts } => {

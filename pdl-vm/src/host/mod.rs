@@ -227,6 +227,29 @@ pub trait WalkIr: ReadIr {
     fn arguments(&self, _block: Self::Block) -> impl Iterator<Item = Self::Value> {
         std::iter::empty()
     }
+
+    /// Whether patterns may match and build regions, blocks and successors. Without this, linking refuses such patterns.
+    ///
+    /// A host that says yes implements [`Self::arguments`], the methods below, [`EditIr::add_block`], [`EditIr::move_op`]
+    /// and [`EditIr::move_blocks`], and gives a [`NewOp`] its successors and regions.
+    fn supports_regions(&self) -> bool {
+        false
+    }
+
+    /// The blocks that the op may branch to.
+    fn op_successors(&self, _op: Self::Op) -> impl Iterator<Item = Self::Block> {
+        std::iter::empty()
+    }
+
+    /// The block whose argument the value is.
+    fn argument_block(&self, _value: Self::Value) -> Option<Self::Block> {
+        None
+    }
+
+    /// Whether the op, which is the last of its block, is or may be a terminator.
+    fn may_be_terminator(&self, _op: Self::Op) -> bool {
+        true
+    }
 }
 
 /// Where a new op goes.
@@ -253,12 +276,16 @@ pub struct NewOp<'a, H: EditIr + ?Sized> {
     pub location: &'a H::Location,
     /// Where it goes.
     pub at: InsertPoint<H::Op, H::Block>,
+    /// The blocks that it may branch to. There are none unless the host [supports regions](WalkIr::supports_regions).
+    pub successors: &'a [H::Block],
+    /// How many regions it has, which start empty. Likewise, other hosts are asked for none.
+    pub regions: usize,
 }
 
 impl<'a, H: EditIr + ?Sized> NewOp<'a, H> {
     /// An op with no operands, attributes or results so far. A host that wraps another passes a request on with this.
     pub fn new(template: &'a H::Template, location: &'a H::Location, at: InsertPoint<H::Op, H::Block>) -> Self {
-        Self { template, operands: &[], attrs: &[], result_types: Some(&[]), location, at }
+        Self { template, operands: &[], attrs: &[], result_types: Some(&[]), location, at, successors: &[], regions: 0 }
     }
 }
 
@@ -313,6 +340,41 @@ pub trait EditIr: WalkIr {
     fn erase_blocks(&mut self, _blocks: &[Self::Block]) -> bool {
         false
     }
+
+    /// Adds a block at the end of a region that `op` has, with an argument of each type.
+    ///
+    /// # Errors
+    /// If the region cannot have such a block. Nothing may be changed then.
+    fn add_block(
+        &mut self,
+        _op: Self::Op,
+        _region: usize,
+        _types: &[Self::Type],
+        _location: &Self::Location,
+    ) -> Result<Self::Block, HostError> {
+        Err(no_regions())
+    }
+
+    /// Moves `op`, with all that is in it, right before `anchor`, which is in a block and not inside `op`.
+    ///
+    /// # Errors
+    /// If it cannot stand there. Nothing may be changed then.
+    fn move_op(&mut self, _op: Self::Op, _anchor: Self::Op) -> Result<(), HostError> {
+        Err(no_regions())
+    }
+
+    /// Moves all blocks of one region to the end of another, each named by its op and its position there. The second op is
+    /// not inside the first region. If it has too few regions, the host may give it more.
+    ///
+    /// # Errors
+    /// If the second op cannot have such a region. Nothing may be changed then.
+    fn move_blocks(&mut self, _from: (Self::Op, usize), _to: (Self::Op, usize)) -> Result<(), HostError> {
+        Err(no_regions())
+    }
+}
+
+fn no_regions() -> HostError {
+    HostError::new("the host does not support regions")
 }
 
 /// An IR with an op that changes a value's type and means nothing else, such as `builtin.unrealized_conversion_cast`.

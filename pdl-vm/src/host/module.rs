@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pdlvm_ir::{Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, OpTraits, Type, Value};
+use pdlvm_ir::{Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, OpTraits, Region, Type, Value};
 
 use super::{CastIr, Counts, EditIr, InsertPoint, NewOp, ReadIr, WalkIr};
 use crate::error::HostError;
@@ -135,6 +135,23 @@ impl WalkIr for Module {
     fn arguments(&self, block: Block) -> impl Iterator<Item = Value> {
         Module::arguments(self, block).iter().copied()
     }
+
+    fn supports_regions(&self) -> bool {
+        true
+    }
+
+    fn op_successors(&self, op: Op) -> impl Iterator<Item = Block> {
+        Module::successors(self, op).iter().copied()
+    }
+
+    fn argument_block(&self, value: Value) -> Option<Block> {
+        self.defining_block(value).filter(|_| self.defining_op(value).is_none())
+    }
+
+    fn may_be_terminator(&self, op: Op) -> bool {
+        let traits = self.context().op_traits(self.op_name(op));
+        traits.contains(OpTraits::TERMINATOR) || !traits.contains(OpTraits::DEFINED)
+    }
 }
 
 impl EditIr for Module {
@@ -173,6 +190,12 @@ impl EditIr for Module {
         if !self.has_room_for_op(parts.operands.len(), parts.result_types.len()) {
             return Err(HostError::new("the module is full"));
         }
+        let regions: Vec<Region>;
+        if new.regions > 0 {
+            regions = (0..new.regions).map(|_| self.create_region()).collect();
+            parts.regions = &regions;
+        }
+        parts.successors = new.successors;
         match new.at {
             InsertPoint::Before(anchor) => self
                 .create_op_before(&parts, anchor)
@@ -210,6 +233,34 @@ impl EditIr for Module {
 
     fn erase_blocks(&mut self, blocks: &[Block]) -> bool {
         Module::erase_blocks(self, blocks).is_ok()
+    }
+
+    fn add_block(&mut self, op: Op, region: usize, types: &[Type], location: &Location) -> Result<Block, HostError> {
+        if !self.has_room_for_op(0, types.len()) {
+            return Err(HostError::new("the module is full"));
+        }
+        let block = self.create_block();
+        self.append_block(self.regions(op)[region], block);
+        types.iter().for_each(|&ty| _ = self.append_argument(block, ty, *location));
+        Ok(block)
+    }
+
+    fn move_op(&mut self, op: Op, anchor: Op) -> Result<(), HostError> {
+        self.detach_op(op);
+        self.insert_before(op, anchor);
+        Ok(())
+    }
+
+    fn move_blocks(&mut self, (from, source): (Op, usize), (to, target): (Op, usize)) -> Result<(), HostError> {
+        if target >= self.regions(to).len().max(u8::MAX.into()) {
+            return Err(HostError::new(format!("`{}` has no region {target}", self.op_name_text(to))));
+        }
+        while self.regions(to).len() <= target {
+            let region = self.create_region();
+            self.append_region(to, region);
+        }
+        Module::move_blocks(self, self.regions(from)[source], self.regions(to)[target]);
+        Ok(())
     }
 }
 

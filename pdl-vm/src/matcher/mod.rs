@@ -65,7 +65,7 @@ impl<'p, H: Host> Matcher<'p, H> {
             rust_orders: vec![Vec::new()],
             rust_by_root: HandleMap::default(),
             count: 0,
-            has_local_natives: true,
+            is_local: true,
             has_short_cuts: true,
         };
         Self { identity: host.identity(), patterns, edits: EditState::default() }
@@ -106,10 +106,11 @@ impl<'p, H: Host> Matcher<'p, H> {
 
     fn add(&mut self, program: ProgramRef<'p>, host: &mut H) -> Result<(), LinkError> {
         assert_eq!(host.identity(), self.identity, "the matcher was made for another context");
-        let Patterns { programs, natives, count, has_local_natives, .. } = &mut self.patterns;
+        let Patterns { programs, natives, count, is_local, .. } = &mut self.patterns;
+        let looks_outward = program.get().needs.looks_outward;
         let linked = Linked::new(program, *count, host, natives)?;
         *count += linked.tables().pattern_count() as u32;
-        *has_local_natives &= linked.machine.links.natives.iter().all(|&native| natives.is_local(native));
+        *is_local &= !looks_outward && linked.machine.links.natives.iter().all(|&native| natives.is_local(native));
         programs.push(linked);
         Ok(())
     }

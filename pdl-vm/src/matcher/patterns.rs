@@ -33,8 +33,9 @@ pub(crate) struct Patterns<'p, H: Host> {
     /// The list for each op name.
     pub(super) rust_by_root: HandleMap<H::OpName, usize>,
     pub(super) count: u32,
-    /// Whether the programs call only natives that [promise](Natives::promise_local) to be local.
-    pub(super) has_local_natives: bool,
+    /// Whether the programs call only natives that [promise](Natives::promise_local) to be local, and never go from an op
+    /// to the one around it.
+    pub(super) is_local: bool,
     pub(super) has_short_cuts: bool,
 }
 

@@ -20,7 +20,7 @@ pub(super) enum ProgramRef<'p> {
 }
 
 impl ProgramRef<'_> {
-    fn get(&self) -> &Program<'_> {
+    pub(super) fn get(&self) -> &Program<'_> {
         match self {
             Self::Borrowed(program) => program,
             Self::Shared(program) => program,

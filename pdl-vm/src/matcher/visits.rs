@@ -13,7 +13,7 @@ use crate::host::{Host, is_result_used};
 impl<H: Host> Patterns<'_, H> {
     /// Whether all that the patterns do is known, so that it does not matter when or how often they are tried in vain.
     fn are_local(&self) -> bool {
-        self.has_short_cuts && self.rust.is_empty() && self.has_local_natives
+        self.has_short_cuts && self.rust.is_empty() && self.is_local
     }
 
     /// The ops that hold the parts of `root` which can be rewritten one after another, and the number of ops in none.

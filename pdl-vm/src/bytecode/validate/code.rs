@@ -24,7 +24,7 @@ struct Checker<'a, 'p> {
 
 /// How many items of each kind are in a list.
 #[derive(Clone, Copy, Default)]
-struct Listed([u32; Kind::COUNT]);
+struct Listed([u32; BANKS]);
 
 impl Listed {
     fn has(self, element: Kind) -> bool {
@@ -89,6 +89,9 @@ impl Checker<'_, '_> {
             |field| self.field(field, instr.edits()),
         )?;
         self.kinds(instr)?;
+        if instr.needs_regions() {
+            self.needs.regions.get_or_insert(Target(self.pc));
+        }
         Ok(instr.falls_through() || matches!(instr, Instr::Record { .. }))
     }
 
@@ -98,6 +101,9 @@ impl Checker<'_, '_> {
         match field {
             View::Read(item) => self.read(item, false),
             View::Write(item) => self.write(item),
+            View::ReadBlock(block) => self.read_register(BLOCK_BANK, block.0),
+            View::WriteBlock(block) => self.write_register(BLOCK_BANK, block.0),
+            View::Blocks(blocks) => self.read_blocks(blocks),
             View::Number(_) | View::Head(_) => Ok(()),
             View::Target(target) => {
                 self.fail = target;
@@ -108,7 +114,7 @@ impl Checker<'_, '_> {
             View::OpName(name) => within(name.index(), tables.op_names.len(), "no such op name"),
             View::AttrName(name) => within(name.index(), tables.attr_names.len(), "no such attribute name"),
             View::Shape(shape) => within(shape.index(), tables.shapes.len(), "no such shape"),
-            View::Template(template) => within(template.index(), tables.templates.len(), "no such template"),
+            View::Template(template) => self.template(template),
             View::Pattern(pattern) => within(pattern.index(), tables.patterns.len(), "no such pattern"),
             View::Call(call) => self.call(call, edits),
         }
@@ -120,6 +126,20 @@ impl Checker<'_, '_> {
         let fail = self.fail;
         let mut targets = cases.iter().map(|case| case.1).filter(|&target| target != fail);
         targets.try_for_each(|target| self.jumps.add(self.pc, &self.state, target.0))
+    }
+
+    #[inline(always)]
+    fn template(&mut self, template: TemplateId) -> Result<(), Fault> {
+        within(template.index(), self.tables.templates.len(), "no such template")?;
+        if self.tables.template(template).regions > 0 {
+            self.needs.regions.get_or_insert(Target(self.pc));
+        }
+        Ok(())
+    }
+
+    fn read_blocks(&mut self, blocks: BlocksId) -> Result<(), Fault> {
+        self.visit_words(self.tables.try_list(ListId(blocks.0)).ok_or("a list is out of range")?.len())?;
+        self.tables.blocks(blocks).try_for_each(|block| self.read_register(BLOCK_BANK, block.0))
     }
 
     fn call(&mut self, call: CallId, edits: bool) -> Result<(), Fault> {
@@ -156,10 +176,13 @@ impl Checker<'_, '_> {
 
     /// A register that was not written could hold an op that an earlier rewrite erased.
     #[inline(always)]
+    fn read_register(&self, bank: usize, register: u32) -> Result<(), Fault> {
+        ensure(register < self.state.written[bank], "a register is read before it is written")
+    }
+
+    #[inline(always)]
     fn read(&self, item: Item, edits: bool) -> Result<(), Fault> {
-        let written = |kind: Kind, register: u32| {
-            ensure(register < self.state.written[kind as usize], "a register is read before it is written")
-        };
+        let written = |kind: Kind, register: u32| self.read_register(kind as usize, register);
         let constant = |index: usize, rows: usize| within(index, rows, "no such constant");
         let late = ensure(edits, "a constant of the rewrites is used outside a rewrite instruction");
         match item {
@@ -176,14 +199,19 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Banks fill with no gaps, so their size is bounded by the size of the file.
     #[inline(always)]
     fn write(&mut self, item: Item) -> Result<(), Fault> {
         let Item::Register(kind, register) = item else { return Err("something that is no register is written") };
-        let written = &mut self.state.written[kind as usize];
-        ensure(register.0 <= *written, "a register is written out of turn")?;
-        *written = (*written).max(register.0 + 1);
-        let needed = &mut self.needs.registers[kind as usize];
+        self.write_register(kind as usize, register.0)
+    }
+
+    /// Banks fill with no gaps, so their size is bounded by the size of the file.
+    #[inline(always)]
+    fn write_register(&mut self, bank: usize, register: u32) -> Result<(), Fault> {
+        let written = &mut self.state.written[bank];
+        ensure(register <= *written, "a register is written out of turn")?;
+        *written = (*written).max(register + 1);
+        let needed = &mut self.needs.registers[bank];
         *needed = (*needed).max(*written);
         Ok(())
     }
@@ -201,10 +229,24 @@ impl Checker<'_, '_> {
             | Instr::BindOperandGroup { to, .. }
             | Instr::BindResultGroup { to, .. }
             | Instr::BindOperandTail { to, .. }
-            | Instr::BindResultTail { to, .. } => to.kind() == Kind::Values,
-            Instr::BindElement { range, to, .. } | Instr::BindOnly { range, to } => {
-                kind(range).is_range() && kind(range).element() == to.kind()
+            | Instr::BindResultTail { to, .. }
+            | Instr::BindArguments { to, .. } => to.kind() == Kind::Values,
+            Instr::BindElement { range, to, .. }
+            | Instr::BindOnly { range, to }
+            | Instr::BindLast { range, to, .. } => kind(range).is_range() && kind(range).element() == to.kind(),
+            Instr::BindOther { range, of, to } => {
+                kind(range).is_range() && kind(range).element() == to.kind() && kind(of) == to.kind()
             }
+            Instr::BindSlice { range, to, .. } => kind(range).is_range() && kind(range) == to.kind(),
+            Instr::CheckLength { range, .. } => kind(range).is_range(),
+            Instr::BindParentBlock { of, .. } => matches!(kind(of), Kind::Op | Kind::Value | Kind::Values),
+            Instr::BindBlockOp { .. } => {
+                self.needs.looks_outward = true;
+                true
+            }
+            Instr::BindOps { to, .. } => to.kind() == Kind::Ops,
+            Instr::CreateBlock { .. } => self.listed.has_only(Kind::Type),
+            Instr::InlineBlock { to, .. } => self.listed.has_only(Kind::Value) && to.kind() == Kind::Values,
             Instr::BindDefiningOp { of, .. } => kind(of).element() == Kind::Value,
             Instr::BindType { of, to } => {
                 matches!((kind(of), to.kind()), (Kind::Value | Kind::Attr, Kind::Type) | (Kind::Values, Kind::Types))
@@ -224,7 +266,9 @@ impl Checker<'_, '_> {
                 return ensure(rewriting == self.state.rewriting, "a rewrite repeats a loop of the search");
             }
             Instr::Record { pattern, inputs, .. } => return self.enter_rewrite(pattern, inputs),
-            Instr::Create { template, .. } | Instr::ReplaceWithNew { template, .. } => {
+            Instr::Create { template, .. }
+            | Instr::CreateBranch { template, .. }
+            | Instr::ReplaceWithNew { template, .. } => {
                 let names = self.tables.list(self.tables.template(template).attr_names).len();
                 self.listed.0[Kind::Attr as usize] as usize == names && !self.listed.has(Kind::Op)
             }
@@ -243,6 +287,13 @@ impl Checker<'_, '_> {
             | Instr::CheckSameOperand { .. }
             | Instr::CheckNative { .. }
             | Instr::CheckRank { .. }
+            | Instr::BindBlock { .. }
+            | Instr::BindSuccessor { .. }
+            | Instr::CheckBlockCount { .. }
+            | Instr::CheckSuccessorCount { .. }
+            | Instr::CheckSameBlock { .. }
+            | Instr::InsertIn { .. }
+            | Instr::InsertAfter { .. }
             | Instr::SwitchName { .. }
             | Instr::SwitchShape { .. }
             | Instr::SwitchProducer { .. }

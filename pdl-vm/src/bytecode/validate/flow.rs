@@ -3,12 +3,12 @@
 //! Each bank is filled from its first register up, so the registers that are written are told by one count a bank.
 
 use super::{Fault, ensure};
-use crate::bytecode::Kind;
+use crate::bytecode::BANKS;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct State {
     /// How many registers of each bank are written.
-    pub(super) written: [u32; Kind::COUNT],
+    pub(super) written: [u32; BANKS],
     /// Whether this is a rewrite, and not the search.
     pub(super) rewriting: bool,
 }

@@ -9,17 +9,21 @@ mod rows;
 
 use super::Tables;
 use super::container::{Layout, Section};
-use super::{Kind, LoadError};
+use super::{BANKS, LoadError, Target};
 
 /// What a program needs in order to run. It is measured from the code, so no count in the file is trusted.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Needs {
     /// The size of each bank.
-    pub(crate) registers: [u32; Kind::COUNT],
+    pub(crate) registers: [u32; BANKS],
     /// The deepest nesting of loops.
     pub(crate) loops: usize,
     /// For each call, whether it is made as a constraint.
     pub(crate) constraint_calls: Vec<bool>,
+    /// The first instruction that needs a host with regions.
+    pub(crate) regions: Option<Target>,
+    /// Whether it goes from an op to the one around it, and so can leave a function.
+    pub(crate) looks_outward: bool,
 }
 
 /// What is wrong with one row or instruction.

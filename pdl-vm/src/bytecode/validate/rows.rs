@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::{Fault, ensure};
 use crate::bytecode::container::Section;
-use crate::bytecode::tables::{ABSENT, CPP_BODY, RESERVED, Word, number};
+use crate::bytecode::tables::{ABSENT, CPP_BODY, OMITS_NULL, REGIONS_SHIFT, RESERVED, Word, number};
 use crate::bytecode::{ListId, Tables, Typing};
 
 type RowFault = (Section, usize, Fault);
@@ -52,7 +52,12 @@ pub(super) fn check(tables: &Tables<'_>) -> Result<(), RowFault> {
     each(Section::Shapes, tables.shapes, |[name, ..]| within(name, tables.op_names.len(), "no such op name"))?;
     each(Section::Templates, tables.templates, |[name, attr_names, typing, user, at]| {
         list(attr_names)?.iter().try_for_each(string)?;
-        within(typing, Typing::Inferred as usize + 1, "no such way to find result types")?;
+        let flags = if tables.version > 1 { OMITS_NULL | u32::MAX << REGIONS_SHIFT } else { 0 };
+        within(
+            &(number(typing) & !flags).to_le_bytes(),
+            Typing::Inferred as usize + 1,
+            "no such way to find result types",
+        )?;
         string(name).and(pattern(user)).and(place(at))
     })?;
     each(Section::Calls, tables.calls, |[name, arguments, results, user, at]| {
