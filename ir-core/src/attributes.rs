@@ -4,7 +4,7 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::{Attr, Bits, Context, DenseData, Dict, LocationKind, Name, Signedness, Type, TypeKind};
+use crate::{Attr, Bits, Context, Dict, LocationKind, Name, Signedness, Type, TypeKind};
 
 /// What an [`Attr`] is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ pub enum AttrKind {
     /// `dense<[1, 2]> : vector<2xi8>`: numbers that are no [`Self::Splat`]. Each scalar takes whole bytes, least
     /// significant first. Complex numbers that are all equal are stored once. See [`Context::dense_values`].
     #[non_exhaustive]
-    Dense { ty: Type, data: DenseData },
+    Dense { ty: Type, data: Box<[u8]> },
     /// `dense<["a", "b"]> : tensor<2x!t.string>`. Strings that are all equal are stored once.
     #[non_exhaustive]
     DenseStrings { ty: Type, values: Box<[Box<[u8]>]> },

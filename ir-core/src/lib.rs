@@ -22,7 +22,6 @@ mod attributes;
 mod bits;
 mod constants;
 mod context;
-mod dense_data;
 mod diagnostic;
 mod dialect;
 mod dictionary;
@@ -44,7 +43,6 @@ mod verify;
 pub use attributes::AttrKind;
 pub use bits::Bits;
 pub use context::Context;
-pub use dense_data::DenseData;
 #[doc(hidden)]
 pub use diagnostic::result_names::{chosen_name, result_name};
 #[doc(hidden)]

@@ -194,8 +194,12 @@ pub(crate) fn are_ordered<H: ConstantIr>(
 
 pub(crate) fn compare<H: ConstantIr>(host: &H, predicate: H::Attr, lhs: H::Attr, rhs: H::Attr) -> Option<bool> {
     let name = PREDICATES[case(host, predicate, &PREDICATES)?];
+    // Patterns ask `true` to learn that any other predicate either holds or fails for all elements alike.
+    if name == "true" {
+        return Reals::of(host, [lhs, rhs]).map(|_| true);
+    }
     are_ordered(host, lhs, rhs, |order| {
-        let Some(order) = order else { return name.starts_with('u') || name == "true" };
+        let Some(order) = order else { return name.starts_with('u') };
         match name {
             "oeq" | "ueq" => order.is_eq(),
             "one" | "une" => order.is_ne(),
@@ -203,7 +207,7 @@ pub(crate) fn compare<H: ConstantIr>(host: &H, predicate: H::Attr, lhs: H::Attr,
             "oge" | "uge" => order.is_ge(),
             "olt" | "ult" => order.is_lt(),
             "ole" | "ule" => order.is_le(),
-            _ => matches!(name, "ord" | "true"),
+            _ => name == "ord",
         }
     })
 }

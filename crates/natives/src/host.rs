@@ -161,19 +161,4 @@ pub trait ConstantIr: Host {
     fn dense_attr(&mut self, _ty: Self::Type, _bytes: Vec<u8>) -> Option<Self::Attr> {
         None
     }
-
-    /// The block that has `value` as an argument. It need not be found unless it lies in `op`.
-    #[doc(hidden)]
-    fn argument_block(&self, value: Self::Value, op: Self::Op) -> Option<Self::Block> {
-        let mut pending = vec![op];
-        while let Some(op) = pending.pop() {
-            for block in (0..self.region_count(op)).flat_map(|region| self.blocks(op, region)) {
-                if self.arguments(block).any(|argument| argument == value) {
-                    return Some(block);
-                }
-                pending.extend(std::iter::successors(self.first_op(block), |&op| self.next_op(op)));
-            }
-        }
-        None
-    }
 }

@@ -2,6 +2,8 @@
 
 use std::iter::successors;
 
+use pdl_vm::{RewriteError, Rewriter};
+
 use crate::ConstantIr;
 use crate::scalars::item;
 
@@ -12,9 +14,33 @@ pub(crate) fn parent<H: ConstantIr>(host: &H, op: H::Op) -> Option<H::Op> {
 pub(crate) fn is_defined_outside<H: ConstantIr>(host: &H, value: H::Value, op: H::Op) -> bool {
     let holder = match host.defining_op(value) {
         Some(definer) => parent(host, definer),
-        None => host.argument_block(value, op).and_then(|block| host.block_op(block)),
+        None if host.supports_regions() => host.argument_block(value).and_then(|block| host.block_op(block)),
+        None => return !has_argument(host, op, value),
     };
     !successors(holder, |&around| parent(host, around)).any(|around| around == op)
+}
+
+/// Whether `value` is an argument of a block in `op`, at any depth. This serves a host that cannot tell from the value.
+fn has_argument<H: ConstantIr>(host: &H, op: H::Op, value: H::Value) -> bool {
+    let mut pending = vec![op];
+    while let Some(op) = pending.pop() {
+        for block in (0..host.region_count(op)).flat_map(|region| host.blocks(op, region)) {
+            if host.arguments(block).any(|argument| argument == value) {
+                return true;
+            }
+            pending.extend(successors(host.first_op(block), |&op| host.next_op(op)));
+        }
+    }
+    false
+}
+
+pub(crate) fn move_region<H: ConstantIr>(
+    rewriter: &mut Rewriter<'_, H>,
+    from: (H::Op, H::Attr),
+    to: (H::Op, H::Attr),
+) -> Result<bool, RewriteError> {
+    let region = |(op, index)| Some((op, rewriter.position(index)?));
+    region(from).zip(region(to)).map_or(Ok(false), |(from, to)| rewriter.move_region(from, to))
 }
 
 pub(crate) fn function_argument<H: ConstantIr>(host: &mut H, op: H::Op, index: H::Attr) -> Option<H::Value> {

@@ -292,7 +292,8 @@ table! {
             |host| floats::binary(host, F::MaxNum, a, b);
         float_neg(a: Attr) "It with the other sign."
             |host| floats::negate(host, a);
-        float_cmp(predicate: Attr, a: Attr, b: Attr) "The predicate of `arith.cmpf`, a number or a name, holds."
+        float_cmp(predicate: Attr, a: Attr, b: Attr)
+            "The predicate of `arith.cmpf`, a number or a name, holds. `true` holds only for scalars and splats."
             |host| floats::compare(host, predicate, a, b) == Some(true);
         invert_cmpf_predicate(predicate: Attr) "The predicate that holds where this one does not."
             |host| integers::map_predicate(host, predicate, &floats::PREDICATES, &floats::INVERTED);
@@ -318,7 +319,7 @@ table! {
             |host| numbers::splat(host, a, t);
         is_splat(a: Attr) "It is a `dense<...>` of integers or floats that are all equal."
             |host| host.splat_element(a).is_some();
-        dense_reshape(a: Attr, t: Type) "The same elements as `t`, which has as many. No data is copied."
+        dense_reshape(a: Attr, t: Type) "The same elements as `t`, which has as many. A `dense_resource` is not copied."
             |module| reshaping::dense_reshape(module, a, t);
         dense_transpose(a: Attr, permutation: Attr) "Dimension `i` of the result is dimension `permutation[i]` of `a`."
             |module| reshaping::dense_transpose(module, a, permutation);
@@ -420,6 +421,8 @@ table! {
             |host| host.users(v).take(2).count() == 1;
         same_value(v: Value, w: Value) "They are the same value. Mostly used negated."
             |host| v == w;
+        same_op(first: Op, second: Op) "They are the same op. Mostly used negated."
+            |host| first == second;
         is_unused(v: Value) "Nothing uses it."
             |host| host.users(v).next().is_none();
         is_block_argument(v: Value) "It is an argument of a block, and no op's result."
@@ -446,6 +449,9 @@ table! {
             |rewriter| ops::copy_attrs(rewriter, from, to);
         move_regions(from: Op, to: Op) "Moves all regions of `from` to `to`. Fails if `to` is in them."
             |rewriter| ops::move_regions(rewriter, from, to);
+        move_region(from: Op, from_index: Attr, to: Op, to_index: Attr)
+            "Moves the blocks of one region to the end of another. Fails if there is no first region, or `to` is in it."
+            |rewriter| nesting::move_region(rewriter, (from, from_index), (to, to_index));
     }
     "Conversion" {
         convertType(t: Type) "The type that the convert driver's rules give."

@@ -1,6 +1,6 @@
 //! The natives on constants that are too large to write out in `calls.txt`, and `std:arith` on dense constants.
 
-use pdlvm::ir::{Attr, AttrKind, Module};
+use pdlvm::ir::{Attr, Module};
 use pdlvm::natives::standard;
 use pdlvm::vm::{Entity, Kind};
 
@@ -46,21 +46,6 @@ fn transposing_puts_every_element_in_its_place() {
             assert_eq!(result, Some(expected), "{shape:?} of {size} bytes by {order:?}");
         }
     }
-}
-
-#[test]
-fn reshaping_shares_the_bytes_and_changing_them_does_not() {
-    let mut module = payload();
-    let flat = tensor(&mut module, &[4096], 8, noise(4096));
-    let square = call(&mut module, "dense_reshape", flat, Kind::Type, "tensor<64x64xi8>").unwrap();
-    let [first, second] = [flat, square].map(|attr| module.dense_bytes(attr, usize::MAX).unwrap().as_ptr());
-    assert_eq!(first, second);
-
-    let (mut kind, mut bytes) = (module.context().attr_kind(flat).clone(), noise(4096));
-    let AttrKind::Dense { data, .. } = &mut kind else { unreachable!() };
-    (data[9], bytes[9]) = (0, 0);
-    assert_eq!(module.context_mut().intern_attr(kind), tensor(&mut module, &[4096], 8, bytes));
-    assert_eq!(square, tensor(&mut module, &[64, 64], 8, noise(4096)));
 }
 
 #[test]

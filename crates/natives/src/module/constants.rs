@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use num_bigint::BigUint;
 use pdlvm_ir::limits::MAX_CONSTANT_WIDTH;
-use pdlvm_ir::{Attr, AttrKind, Bits, Block, Dim, FloatKind, Module, Op, Signedness, Type, TypeKind, Value, matchers};
+use pdlvm_ir::{Attr, AttrKind, Bits, Dim, FloatKind, Module, Op, Signedness, Type, TypeKind, matchers};
 
 use crate::{ConstantIr, FloatFormat};
 
@@ -147,9 +147,5 @@ impl ConstantIr for Module {
 
     fn dense_attr(&mut self, ty: Type, bytes: Vec<u8>) -> Option<Attr> {
         Some(self.context_mut().dense_attr(ty, bytes))
-    }
-
-    fn argument_block(&self, value: Value, _: Op) -> Option<Block> {
-        self.defining_block(value)
     }
 }

@@ -50,7 +50,7 @@ pub(crate) fn dense_reshape(module: &mut Module, attr: Attr, to: Type) -> Option
     with_type(module.context_mut(), attr, to)
 }
 
-/// The new attribute shares the bytes, or the resource.
+/// A resource is shared, and so is the scalar of a splat.
 fn with_type(context: &mut Context, attr: Attr, to: Type) -> Option<Attr> {
     let mut kind = context.attr_kind(attr).clone();
     let (AttrKind::Splat { ty, .. }
