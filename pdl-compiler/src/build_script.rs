@@ -11,7 +11,7 @@ use crate::{CompileError, Compiler, Diagnostic, Source};
 ///
 /// ```no_run
 /// // In build.rs:
-/// pdlvm_compiler::Build::new().file("peepholes.mlir").compile("peepholes.pdlbc");
+/// pdlvm_compiler::Build::new().file("peepholes.pdll").compile("peepholes.pdlbc");
 /// ```
 ///
 /// The crate then has the bytecode as `include_bytes!(concat!(env!("OUT_DIR"), "/peepholes.pdlbc"))`. Paths are
@@ -21,6 +21,7 @@ use crate::{CompileError, Compiler, Diagnostic, Source};
 pub struct Build {
     files: Vec<PathBuf>,
     dialect_files: Vec<PathBuf>,
+    include_folders: Vec<PathBuf>,
     strip: bool,
     out_dir: Option<PathBuf>,
 }
@@ -31,7 +32,7 @@ impl Build {
         Self::default()
     }
 
-    /// Adds a file of PDL or `pdl_interp`. Among equal benefits, the file that was added first wins.
+    /// Adds a `.pdll` file, or one of PDL or `pdl_interp`. Among equal benefits, the file that was added first wins.
     pub fn file(self, path: impl AsRef<Path>) -> Self {
         self.files([path])
     }
@@ -45,6 +46,12 @@ impl Build {
     /// Adds a `.dialect` file. See [`Compiler::with_dialects`] for what it changes.
     pub fn dialect(mut self, path: impl AsRef<Path>) -> Self {
         self.dialect_files.push(path.as_ref().to_owned());
+        self
+    }
+
+    /// Adds a folder in which to look for what PDLL includes.
+    pub fn include(mut self, folder: impl AsRef<Path>) -> Self {
+        self.include_folders.push(folder.as_ref().to_owned());
         self
     }
 
@@ -75,9 +82,7 @@ impl Build {
     /// # Errors
     /// If a file cannot be read or written, or what is in one is wrong. All pattern files are reported at once.
     pub fn try_compile(&self, name: &str) -> Result<PathBuf, CompileError> {
-        for path in self.dialect_files.iter().chain(&self.files) {
-            println!("cargo::rerun-if-changed={}", path.display());
-        }
+        self.dialect_files.iter().chain(&self.files).for_each(|path| watch(path));
         let folder = self.out_dir.clone().or_else(|| env::var_os("OUT_DIR").map(PathBuf::from)).ok_or_else(|| {
             Diagnostic::error("`OUT_DIR` is not set").with_help("call this from `build.rs`, or give it `out_dir`")
         })?;
@@ -99,10 +104,20 @@ impl Build {
             let loaded = dialects.load(source.text());
             loaded.map_err(|error| Diagnostic::error(error.message()).at(&source, error.span(), ""))?;
         }
-        let mut compiler = Compiler::with_dialects(dialects).strip(self.strip);
+        let compiler = Compiler::with_dialects(dialects).strip(self.strip);
+        let mut compiler = self.include_folders.iter().fold(compiler, Compiler::include);
         let errors = self.files.iter().filter_map(|path| read(path).and_then(|text| compiler.add_source(&text)).err());
-        errors.reduce(CompileError::merge).map_or_else(|| compiler.finish(), Err)
+        let error = errors.reduce(CompileError::merge);
+        compiler.included_files().iter().for_each(|path| watch(path));
+        for warning in compiler.take_warnings() {
+            warning.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
+        }
+        error.map_or_else(|| compiler.finish(), Err)
     }
+}
+
+fn watch(path: &Path) {
+    println!("cargo::rerun-if-changed={}", path.display());
 }
 
 fn read(path: &Path) -> Result<Source, CompileError> {

@@ -1,6 +1,9 @@
 //! Collects patterns from any number of sources, and turns them into one program.
 
+use std::path::{Path, PathBuf};
+
 use pdlvm_ir::{Context, Dialects, Module};
+use pdlvm_pdll::Includes;
 
 use crate::interp::InterpMatcher;
 use crate::pattern::Pattern;
@@ -21,14 +24,13 @@ impl std::fmt::Debug for CompileError {
 }
 
 impl CompileError {
-    /// One error for each pattern that is wrong, up to twenty.
+    /// Every error in PDLL. In PDL, one for each pattern that is wrong, up to twenty in a file.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
 
     pub(crate) fn merge(mut self, other: Self) -> Self {
         self.diagnostics.extend(other.diagnostics);
-        self.diagnostics.truncate(MAX_ERRORS);
         self
     }
 }
@@ -41,10 +43,10 @@ impl From<Diagnostic> for CompileError {
 
 const MAX_ERRORS: usize = 20;
 
-/// Compiles one text.
+/// Compiles one text, which is PDLL if `name` ends in `.pdll`, and else PDL or `pdl_interp`.
 ///
 /// # Errors
-/// If the text is not valid PDL or `pdl_interp`. Messages call it `name`.
+/// If the text or a pattern is invalid. Messages call it `name`.
 pub fn compile(name: &str, text: &str) -> Result<Vec<u8>, CompileError> {
     let mut compiler = Compiler::new();
     compiler.add_source(&Source::new(name, text))?;
@@ -59,6 +61,9 @@ pub struct Compiler {
     patterns: Vec<Pattern>,
     /// Each with the number of patterns that came before it.
     matchers: Vec<(usize, InterpMatcher)>,
+    includes: Includes,
+    included: Vec<PathBuf>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Compiler {
@@ -80,16 +85,56 @@ impl Compiler {
         self
     }
 
-    /// Parses a text and adds its patterns, those in nested modules too.
+    /// Adds a folder in which to look for what PDLL includes.
+    #[must_use]
+    pub fn include(mut self, folder: impl AsRef<Path>) -> Self {
+        self.includes.folders.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Parses a text and adds its patterns, those in nested modules too. The text is PDLL if its name ends in `.pdll`, and
+    /// else PDL or `pdl_interp`.
     ///
     /// # Errors
     /// If the text or a pattern is invalid. Nothing is added then.
     pub fn add_source(&mut self, source: &Source) -> Result<(), CompileError> {
+        let extension = Path::new(source.name()).extension();
+        // What `mlir-pdll` wrote may have kept the name of its source.
+        if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("pdll"))
+            && !pdlvm_pdll::syntax::is_mlir(source.text())
+        {
+            return self.add_pdll(source);
+        }
         let module = source
             .parse(Context::with_dialects(self.dialects.clone()))
             .map_err(|error| Diagnostic::from_parse_error(source, &error))?;
         module.verify().map_err(|error| Diagnostic::from_verify_error(source, &module, &error))?;
         self.add_module(&module, source)
+    }
+
+    /// Adds the patterns of a text in PDLL, whatever its name, and those of the files that it includes.
+    ///
+    /// # Errors
+    /// If the text or a pattern is invalid, or an included file is. Nothing is added then.
+    pub fn add_pdll(&mut self, source: &Source) -> Result<(), CompileError> {
+        let file = pdlvm_pdll::read(source, &self.dialects, &self.includes);
+        self.included.extend(file.included);
+        self.warnings.extend(file.warnings);
+        if !file.errors.is_empty() {
+            return Err(CompileError { diagnostics: file.errors });
+        }
+        self.patterns.extend(file.patterns);
+        Ok(())
+    }
+
+    /// The files that were read for an `#include` so far, on which the bytecode therefore depends.
+    pub fn included_files(&self) -> &[PathBuf] {
+        &self.included
+    }
+
+    /// What is allowed but likely a mistake, in the sources that were added since this was last called.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings)
     }
 
     /// Adds the patterns anywhere in `module`, which was parsed from `source` and has passed [`Module::verify`].
@@ -143,6 +188,17 @@ impl Compiler {
     #[doc(hidden)]
     pub fn into_patterns(self) -> Vec<Pattern> {
         self.patterns
+    }
+
+    /// The patterns so far as plain PDL, which MLIR reads.
+    ///
+    /// # Errors
+    /// For each pattern that PDL cannot say, such as one with regions, and if any came as `pdl_interp`.
+    pub fn to_pdl(&self) -> Result<String, CompileError> {
+        if !self.matchers.is_empty() {
+            return Err(Diagnostic::error("`pdl_interp` cannot be turned back into PDL").into());
+        }
+        crate::pattern::export::pdl(&self.patterns).map_err(|diagnostics| CompileError { diagnostics })
     }
 
     /// The content of a `.pdlbc`. The same sources under the same names always give the same bytes.

@@ -1,15 +1,9 @@
-//! Compiles MLIR's PDL and `pdl_interp` patterns to bytecode for [`pdl_vm`].
+//! Compiles MLIR's PDLL, PDL and `pdl_interp` patterns to bytecode for [`pdl_vm`].
 //!
 //! ```
-//! let bytecode = pdlvm_compiler::compile(
-//!     "rules.mlir",
-//!     r#"pdl.pattern @drop_nop : benefit(1) {
-//!          %root = operation "demo.nop"
-//!          rewrite %root { erase %root }
-//!        }"#,
-//! )?;
+//! let bytecode = pdlvm_compiler::compile("rules.pdll", "Pattern DropNop => erase op<demo.nop>;")?;
 //! let program = pdl_vm::Program::load(&bytecode)?;
-//! assert_eq!(program.patterns().next().unwrap().to_string(), "@drop_nop");
+//! assert_eq!(program.patterns().next().unwrap().to_string(), "@DropNop");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![forbid(unsafe_code)]
@@ -22,8 +16,6 @@ mod interp;
 #[doc(hidden)]
 pub mod lint;
 mod lower;
-#[doc(hidden)]
-pub mod pattern;
 mod read;
 #[doc(hidden)]
 pub mod writer;
@@ -31,4 +23,7 @@ pub mod writer;
 pub use build_script::Build;
 pub use compiler::{CompileError, Compiler, compile};
 pub use pdlvm_ir::{Diagnostic, Source};
-pub use read::CPP_NATIVES;
+#[doc(hidden)]
+pub use pdlvm_pattern as pattern;
+#[doc(hidden)]
+pub use pdlvm_pattern::export::CPP_NATIVES;

@@ -24,6 +24,21 @@ impl From<Label> for Head {
 #[error("the patterns need more than 16,777,215 registers, constants or patterns")]
 pub struct TooLarge;
 
+/// How the ops of a template are made, beyond their names. See [`TemplateRow`].
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "they are fields of the row")]
+pub struct Making {
+    pub typing: Typing,
+    pub omits_null: bool,
+    pub regions: u8,
+}
+
+impl From<Typing> for Making {
+    fn from(typing: Typing) -> Self {
+        Self { typing, omits_null: false, regions: 0 }
+    }
+}
+
 /// Collects code and tables. Until [`Writer::finish`], each [`Target`] and [`Head`] holds a [`Label`].
 #[derive(Default)]
 pub struct Writer {
@@ -40,7 +55,7 @@ pub struct Writer {
     named_rows: HashMap<(u8, StringId), u32>,
     shapes: HashMap<ShapeRow, ShapeId>,
     shape_rows: Vec<ShapeRow>,
-    templates: HashMap<(Vec<StringId>, Typing), TemplateId>,
+    templates: HashMap<(Vec<StringId>, u32), TemplateId>,
     /// By template.
     typings: Vec<Typing>,
     overflowed: bool,
@@ -170,19 +185,20 @@ impl Writer {
         &mut self,
         name: &'a str,
         attr_names: impl Iterator<Item = &'a str>,
-        typing: Typing,
+        making: impl Into<Making>,
         pattern: Option<PatternIndex>,
         place: impl FnOnce(&mut Self) -> Option<PlaceId>,
     ) -> TemplateId {
         let names: Vec<StringId> = [name].into_iter().chain(attr_names).map(|text| self.string(text)).collect();
-        let key = (names, typing);
+        let Making { typing, omits_null, regions } = making.into();
+        let key =
+            (names, typing as u32 | if omits_null { OMITS_NULL } else { 0 } | u32::from(regions) << REGIONS_SHIFT);
         self.templates.get(&key).copied().unwrap_or_else(|| {
             let attr_names = self.word_list(key.0[1..].iter().map(|name| name.0));
             // Only a template that must infer its types can be refused when linking.
             let place = (typing == Typing::Inferred).then(|| place(self)).flatten();
             let (pattern, place) = (pattern.map_or(ABSENT, |id| id.0), place.map_or(ABSENT, |id| id.0));
-            let id =
-                TemplateId(self.row(Section::Templates, &[key.0[0].0, attr_names.0, typing as u32, pattern, place]));
+            let id = TemplateId(self.row(Section::Templates, &[key.0[0].0, attr_names.0, key.1, pattern, place]));
             self.templates.insert(key, id);
             self.typings.push(typing);
             id
@@ -222,6 +238,11 @@ impl Writer {
     pub fn list(&mut self, items: &[Item]) -> ListId {
         self.overflowed |= items.iter().any(|&item| Item::unpack(item.pack()) != item);
         self.word_list(items.iter().map(|item| item.pack()))
+    }
+
+    /// A list of block registers, for one instruction.
+    pub fn blocks(&mut self, blocks: &[BlockIn]) -> BlocksId {
+        BlocksId(self.word_list(blocks.iter().map(|block| block.0)).0)
     }
 
     /// The cases of one switch, whose `fail` is given. Of two cases with one key, the first counts.

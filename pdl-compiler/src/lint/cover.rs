@@ -10,8 +10,12 @@ pub(super) fn cover(pattern: &Pattern, graph: &mut Graph<'_>, root: Term) -> Opt
     let binding = Binding { root, terms: vec![None; pattern.variables.len()] };
     let mut proof = Proof { pattern, graph, binding };
     proof.bind(pattern.root, root)?;
-    for climb in &pattern.climbs {
-        proof.climb(climb)?;
+    for &search in &pattern.searches {
+        match search {
+            Search::User { used, user } => proof.climb(used, user)?,
+            Search::Either { .. } => {}
+            Search::InBlock { .. } | Search::Around { .. } => return None,
+        }
     }
     pattern.match_vars().try_for_each(|var| proof.complete(var))?;
     Some(proof.binding)
@@ -24,8 +28,9 @@ pub(super) fn has_constraints_of(
     (pattern, mut ours): (&Pattern, Binding),
 ) -> bool {
     let agree = |ours: Option<Term>, theirs: Option<Term>| ours.zip(theirs).is_some_and(|(a, b)| graph.are_equal(a, b));
-    pattern.constraints.iter().all(|call| {
-        let twin = other.constraints.iter().find(|twin| {
+    pattern.conditions.iter().all(|condition| {
+        let Some(call) = condition.call() else { return false };
+        let twin = other.conditions.iter().filter_map(Condition::call).find(|twin| {
             (&twin.name, twin.negated, twin.arguments.len(), twin.results.len())
                 == (&call.name, call.negated, call.arguments.len(), call.results.len())
                 && call.arguments.iter().zip(&twin.arguments).all(|(&a, &b)| agree(ours[a], theirs[b]))
@@ -66,11 +71,13 @@ impl Proof<'_, '_> {
                 let found = self.graph.type_of(term)?;
                 self.bind(*ty, found)
             }
+            Def::Constant { .. } | Def::Range(_) => None,
             _ => Some(()),
         }
     }
 
     fn bind_op(&mut self, spec: &OpSpec, term: Term) -> Option<()> {
+        (spec.absent_attrs.is_empty() && spec.successors.is_none() && spec.regions.is_empty()).then_some(())?;
         let op = self.graph.op(term).filter(|op| !op.is_gone && (spec.name.is_none() || spec.name == op.name))?.clone();
         self.bind_list(&spec.types, &op, Side::Results)?;
         for (name, attr) in &spec.attrs {
@@ -136,14 +143,14 @@ impl Proof<'_, '_> {
     }
 
     /// Takes the first op that fits, which may miss a proof but never makes a wrong one.
-    fn climb(&mut self, climb: &Climb) -> Option<()> {
+    fn climb(&mut self, used: Var, user: Var) -> Option<()> {
         // A range may be empty, and then has no users.
-        (!self.pattern[climb.used].kind.is_range()).then_some(())?;
-        self.complete(climb.used)?;
+        (!self.pattern[used].kind.is_range()).then_some(())?;
+        self.complete(used)?;
         let before = self.binding.terms.clone();
         self.graph.ops().into_iter().find_map(|op| {
             self.binding.terms.clone_from(&before);
-            self.bind(climb.user, op)
+            self.bind(user, op)
         })
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
             op.place(definition, may_remove_terminator);
         }
     }
-    for (var, variable) in (0..).map(Var).zip(&pattern.variables) {
+    for (var, variable) in pattern.vars().zip(&pattern.variables) {
         if let Def::Result { op, position } = variable.def
             && let Some(most) = most_results(pattern, op, known).filter(|&most| position as usize >= most)
         {

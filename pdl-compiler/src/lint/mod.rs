@@ -15,12 +15,11 @@ mod rivals;
 mod witness;
 
 use std::cmp::Reverse;
-use std::fmt::Display;
 
 use pdlvm_ir::Dialects;
 
 use crate::Diagnostic;
-use crate::pattern::{Action, Pattern, Site};
+use crate::pattern::Pattern;
 use graph::Graph;
 use index::{Facts, Index};
 use known::Known;
@@ -135,21 +134,5 @@ impl<'a> Ranked<'a> {
 
     fn finding(&self, lint: Lint, ranks: &[Rank], diagnostic: Diagnostic) -> Finding {
         Finding { lint, patterns: ranks.iter().map(|rank| self.numbers[rank.0]).collect(), diagnostic }
-    }
-}
-
-impl Pattern {
-    /// A warning about this pattern. `message` continues a sentence that starts with its name.
-    fn warning(&self, site: &Site, message: impl Display, label: &str) -> Diagnostic {
-        site.point(Diagnostic::warning(format!("pattern {self} {message}")), &self.source, label)
-    }
-
-    /// Whether its rewrite calls a native, which may fail or change anything.
-    fn rewrites_natively(&self) -> bool {
-        self.actions.iter().any(|action| matches!(action, Action::Call(_)))
-    }
-
-    fn calls_natives(&self) -> bool {
-        !self.constraints.is_empty() || self.rewrites_natively()
     }
 }

@@ -56,7 +56,7 @@ pub(super) fn rewrite<'p>(pattern: &'p Pattern, graph: &mut Graph<'_>, mut bindi
                 outcome.replacements.push(Replaced { site, old: binding[*op]?, new, values: graph.flatten(&values) });
             }
             Action::Erase { op, .. } => graph.op_mut(binding[*op]?)?.is_gone = true,
-            Action::Call(_) => return None,
+            Action::Call(_) | Action::InsertIn(_) | Action::InsertAfter(_) | Action::Inline { .. } => return None,
         }
     }
     Some(outcome)

@@ -21,7 +21,7 @@ pub(super) fn check(set: &Ranked<'_>) -> Vec<Finding> {
         };
         match set.index.search(&facts, Fit::Certain, rank).into_iter().find(shadows) {
             Some(better) => findings.push(shadowed(set, rank, better)),
-            None if pattern.constraints.is_empty() => contenders.push((rank, facts.with_benefit(pattern.benefit))),
+            None if pattern.conditions.is_empty() => contenders.push((rank, facts.with_benefit(pattern.benefit))),
             None => {}
         }
     }

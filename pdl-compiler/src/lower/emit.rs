@@ -3,16 +3,17 @@
 //! A position is loaded at the first test that needs it, and a test is fused with its load where one instruction does
 //! both. A match jumps straight to the next alternative that could beat it.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
 
 use super::output::{Banks, Output, Part, Side, attr_out, op_in, op_out};
 use super::positions::{Path, Position, Positions};
-use super::questions::{Answer, Lowered, Question};
+use super::questions::{Answer, Lowered, Question, Subject};
 use super::rewrites::Items;
 use super::tree::{Branch, Node, Tree};
-use super::{Rank, rewrites};
+use super::{LoweredId, Rank, rewrites};
+use crate::pattern::{CONSTANT_VALUE, Var};
 use crate::writer::Label;
 
 /// An alternative that is still open: where to go when all that is nested in the current one has failed.
@@ -32,7 +33,7 @@ struct FallbackId(usize);
 
 /// What is loaded at some point of the code.
 #[derive(Clone, Copy)]
-struct Scope {
+pub(super) struct Scope {
     banks: Banks,
     loaded: usize,
     loops: u32,
@@ -54,13 +55,14 @@ enum Task {
     },
 }
 
-struct Emitter<'a> {
+pub(super) struct Emitter<'a> {
     tree: &'a Tree,
     lowered: &'a [Lowered<'a>],
-    positions: &'a Positions,
-    output: &'a mut Output,
+    pub(super) positions: &'a Positions,
+    pub(super) output: &'a mut Output,
     items: Vec<Option<Item>>,
-    /// The positions in `items`, in the order in which they were loaded.
+    blocks: HashMap<Position, BlockIn>,
+    /// The positions in `items` and `blocks`, in the order in which they were loaded.
     loaded: Vec<Position>,
     fallbacks: Vec<Fallback>,
     tasks: Vec<Task>,
@@ -94,6 +96,7 @@ pub(super) fn tree<'a>(
         positions,
         output,
         items,
+        blocks: HashMap::new(),
         loaded: Vec::new(),
         fallbacks: Vec::new(),
         tasks: Vec::new(),
@@ -108,14 +111,32 @@ pub(super) fn tree<'a>(
     }
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
     fn fallback(&mut self, label: Label, best: Option<Rank>, outer: Option<FallbackId>) -> FallbackId {
         self.fallbacks.push(Fallback { label, best, outer, after_match: false, maybe_beaten: false });
         FallbackId(self.fallbacks.len() - 1)
     }
 
-    fn emit(&mut self, instr: Instr) {
+    pub(super) fn emit(&mut self, instr: Instr) {
         self.output.writer.emit(instr);
+    }
+
+    pub(super) fn lowered(&self, id: LoweredId) -> &'a Lowered<'a> {
+        &self.lowered[id.0 as usize]
+    }
+
+    pub(super) fn scope(&self, loops: u32) -> Scope {
+        Scope { banks: self.output.banks, loaded: self.loaded.len(), loops }
+    }
+
+    /// Forgets what was loaded since `scope`.
+    pub(super) fn return_to(&mut self, scope: Scope) {
+        self.output.banks = scope.banks;
+        for position in self.loaded.drain(scope.loaded..) {
+            if self.items[position.index()].take().is_none() {
+                self.blocks.remove(&position);
+            }
+        }
     }
 
     fn run(&mut self, task: Task) {
@@ -129,10 +150,7 @@ impl Emitter<'_> {
         if let Some(label) = label {
             self.output.writer.place_label(label);
         }
-        self.output.banks = scope.banks;
-        for position in self.loaded.drain(scope.loaded..) {
-            self.items[position.index()] = None;
-        }
+        self.return_to(scope);
         while self.answered.remove(&node) {
             node = self.tree.branches(node)[0].cases[0].1;
         }
@@ -152,7 +170,7 @@ impl Emitter<'_> {
         let branch = &branches[first];
         if let Some(entry) = entry.filter(|entry| self.fallbacks[entry.0].after_match) {
             let is_costly = branch.patterns >= WORTH_A_RANK_TEST
-                || matches!(branch.question, Question::Constraint(..) | Question::Search(_));
+                || matches!(branch.question, Question::Condition(..) | Question::Search(_));
             if self.fallbacks[entry.0].maybe_beaten && is_costly {
                 // Later siblings are worse still, so they are skipped too.
                 let outer = self.fallbacks[entry.0].outer.unwrap_or(fail);
@@ -180,6 +198,13 @@ impl Emitter<'_> {
                 self.tasks.push(Task::Repeat { label, head });
                 (fail, loops) = (self.fallback(label, Some(branch.best), Some(fail)), loops + 1);
             }
+            Question::Order(_) => {}
+            Question::Condition(id, number) => self.condition(id, number, on_failure),
+            Question::IsConstant(at) if self.items[at.index()].is_some() => {}
+            Question::Absent(at) => {
+                let attr = self.load(at);
+                self.unless(on_failure, |fail| Instr::CheckPresent { item: attr.into(), fail });
+            }
             question if branch.cases.len() == 1 => self.check(question, branch.cases[0], on_failure.into()),
             question => {
                 labels = branch.cases.iter().map(|_| self.output.writer.label()).collect();
@@ -188,7 +213,7 @@ impl Emitter<'_> {
                 self.switch(question, cases, on_failure.into());
             }
         }
-        let scope = Scope { banks: self.output.banks, loaded: self.loaded.len(), loops };
+        let scope = self.scope(loops);
         for (case, &(_, node)) in branch.cases.iter().enumerate().rev() {
             self.tasks.push(Task::Branches {
                 node,
@@ -201,7 +226,15 @@ impl Emitter<'_> {
         }
     }
 
-    fn note(&mut self, position: Position, item: Item) -> Item {
+    /// Goes on only if `check` fails, and else jumps to `target`.
+    pub(super) fn unless(&mut self, target: Label, check: impl FnOnce(Target) -> Instr) {
+        let next = self.output.writer.label();
+        self.emit(check(next.into()));
+        self.emit(Instr::Jump { to: target.into() });
+        self.output.writer.place_label(next);
+    }
+
+    pub(super) fn note(&mut self, position: Position, item: Item) -> Item {
         self.items[position.index()] = Some(item);
         self.loaded.push(position);
         item
@@ -241,9 +274,54 @@ impl Emitter<'_> {
             Path::ConstantTypes(ref types) => {
                 self.output.join(Kind::Types, &types.iter().map(|&ty| Item::Type(ty)).collect::<Vec<_>>())
             }
-            Path::Root | Path::User(..) | Path::Native(..) => unreachable!("the test that binds it comes first"),
+            Path::Join(ref parts, kind) => {
+                let parts: Items = parts.iter().map(|&part| self.load(part)).collect();
+                self.output.join(kind, &parts)
+            }
+            Path::InRange(range, part) => {
+                let range = self.load(range);
+                self.output.part_of_range(range, part)
+            }
+            Path::Other(pair, first) => {
+                let (range, of) = (self.load(pair).into(), self.load(first).into());
+                self.output.bind(Kind::Value, |to| Instr::BindOther { range, of, to: to.into() })
+            }
+            Path::BlockOp(block) => {
+                let block = self.load_block(block);
+                self.output.bind(Kind::Op, |to| Instr::BindBlockOp { block, to: op_out(to) })
+            }
+            Path::Arguments(block) => {
+                let block = self.load_block(block);
+                self.output.bind(Kind::Values, |to| Instr::BindArguments { block, to: to.into() })
+            }
+            Path::Ops(block) => {
+                let block = self.load_block(block);
+                self.output.bind(Kind::Ops, |to| Instr::BindOps { block, to: to.into() })
+            }
+            Path::Block(..) | Path::ParentBlock(_) => unreachable!("a block is no item"),
+            Path::Root | Path::User(..) | Path::Each(..) | Path::Output(..) | Path::Local(..) | Path::ConstantOf(_) => {
+                unreachable!("the test that binds it comes first")
+            }
         };
         self.note(position, item)
+    }
+
+    fn load_block(&mut self, position: Position) -> BlockIn {
+        let block = match (self.blocks.get(&position), &self.positions[position]) {
+            (Some(&block), _) => return block,
+            (None, &Path::Block(op, place)) => {
+                let op = self.load(op);
+                self.output.block_of(op, place)
+            }
+            (None, &Path::ParentBlock(of)) => {
+                let of = self.load(of).into();
+                self.output.bind_block(|to| Instr::BindParentBlock { of, to })
+            }
+            _ => unreachable!("nothing else is a block"),
+        };
+        self.blocks.insert(position, block);
+        self.loaded.push(position);
+        block
     }
 
     fn can_fuse(&self) -> bool {
@@ -336,8 +414,27 @@ impl Emitter<'_> {
                 },
                 (left, right) => Instr::CheckEqual { left: left.into(), right: right.into(), fail },
             },
-            Question::Constraint(pattern, number) => self.constraint(pattern, number, fail),
-            Question::Search(_) | Question::Record(_) => unreachable!("these are no checks"),
+            Question::IsConstant(at) => self.constant_value(at, fail),
+            Question::Length { range, least, most } => {
+                Instr::CheckLength { range: self.load(range).into(), least: Number(least), most: Number(most), fail }
+            }
+            Question::BlockCount(op, region, count) => {
+                let (region, count) = (Number(region), Number(count.unwrap_or(u32::MAX)));
+                Instr::CheckBlockCount { op: self.load_op(op), region, count, fail }
+            }
+            Question::SuccessorCount(op, count) => {
+                Instr::CheckSuccessorCount { op: self.load_op(op), count: Number(count), fail }
+            }
+            Question::SameBlock(left, right) => {
+                Instr::CheckSameBlock { block: self.load_block(left), other_block: self.load_block(right), fail }
+            }
+            Question::Absent(_)
+            | Question::Order(_)
+            | Question::Search(_)
+            | Question::Condition(..)
+            | Question::Record(_) => {
+                unreachable!("these are more than one check, or less")
+            }
         };
         self.emit(instr);
     }
@@ -365,53 +462,47 @@ impl Emitter<'_> {
         self.emit(instr);
     }
 
-    fn search(&mut self, user: Position, depth: u32, head: Label, done: Label) {
-        let Path::User(used, _) = self.positions[user] else { unreachable!("a search binds a user") };
-        let mut used = self.load(used);
-        if used.kind().is_range() {
-            used = self.output.bind(Kind::Value, |to| Instr::BindElement {
-                range: used.into(),
-                position: Number(0),
-                to: to.into(),
-            });
-        }
-        let users = self.output.bind(Kind::Ops, |to| Instr::BindUsers { of: used.into(), to: to.into() });
+    fn search(&mut self, each: Position, depth: u32, head: Label, done: Label) {
+        let range = match self.positions[each] {
+            Path::Each(range, _) => self.load(range),
+            Path::User(used, _) => {
+                let mut used = self.load(used);
+                if used.kind().is_range() {
+                    used = self.output.part_of_range(used, Part::One(0));
+                }
+                self.output.bind(Kind::Ops, |to| Instr::BindUsers { of: used.into(), to: to.into() })
+            }
+            _ => unreachable!("nothing else is sought"),
+        };
         self.output.writer.place_label(head);
-        let to = self.allocate(user, Kind::Op).into();
-        self.emit(Instr::ForEach { depth: Number(depth), range: users.into(), done: done.into(), to });
+        let to = self.allocate(each, range.kind().element()).into();
+        self.emit(Instr::ForEach { depth: Number(depth), range: range.into(), done: done.into(), to });
     }
 
-    fn load_var(&mut self, pattern: PatternIndex, var: crate::pattern::Var) -> Item {
-        let Some(position) = self.lowered[pattern.index()].positions[var.index()] else {
-            unreachable!("reading the pattern has checked that every variable is bound")
+    pub(super) fn load_var(&mut self, id: LoweredId, var: Var) -> Item {
+        let Some(position) = self.lowered(id).positions[var.index()] else {
+            unreachable!("building the pattern has checked that every variable is bound")
         };
         self.load(position)
     }
 
-    fn constraint(&mut self, index: PatternIndex, number: u32, fail: Target) -> Instr {
-        let pattern = self.lowered[index.index()].pattern;
-        let native = &pattern.constraints[number as usize];
-        let arguments: Vec<Item> = native.arguments.iter().map(|&var| self.load_var(index, var)).collect();
-        let kinds = native.results.iter().map(|&var| pattern[var].kind);
-        let (call, results) = self.output.call(
-            (&native.name, native.has_cpp_body),
-            &arguments,
-            kinds,
-            Some(index),
-            (&pattern.source, &native.site),
-        );
-        for (result, item) in results.into_iter().enumerate() {
-            if let Some(position) = self.positions.find(&Path::Native(index, number, result as u32)) {
-                self.note(position, item);
-            }
-        }
-        if native.negated { Instr::CheckNativeFails { call, fail } } else { Instr::CheckNative { call, fail } }
+    fn constant_value(&mut self, at: Position, fail: Target) -> Instr {
+        let (Path::ConstantOf(value), (id, var)) = (&self.positions[at], self.positions.askers[&at]) else {
+            unreachable!("the question is asked of nothing else")
+        };
+        let (value, Subject { pattern, index, .. }) = (self.load(*value), self.lowered(id).subject);
+        let written = (&pattern.source, &pattern.site_of(var));
+        let (call, results) =
+            self.output.call((CONSTANT_VALUE, false), &[value], [Kind::Attr].into_iter(), Some(index), written);
+        self.note(at, results[0]);
+        Instr::CheckNative { call, fail }
     }
 
-    fn record(&mut self, index: PatternIndex, fail: FallbackId) {
-        let Lowered { pattern, rank, inputs: ref input_vars, ref named, .. } = self.lowered[index.index()];
-        let inputs: Items = input_vars.handed.iter().map(|&(var, _)| self.load_var(index, var)).collect();
-        let variables: Vec<Item> = named.iter().map(|&var| self.load_var(index, var)).collect();
+    fn record(&mut self, id: LoweredId, fail: FallbackId) {
+        let &Lowered { subject: Subject { pattern, index, rank, .. }, inputs: ref input_vars, ref named, .. } =
+            self.lowered(id);
+        let inputs: Items = input_vars.handed.iter().map(|&(var, _)| self.load_var(id, var)).collect();
+        let variables: Vec<Item> = named.iter().map(|&var| self.load_var(id, var)).collect();
 
         let mut open = std::iter::successors(Some(fail), |fallback| self.fallbacks[fallback.0].outer);
         let taken = match open.find(|fallback| self.fallbacks[fallback.0].best.is_some_and(|best| best < rank)) {

@@ -1,5 +1,6 @@
 //! Turns patterns into bytecode: [`questions`], then one [`tree`], then [`emit`] with [`rewrites`] at its leaves.
 
+mod conditions;
 mod emit;
 pub(crate) mod output;
 mod positions;
@@ -13,15 +14,31 @@ use bumpalo::Bump;
 use pdl_vm::bytecode::{Instr, PatternIndex, PatternRow};
 
 use crate::interp::InterpMatcher;
-use crate::pattern::{Action, Pattern};
+use crate::pattern::{Action, Pattern, Search};
 use crate::writer::TooLarge;
 use output::Output;
 use positions::Positions;
-use questions::Workspace;
+use questions::{Subject, Workspace};
 
 /// A pattern's standing: the lowest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Rank(pub(crate) u32);
+
+/// A pattern, or one order of its `either`s, by its position among all that are lowered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct LoweredId(u32);
+
+/// An `either` is a loop in the search. But a pattern with no more than this many is written once for each order, because
+/// then its tests are fused with their loads, and the prefilter can follow them.
+const MOST_UNROLLED: usize = 2;
+
+/// A copy of `pattern` for each order of its `either`s, or none if they are to be loops.
+fn unroll(pattern: &Pattern) -> Vec<Pattern> {
+    let count = pattern.either_count();
+    let are_outermost = pattern.searches[..count].iter().all(|search| matches!(search, Search::Either { .. }));
+    let orders = if (1..=MOST_UNROLLED).contains(&count) && are_outermost { 1 << count } else { 0 };
+    (0..orders).map(|order| pattern.in_order(order)).collect()
+}
 
 /// Benefit, then the number of PDL patterns that come earlier in the source, then which matcher it is in, if any. The
 /// matches of one `pdl_interp` matcher with one benefit share a rank, since among them the first recorded wins.
@@ -46,6 +63,7 @@ pub(crate) fn program(
 
     let mut output = Output::new(strip);
     let (mut positions, mut work, arena) = (Positions::default(), Workspace::default(), Bump::new());
+    let unrolled: Vec<Vec<Pattern>> = patterns.iter().map(unroll).collect();
     let mut lowered = Vec::with_capacity(patterns.len());
     for (number, (pattern, rank)) in patterns.iter().zip(&ranks).enumerate() {
         let named = pattern.named_vars().map(|(_, name)| name);
@@ -57,14 +75,12 @@ pub(crate) fn program(
         };
         let place = output.place(&pattern.source, &pattern.site);
         output.writer.pattern(row, pattern.name.as_deref(), &named.collect::<Vec<_>>().join(" "), place);
-        lowered.push(questions::lower(
-            pattern,
-            PatternIndex(number as u32),
-            *rank,
-            &mut positions,
-            &mut output.writer,
-            (&mut work, &arena),
-        ));
+        let copies = (0..).map(Some).zip(&unrolled[number]);
+        for (order, pattern) in copies.chain(unrolled[number].is_empty().then_some((None, pattern))) {
+            let (id, index) = (LoweredId(lowered.len() as u32), PatternIndex(number as u32));
+            let subject = Subject { pattern, id, index, rank: *rank, order };
+            lowered.push(questions::lower(subject, &mut positions, &mut output.writer, (&mut work, &arena)));
+        }
     }
 
     let tree = tree::Tree::merge(&lowered);

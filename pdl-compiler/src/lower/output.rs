@@ -6,12 +6,12 @@ use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
 
 use crate::Source;
-use crate::pattern::Site;
-use crate::writer::Writer;
+use crate::pattern::{BlockPlace, Site};
+use crate::writer::{Making, Writer};
 
 /// How many registers of each bank are live.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Banks([u32; Kind::COUNT]);
+pub(crate) struct Banks([u32; BANKS]);
 
 impl Banks {
     /// The banks at the start of a search, and the register that holds the op to match at.
@@ -122,11 +122,11 @@ impl Output {
     pub(crate) fn template<'a>(
         &mut self,
         (name, attr_names): (&'a str, impl Iterator<Item = &'a str>),
-        typing: Typing,
+        making: impl Into<Making>,
         pattern: Option<PatternIndex>,
         (source, site): (&Source, &Site),
     ) -> TemplateId {
-        self.writer.template(name, attr_names, typing, pattern, |writer| place(writer, self.strip, source, site))
+        self.writer.template(name, attr_names, making, pattern, |writer| place(writer, self.strip, source, site))
     }
 
     /// A call of a native, and the registers that its results go to.
@@ -155,6 +155,47 @@ impl Output {
         let to = self.banks.allocate(kind);
         self.writer.emit(instr(to));
         to
+    }
+
+    /// Emits an instruction that writes a new block register, and returns that.
+    pub(crate) fn bind_block(&mut self, instr: impl FnOnce(BlockOut) -> Instr) -> BlockIn {
+        let register = self.banks.0[BLOCK_BANK];
+        self.banks.0[BLOCK_BANK] += 1;
+        self.writer.emit(instr(BlockOut(register)));
+        BlockIn(register)
+    }
+
+    /// A successor of `op`, or one of its blocks.
+    pub(crate) fn block_of(&mut self, op: Item, place: BlockPlace) -> BlockIn {
+        let op = op_in(op);
+        self.bind_block(|to| match place {
+            BlockPlace::Successor(position) => Instr::BindSuccessor { op, position: Number(position), to },
+            BlockPlace::InRegion { region, position } => {
+                Instr::BindBlock { op, region: Number(region), position: Number(position), to }
+            }
+        })
+    }
+
+    /// One element of `range` or a run of them, which a list with at most one range names by `part`.
+    pub(crate) fn part_of_range(&mut self, range: Item, part: Part) -> Item {
+        let (kind, from) = (range.kind(), range.into());
+        match part {
+            Part::All => range,
+            Part::One(position) => self.bind(kind.element(), |to| Instr::BindElement {
+                range: from,
+                position: Number(position),
+                to: to.into(),
+            }),
+            Part::Group { group, after } => self.bind(kind, |to| Instr::BindSlice {
+                range: from,
+                first: Number(group),
+                after: Number(after),
+                to: to.into(),
+            }),
+            Part::Tail { after, .. } => {
+                self.bind(kind.element(), |to| Instr::BindLast { range: from, after: Number(after), to: to.into() })
+            }
+        }
     }
 
     /// One range of all of `items`.

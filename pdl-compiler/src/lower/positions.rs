@@ -5,9 +5,11 @@ use std::ops::Index;
 
 use hashbrown::HashMap;
 use pdl_vm::Kind;
-use pdl_vm::bytecode::{AttrId, AttrNameId, PatternIndex, TypeId};
+use pdl_vm::bytecode::{AttrId, AttrNameId, TypeId};
 
+use super::LoweredId;
 use super::output::{Part, Side};
+use crate::pattern::{BlockPlace, Var};
 
 /// A position. Those that it is built from have lower numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -32,8 +34,28 @@ pub(super) enum Path {
     ConstantType(TypeId),
     ConstantTypes(Box<[TypeId]>),
     ConstantAttr(AttrId),
-    /// One result of one constraint of one pattern.
-    Native(PatternIndex, u32, u32),
+    /// One output of one of a pattern's conditions.
+    Output(LoweredId, u32, u32),
+    /// A variable that a nested condition binds.
+    Local(LoweredId, Var),
+    /// The attribute of the constant-like op that defines a value.
+    ConstantOf(Position),
+    /// These, as one range of this kind.
+    Join(Box<[Position]>, Kind),
+    /// Some elements of a range.
+    InRange(Position, Part),
+    /// Each element of a range, in a pattern's n-th search.
+    Each(Position, u32),
+    /// Of a range of two, the element that is not the one at the second position.
+    Other(Position, Position),
+    /// A block of an op, or one of its successors.
+    Block(Position, BlockPlace),
+    /// The block that holds an op, or that has an argument.
+    ParentBlock(Position),
+    /// The op that holds a block.
+    BlockOp(Position),
+    Arguments(Position),
+    Ops(Position),
 }
 
 /// How many of the paths that go on from a position are found without hashing.
@@ -61,6 +83,8 @@ pub(super) struct Positions {
     links: Vec<[Option<Position>; LINKS]>,
     /// The positions that no link leads to.
     by_path: HashMap<Path, Position>,
+    /// For each [`Path::ConstantOf`], the first variable that asks for it. Messages about the call name that.
+    pub(super) askers: HashMap<Position, (LoweredId, Var)>,
 }
 
 impl Positions {

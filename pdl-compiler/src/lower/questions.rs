@@ -8,10 +8,10 @@ use hashbrown::HashMap;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::{AttrId, AttrNameId, OpNameId, PatternIndex, ShapeRow, TypeId};
 
-use super::Rank;
 use super::output::{Part, Side};
 use super::positions::{Path, Position, Positions};
 use super::rewrites::{self, Inputs};
+use super::{LoweredId, Rank};
 use crate::pattern::*;
 use crate::writer::Writer;
 
@@ -31,11 +31,25 @@ pub(super) enum Question {
     },
     Present(Position),
     Equal(Position, Position),
-    /// Tries what follows for each user.
+    Absent(Position),
+    /// Whether a constant-like op defines the value whose [`Path::ConstantOf`] this is.
+    IsConstant(Position),
+    Length {
+        range: Position,
+        least: u32,
+        most: u32,
+    },
+    /// Whether the op has this region, with this many blocks.
+    BlockCount(Position, u32, Option<u32>),
+    SuccessorCount(Position, u32),
+    SameBlock(Position, Position),
+    /// It asks nothing, but keeps the copies of a pattern for the orders of its `either`s apart, and so in their order.
+    Order(u32),
+    /// Tries what follows for each user, or each element of a range.
     Search(Position),
-    /// The n-th constraint of a pattern. No two patterns share a call.
-    Constraint(PatternIndex, u32),
-    Record(PatternIndex),
+    /// The n-th condition of a pattern. No two patterns share a call.
+    Condition(LoweredId, u32),
+    Record(LoweredId),
 }
 
 /// A row of the table that the question implies. Questions of yes or no have [`YES`].
@@ -58,9 +72,20 @@ enum Stage {
 
 const STAGES: usize = Stage::Types as usize + 1;
 
-pub(super) struct Lowered<'p> {
+/// What is lowered.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'p> {
     pub(super) pattern: &'p Pattern,
+    pub(super) id: LoweredId,
+    /// The row of the pattern, which all its copies share.
+    pub(super) index: PatternIndex,
     pub(super) rank: Rank,
+    /// Which copy it is, if the pattern's `either`s are unrolled.
+    pub(super) order: Option<u32>,
+}
+
+pub(super) struct Lowered<'p> {
+    pub(super) subject: Subject<'p>,
     /// Ends in the record of the match.
     pub(super) tests: &'p [(Question, Answer)],
     /// Where each variable of the match part is.
@@ -103,47 +128,37 @@ pub(super) struct Workspace {
 
 struct Lowering<'a> {
     pattern: &'a Pattern,
+    id: LoweredId,
     positions: &'a mut Positions,
     writer: &'a mut Writer,
     bound: &'a mut [Option<Position>],
+    blocks: Vec<Option<Position>>,
     work: &'a mut Workspace,
 }
 
 pub(super) fn lower<'p>(
-    pattern: &'p Pattern,
-    index: PatternIndex,
-    rank: Rank,
+    subject: Subject<'p>,
     positions: &mut Positions,
     writer: &mut Writer,
     (work, arena): (&mut Workspace, &'p Bump),
 ) -> Lowered<'p> {
-    let bound = arena.alloc_slice_fill_copy(pattern.match_size, None);
+    let Subject { pattern, id, .. } = subject;
+    let (bound, blocks) = (arena.alloc_slice_fill_copy(pattern.match_size, None), vec![None; pattern.blocks.len()]);
     work.tests.clear();
-    let mut lowering = Lowering { pattern, positions, writer, bound, work };
+    let mut lowering = Lowering { pattern, id, positions, writer, bound, blocks, work };
     let root = lowering.positions.at(Path::Root);
     lowering.bind(pattern.root, root);
-    for (number, climb) in pattern.climbs.iter().enumerate() {
-        lowering.complete(climb.used);
-        let Some(used) = lowering.bound[climb.used.index()] else { unreachable!("a climb starts from what is found") };
-        let user = lowering.positions.at(Path::User(used, number as u32));
-        lowering.then(Question::Search(user));
-        lowering.bind(climb.user, user);
+    if let Some(order) = subject.order {
+        lowering.test(Stage::Root, Question::Order(order), YES);
     }
-    pattern.match_vars().for_each(|var| lowering.complete(var));
-    for (number, call) in pattern.constraints.iter().enumerate() {
-        lowering.then(Question::Constraint(index, number as u32));
-        for (result, &var) in call.results.iter().enumerate() {
-            let position = lowering.positions.at(Path::Native(index, number as u32, result as u32));
-            lowering.bind(var, position);
-        }
-        if call.results.iter().any(|&var| pattern[var].kind == Kind::Op) {
-            pattern.match_vars().for_each(|var| lowering.complete(var));
-        }
+    for (number, &search) in (0..).zip(&pattern.searches) {
+        lowering.search(search, number);
     }
-    lowering.then(Question::Record(index));
+    lowering.check_blocks();
+    lowering.conditions();
+    lowering.then(Question::Record(id));
     Lowered {
-        pattern,
-        rank,
+        subject,
         named: pattern.named_vars().map(|(var, _)| var).collect(),
         tests: arena.alloc_slice_copy(&work.tests),
         positions: bound,
@@ -163,6 +178,90 @@ impl Lowering<'_> {
             self.work.tests.append(stage);
         }
         self.work.tests.push((question, YES));
+    }
+
+    fn position_of(&mut self, var: Var) -> Position {
+        self.complete(var);
+        self.bound[var.index()].unwrap_or_else(|| unreachable!("a search starts from what is found"))
+    }
+
+    /// Adds a loop that binds `var` to each of the things that `path` stands for.
+    fn try_each(&mut self, var: Var, path: Path) -> Position {
+        let each = self.positions.at(path);
+        self.then(Question::Search(each));
+        self.bind(var, each);
+        each
+    }
+
+    fn search(&mut self, search: Search, number: u32) {
+        match search {
+            Search::User { used, user } => {
+                let used = self.position_of(used);
+                self.try_each(user, Path::User(used, number));
+            }
+            Search::Either { op, position } => {
+                let (Some(spec), at) = (self.pattern.op_spec(op), self.position_of(op)) else { return };
+                let pair = self.entries(&spec.operands, |part, kind| Path::Part(at, Side::Operands, part, kind));
+                let pair = Box::from([pair[position].1, pair[position + 1].1]);
+                let pair = self.positions.at(Path::Join(pair, Kind::Values));
+                let first = self.try_each(spec.operands[position], Path::Each(pair, number));
+                let second = self.positions.at(Path::Other(pair, first));
+                self.bind(spec.operands[position + 1], second);
+            }
+            Search::InBlock { block, op } => {
+                let Some(block) = self.blocks[block.index()] else { unreachable!("the op around it is found first") };
+                let ops = self.positions.at(Path::Ops(block));
+                self.try_each(op, Path::Each(ops, number));
+            }
+            Search::Around { inner, outer } => {
+                let inner = self.position_of(inner);
+                let block = self.positions.at(Path::ParentBlock(inner));
+                let around = self.positions.at(Path::BlockOp(block));
+                self.bind(outer, around);
+            }
+        }
+    }
+
+    /// Tests that each op which a block lists is in it, unless it was sought there.
+    fn check_blocks(&mut self) {
+        let pattern = self.pattern;
+        for (number, spec) in pattern.blocks.iter().enumerate() {
+            let Some(block) = self.blocks[number] else { continue };
+            for &op in &spec.ops {
+                let op = self.position_of(op);
+                if !matches!(self.positions[op], Path::Each(ops, _) if self.positions[ops] == Path::Ops(block)) {
+                    let parent = self.positions.at(Path::ParentBlock(op));
+                    self.test(Stage::Equality, Question::SameBlock(block, parent), YES);
+                }
+            }
+        }
+    }
+
+    fn conditions(&mut self) {
+        let (pattern, id) = (self.pattern, self.id);
+        pattern.match_vars().for_each(|var| self.complete(var));
+        let is_range = |var: Var| matches!(pattern[var].def, Def::Range(_));
+        let has_ranges = !pattern.conditions.is_empty() && pattern.match_vars().any(is_range);
+        for (number, condition) in (0..).zip(&pattern.conditions) {
+            self.then(Question::Condition(id, number));
+            for (output, &var) in (0..).zip(condition.outputs()) {
+                let position = self.positions.at(Path::Output(id, number, output));
+                self.bind(var, position);
+            }
+            if condition.outputs().iter().any(|&var| has_ranges || pattern[var].kind == Kind::Op) {
+                pattern.match_vars().for_each(|var| self.complete(var));
+            }
+        }
+        // What is still free is bound, and tested, inside a condition.
+        let nested = pattern.conditions.iter().filter(|condition| condition.call().is_none());
+        let mut locals =
+            nested.flat_map(|condition| condition.with_nested().split_off(1)).flat_map(Condition::outputs).peekable();
+        if locals.peek().is_some() {
+            locals.for_each(|&var| self.bound[var.index()] = Some(self.positions.at(Path::Local(id, var))));
+            for var in pattern.match_vars() {
+                self.bound[var.index()] = self.bound[var.index()].or_else(|| self.derived(var));
+            }
+        }
     }
 
     fn equal(&mut self, stage: Stage, left: Position, right: Position) {
@@ -209,7 +308,7 @@ impl Lowering<'_> {
                 continue;
             }
             self.bound[var.index()] = Some(position);
-            if self.may_be_null(position) {
+            if self.may_be_null(position) && !pattern.is_optional(var) {
                 self.test(stage, Question::Present(position), YES);
             }
             match &pattern[var].def {
@@ -227,6 +326,13 @@ impl Lowering<'_> {
                     }
                     self.work.pending.push((*op, producer));
                 }
+                Def::Constant { attr } => {
+                    let constant = self.positions.at(Path::ConstantOf(position));
+                    self.positions.askers.entry(constant).or_insert((self.id, var));
+                    self.test(Stage::Attrs, Question::IsConstant(constant), YES);
+                    self.work.pending.push((*attr, constant));
+                }
+                Def::Range(parts) => self.split(position, parts),
                 _ => {}
             }
         }
@@ -247,7 +353,10 @@ impl Lowering<'_> {
     fn may_be_null(&self, position: Position) -> bool {
         match self.positions[position] {
             Path::Attr(..) | Path::Part(_, _, Part::Group { .. } | Part::Tail { .. }, _) => true,
-            Path::TypeOf(of) => matches!(self.positions[of], Path::Attr(..)) || self.may_be_null(of),
+            Path::TypeOf(of) => {
+                matches!(self.positions[of], Path::Attr(..) | Path::ConstantOf(_) | Path::Output(..))
+                    || self.may_be_null(of)
+            }
             _ => false,
         }
     }
@@ -289,7 +398,10 @@ impl Lowering<'_> {
         }
         for (side, entries) in [(Side::Results, &spec.types), (Side::Operands, &spec.operands)] {
             let is_range = |entry: &Var| pattern[*entry].kind.is_range();
-            for (entry, part) in entries.iter().zip(Part::of_entries(entries.iter().map(is_range))) {
+            for (at, (entry, part)) in entries.iter().zip(Part::of_entries(entries.iter().map(is_range))).enumerate() {
+                if side == Side::Operands && spec.is_in_either(at) {
+                    continue;
+                }
                 let kind = if is_range(entry) { Kind::Values } else { Kind::Value };
                 let values = self.positions.at(Path::Part(op, side, part, kind));
                 self.work.pending.push((
@@ -298,7 +410,59 @@ impl Lowering<'_> {
                 ));
             }
         }
+        for name in &spec.absent_attrs {
+            let name = self.writer.attr_name(name);
+            let attr = self.positions.at(Path::Attr(op, name));
+            self.test(Stage::Attrs, Question::Absent(attr), YES);
+        }
+        if spec.successors.is_some() || !spec.regions.is_empty() {
+            self.follow_blocks(spec, op);
+        }
         self.work.pending[start..].reverse();
+    }
+
+    fn follow_blocks(&mut self, spec: &OpSpec, op: Position) {
+        if let Some(successors) = &spec.successors {
+            self.test(Stage::Structure, Question::SuccessorCount(op, successors.len() as u32), YES);
+        }
+        for (region, blocks) in (0..).zip(&spec.regions) {
+            let count = blocks.as_ref().map(|blocks| blocks.len() as u32);
+            self.test(Stage::Structure, Question::BlockCount(op, region, count), YES);
+        }
+        for (block, place) in spec.blocks() {
+            let position = self.positions.at(Path::Block(op, place));
+            let earlier = *self.blocks[block.index()].get_or_insert(position);
+            if earlier != position {
+                self.test(Stage::Equality, Question::SameBlock(earlier, position), YES);
+            }
+            if let (BlockPlace::InRegion { .. }, Some(arguments)) = (place, &self.pattern[block].arguments) {
+                let all = self.positions.at(Path::Arguments(position));
+                self.split(all, arguments);
+            }
+        }
+    }
+
+    /// Each entry of a list, with the position that `path` gives its part.
+    fn entries(&mut self, entries: &[Var], path: impl Fn(Part, Kind) -> Path) -> Vec<(Var, Position)> {
+        let pattern = self.pattern;
+        let parts = Part::of_entries(entries.iter().map(|&entry| pattern[entry].kind.is_range()));
+        entries
+            .iter()
+            .zip(parts)
+            .map(|(&entry, part)| (entry, self.positions.at(path(part, pattern[entry].kind))))
+            .collect()
+    }
+
+    /// Shares the elements of the `range` out among `entries`, of which at most one is a range.
+    fn split(&mut self, range: Position, entries: &[Var]) {
+        let (least, is_exact) = self.singles(entries);
+        self.test(
+            Stage::Structure,
+            Question::Length { range, least, most: if is_exact { least } else { u32::MAX } },
+            YES,
+        );
+        let entries = self.entries(entries, |part, _| Path::InRange(range, part));
+        self.work.pending.extend(entries);
     }
 
     /// Where the result or results that `var` names are, on the op at `op`.
@@ -311,7 +475,7 @@ impl Lowering<'_> {
         self.positions.at(Path::Part(op, Side::Results, part, self.pattern[var].kind))
     }
 
-    /// Binds `var`, if it is still free and is a constant or a result of an op that is bound.
+    /// Binds `var`, if it is still free and follows from what is bound.
     #[inline]
     fn complete(&mut self, var: Var) {
         if self.bound[var.index()].is_none() {
@@ -321,16 +485,26 @@ impl Lowering<'_> {
 
     fn complete_free(&mut self, var: Var) {
         let pattern = self.pattern;
-        if let Some(op) = pattern[var].def.result_of() {
-            let Some(producer) = self.bound[op.index()] else { return };
-            let result = self.result(var, producer);
+        self.bound[var.index()] = self.derived(var);
+        if let (Some(op), Some(result)) = (pattern[var].def.result_of(), self.bound[var.index()]) {
             let counted = pattern.op_spec(op).map_or(0, |spec| self.singles(&spec.types).0);
             if !matches!(pattern[var].def, Def::Result { position, .. } if position < counted) {
                 self.test(Stage::Equality, Question::Present(result), YES);
             }
-            self.bound[var.index()] = Some(result);
-        } else if let Some(constant) = self.constant(var) {
-            self.bound[var.index()] = Some(self.positions.at(constant));
         }
+    }
+
+    /// Where `var` is, if its declaration and what is bound say so.
+    fn derived(&mut self, var: Var) -> Option<Position> {
+        let Variable { def, kind } = &self.pattern[var];
+        let path = match def {
+            Def::Result { op, .. } | Def::Results { op, .. } => return Some(self.result(var, self.bound[op.index()]?)),
+            Def::Range(parts) => {
+                Path::Join(parts.iter().map(|part| self.bound[part.index()]).collect::<Option<_>>()?, *kind)
+            }
+            Def::Ops(block) => Path::Ops(self.blocks[block.index()]?),
+            _ => self.constant(var)?,
+        };
+        Some(self.positions.at(path))
     }
 }

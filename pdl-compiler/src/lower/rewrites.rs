@@ -11,6 +11,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::output::{Banks, Output, Part, Side, op_in, op_out};
 use crate::pattern::*;
+use crate::writer::Making;
 
 /// The list of one instruction.
 pub(super) type Items = SmallVec<[Item; 16]>;
@@ -35,7 +36,7 @@ pub(super) fn inputs<'a>(pattern: &Pattern, arena: &'a Bump) -> Inputs<'a> {
         for var in pattern.inputs_of(action).filter(|&var| pattern.is_matched(var) && !pattern[var].def.is_constant()) {
             needs[var.index()] = need;
         }
-        if !matches!(action, Action::Create { .. } | Action::Bind(_)) {
+        if action.may_edit() {
             need = Need::AfterEdits;
         }
     }
@@ -45,7 +46,8 @@ pub(super) fn inputs<'a>(pattern: &Pattern, arena: &'a Bump) -> Inputs<'a> {
         ops.push((op, Kind::Op));
         for (side, entries) in [(Side::Operands, &spec.operands), (Side::Results, &spec.types)] {
             for (position, &var) in (0..=u8::MAX).zip(entries).take_while(|entry| !pattern[*entry.1].kind.is_range()) {
-                if needs[var.index()] == Need::BeforeEdits {
+                let is_in_place = side == Side::Results || !spec.is_in_either(position.into());
+                if needs[var.index()] == Need::BeforeEdits && is_in_place {
                     needs[var.index()] = Need::No;
                     derived.push((var, op, side, position));
                 }
@@ -65,6 +67,7 @@ struct Rewrite<'a> {
     index: PatternIndex,
     output: &'a mut Output,
     items: &'a mut [Option<Item>],
+    blocks: Vec<Option<BlockIn>>,
 }
 
 pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &Inputs<'_>, output: &mut Output) {
@@ -73,7 +76,10 @@ pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &Inputs<'_>, 
     for &(var, kind) in inputs.handed {
         items[var.index()] = Some(output.banks.allocate(kind));
     }
-    let mut rewrite = Rewrite { pattern, index, output, items };
+    let mut rewrite = Rewrite { pattern, index, output, items, blocks: vec![None; pattern.blocks.len()] };
+    if !pattern.blocks.is_empty() {
+        rewrite.find_matched_blocks();
+    }
     for &(var, op, side, position) in inputs.derived {
         let op = rewrite.item(op);
         let value = rewrite.output.part(op, side, Part::One(position.into()), Kind::Value);
@@ -86,6 +92,34 @@ pub(super) fn emit(pattern: &Pattern, index: PatternIndex, inputs: &Inputs<'_>, 
 }
 
 impl Rewrite<'_> {
+    /// Binds the blocks of the match that the rewrite uses, before an edit can change where they are.
+    fn find_matched_blocks(&mut self) {
+        let (pattern, mut is_used) = (self.pattern, vec![false; self.blocks.len()]);
+        for action in &pattern.actions {
+            match action {
+                Action::Inline { block, .. } => is_used[block.index()] = true,
+                Action::Create { op: var, .. } | Action::Bind(var) => match &pattern[*var].def {
+                    Def::Op(spec) => spec.successors.iter().flatten().for_each(|block| is_used[block.index()] = true),
+                    Def::Ops(block) => is_used[block.index()] = true,
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        for op in pattern.matched_ops() {
+            for (block, place) in pattern.op_spec(op).into_iter().flat_map(OpSpec::blocks) {
+                if std::mem::take(&mut is_used[block.index()]) {
+                    let op = self.item(op);
+                    self.blocks[block.index()] = Some(self.output.block_of(op, place));
+                }
+            }
+        }
+    }
+
+    fn block(&self, block: BlockVar) -> BlockIn {
+        self.blocks[block.index()].unwrap_or_else(|| unreachable!("a block is matched or created before it is used"))
+    }
+
     /// The item for `var` in any instruction.
     fn item(&mut self, var: Var) -> Item {
         let writer = &mut self.output.writer;
@@ -97,7 +131,7 @@ impl Rewrite<'_> {
                 let types: Vec<Item> = texts.iter().map(|text| Item::Type(writer.type_constant(text))).collect();
                 self.output.join(Kind::Types, &types)
             }
-            _ => unreachable!("reading the pattern has checked that every variable is bound"),
+            _ => unreachable!("building the pattern has checked that every variable is bound"),
         }
     }
 
@@ -142,6 +176,14 @@ impl Rewrite<'_> {
                 Instr::Replace { op: op_in(self.item(*op)), values: self.output.writer.list(&values) }
             }
             Action::Erase { op, .. } => Instr::Erase { op: op_in(self.item(*op)) },
+            Action::InsertIn(block) => Instr::InsertIn { block: self.block(*block) },
+            Action::InsertAfter(op) => Instr::InsertAfter { op: op_in(self.item(*op)) },
+            Action::Inline { block, before, values, results, .. } => {
+                let (block, op, values) = (self.block(*block), op_in(self.item(*before)), self.item(*values));
+                let (values, to) = (self.output.writer.list(&[values]), self.output.banks.allocate(Kind::Values));
+                self.items[results.index()] = Some(to);
+                Instr::InlineBlock { block, op, values, to: to.into() }
+            }
         };
         self.output.writer.emit(instr);
     }
@@ -154,6 +196,14 @@ impl Rewrite<'_> {
             Def::Range(ref parts) => {
                 let parts: Vec<Item> = parts.iter().map(|&part| self.item(part)).collect();
                 self.output.join(*kind, &parts)
+            }
+            Def::TypeOf(attr) => {
+                let attr = self.item(attr);
+                self.output.type_of(attr)
+            }
+            Def::Ops(block) => {
+                let block = self.block(block);
+                self.output.bind(Kind::Ops, |to| Instr::BindOps { block, to: to.into() })
             }
             _ => return,
         };
@@ -173,10 +223,17 @@ impl Rewrite<'_> {
             self.late_items(spec.operands.iter().chain(spec.attrs.iter().map(|attr| &attr.1)).chain(listed).copied());
         parts.extend(types_of.map(|replaced| Item::ResultTypes(op_in(self.item(replaced)))));
         let names = (spec.name.as_deref().unwrap_or_default(), spec.attrs.iter().map(|attr| &*attr.0));
-        let template = self.output.template(names, typing, Some(self.index), (&pattern.source, &pattern.site_of(op)));
+        let omits_null = spec.attrs.iter().any(|attr| pattern.is_optional(attr.1));
+        let making = Making { typing, omits_null, regions: spec.regions.len() as u8 };
+        let template = self.output.template(names, making, Some(self.index), (&pattern.source, &pattern.site_of(op)));
         let parts = self.output.writer.list(&parts);
-        self.items[op.index()] =
-            Some(self.output.bind(Kind::Op, |to| Instr::Create { template, parts, to: op_out(to) }));
+        let successors: Vec<BlockIn> = spec.successors.iter().flatten().map(|&block| self.block(block)).collect();
+        let successors = (!successors.is_empty()).then(|| self.output.writer.blocks(&successors));
+        let new = self.output.bind(Kind::Op, |to| match successors {
+            Some(successors) => Instr::CreateBranch { template, successors, parts, to: op_out(to) },
+            None => Instr::Create { template, parts, to: op_out(to) },
+        });
+        self.items[op.index()] = Some(new);
 
         let is_range = |ty: &Var| pattern[*ty].kind.is_range();
         for (ty, part) in spec.types.iter().zip(Part::of_entries(spec.types.iter().map(is_range))) {
@@ -184,6 +241,27 @@ impl Rewrite<'_> {
                 let results = self.results(op, part, if is_range(ty) { Kind::Values } else { Kind::Value });
                 let types = self.output.type_of(results);
                 self.items[ty.index()] = Some(self.output.hold(types));
+            }
+        }
+        for (block, place) in spec.blocks() {
+            if let BlockPlace::InRegion { region, .. } = place {
+                self.create_block(block, op_in(new), Number(region));
+            }
+        }
+    }
+
+    fn create_block(&mut self, block: BlockVar, op: OpIn, region: Number) {
+        let pattern = self.pattern;
+        let arguments = pattern[block].arguments.as_deref().unwrap_or_default();
+        let types = self.late_items(arguments.iter().filter_map(|&argument| pattern.type_var(argument)));
+        let types = self.output.writer.list(&types);
+        let new = self.output.bind_block(|to| Instr::CreateBlock { op, region, types, to });
+        self.blocks[block.index()] = Some(new);
+        if !arguments.is_empty() {
+            let all = self.output.bind(Kind::Values, |to| Instr::BindArguments { block: new, to: to.into() });
+            let parts = Part::of_entries(arguments.iter().map(|&argument| pattern[argument].kind.is_range()));
+            for (argument, part) in arguments.iter().zip(parts) {
+                self.items[argument.index()] = Some(self.output.part_of_range(all, part));
             }
         }
     }

@@ -42,9 +42,12 @@ impl Tree {
         let mut tree = Tree { nodes: vec![SmallVec::new()] };
         let mut siblings = Siblings::default();
         let mut by_rank: Vec<&Lowered<'_>> = patterns.iter().collect();
-        by_rank.sort_unstable_by_key(|pattern| pattern.rank);
+        by_rank.sort_by_key(|pattern| pattern.subject.rank);
         for pattern in by_rank {
-            pattern.tests.iter().fold(Self::ROOT, |node, &test| tree.descend(&mut siblings, node, test, pattern.rank));
+            pattern
+                .tests
+                .iter()
+                .fold(Self::ROOT, |node, &test| tree.descend(&mut siblings, node, test, pattern.subject.rank));
         }
         tree
     }
@@ -79,7 +82,7 @@ impl Tree {
     pub(super) fn straight_tests(&self, mut node: Node) -> impl Iterator<Item = (Node, Question, Answer)> {
         std::iter::from_fn(move || {
             let [Branch { question, cases, .. }] = self.branches(node) else { return None };
-            let is_plain = !matches!(question, Question::Search(_) | Question::Constraint(..) | Question::Record(_));
+            let is_plain = !matches!(question, Question::Search(_) | Question::Condition(..) | Question::Record(_));
             let &[(answer, next)] = &cases[..] else { return None };
             is_plain.then(|| (std::mem::replace(&mut node, next), *question, answer))
         })

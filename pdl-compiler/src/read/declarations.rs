@@ -2,55 +2,30 @@
 
 use hashbrown::HashSet;
 use pdl_vm::Kind;
-use pdl_vm::bytecode::Typing;
 use pdlvm_ir::{Attr, Op, Value, chosen_name};
 use smallvec::SmallVec;
 
-use super::{Reader, binding, roots};
+use super::Reader;
 use crate::Diagnostic;
 use crate::pattern::*;
 
-impl Pattern {
-    /// An error that names this pattern.
-    pub(super) fn error(&self, site: &Site, message: impl std::fmt::Display) -> Diagnostic {
-        site.point(Diagnostic::error(format!("in pattern {self}, {message}")), &self.source, "")
-    }
-}
-
 struct Declarations<'r, 'm> {
     reader: &'r mut Reader<'m>,
-    pattern: Pattern,
-    /// Whether each variable has a use that is more than taking its results.
-    is_used: PerVar<bool>,
+    builder: Builder,
+    phase: Phase,
 }
 
 pub(crate) fn pattern(reader: &mut Reader<'_>, op: Op) -> Result<Pattern, Diagnostic> {
     let benefit = reader.number(op, "benefit").and_then(|benefit| i16::try_from(benefit).ok());
-    let size = reader.count_variables(op);
-    let pattern = Pattern {
-        name: reader.symbol(op).map(Text::from),
-        benefit: benefit.unwrap_or(0) as u16,
-        source: reader.source.clone(),
-        site: reader.site(op),
-        variables: Vec::with_capacity(size),
-        spelling: Spelling::with_capacity(size),
-        match_size: 0,
-        root: Var(0),
-        climbs: Vec::new(),
-        constraints: Vec::new(),
-        actions: Vec::with_capacity(2),
-    };
+    let (name, size) = (reader.symbol(op).map(Text::from), reader.count_variables(op));
+    let builder =
+        Builder::new((reader.source, Language::Pdl), reader.site(op), name, benefit.unwrap_or(0) as u16, size);
+    let mut declarations = Declarations { reader, builder, phase: Phase::Match };
     if benefit.is_none() {
-        return Err(pattern.error(&pattern.site, "the benefit is not between 0 and 32767"));
+        return Err(declarations.error(op, "the benefit is not between 0 and 32767"));
     }
-    let mut declarations = Declarations { reader, pattern, is_used: PerVar::from_elem(false, size) };
     let named_root = declarations.body(op)?;
-    binding::check_used(&declarations.pattern, &mut declarations.is_used)?;
-    let mut pattern = declarations.pattern;
-    roots::plan_search(&mut pattern, named_root)?;
-    binding::check_match(&pattern)?;
-    binding::type_new_ops(&mut pattern, reader.module.context().dialects())?;
-    Ok(pattern)
+    declarations.builder.finish(named_root, reader.module.context().dialects())
 }
 
 /// The first name that is there for the second time.
@@ -62,7 +37,7 @@ fn repeated_name(attrs: &[(Text, Var)]) -> Option<&Text> {
 impl<'m> Declarations<'_, 'm> {
     #[cold]
     fn error(&self, op: Op, message: impl std::fmt::Display) -> Diagnostic {
-        self.pattern.error(&self.reader.site(op), message)
+        self.builder.so_far().error(&self.reader.site(op), message)
     }
 
     /// Reads the pattern's body, and returns the root that its `pdl.rewrite` names.
@@ -75,8 +50,8 @@ impl<'m> Declarations<'_, 'm> {
                 self.declare(op, false, &operands)?;
                 continue;
             }
-            self.pattern.match_size = self.pattern.variables.len();
-            if self.pattern.matched_ops().next().is_none() {
+            self.phase = Phase::Rewrite;
+            if !self.builder.so_far().variables.iter().any(|variable| matches!(variable.def, Def::Op(_))) {
                 return Err(self.error(pattern, "there is no `pdl.operation` to match"));
             }
             return self.rewrite(op, &mut operands);
@@ -93,10 +68,9 @@ impl<'m> Declarations<'_, 'm> {
         match self.reader.string_property(op, "name") {
             Some(_) if has_body => return Err(self.error(op, "a rewrite by a native cannot also have a body")),
             Some(name) => {
-                let (has_cpp_body, site) = (self.reader.has_cpp_body(&name), self.reader.site(op));
-                let call =
-                    Call { name, has_cpp_body, arguments: operands.clone(), results: Vec::new(), negated: false, site };
-                self.pattern.actions.push(Action::Call(Box::new(call)));
+                let has_cpp_body = self.reader.has_cpp_body(&name);
+                let call = Call { has_cpp_body, ..Call::new(name, operands.clone(), Vec::new(), self.reader.site(op)) };
+                self.builder.act(Action::Call(Box::new(call)));
             }
             None if !has_body => {
                 let help = "write `rewrite %root { ... }`, or `rewrite %root with \"native\"`";
@@ -111,7 +85,7 @@ impl<'m> Declarations<'_, 'm> {
             }
         }
         match root {
-            Some(root) if self.pattern.op_spec(root).is_none() => {
+            Some(root) if self.builder.so_far().op_spec(root).is_none() => {
                 Err(self.error(op, "the root must be a `pdl.operation`, not the result of a native"))
             }
             root => Ok(root),
@@ -121,14 +95,12 @@ impl<'m> Declarations<'_, 'm> {
     /// Fills `operands`, which is passed around so that a pattern allocates it once.
     #[inline(always)]
     fn read_operands(&mut self, op: Op, operands: &mut Vec<Var>) -> Result<(), Diagnostic> {
-        let takes_results = self.reader.module.op_name_text(op).starts_with("pdl.result");
         operands.clear();
         for operand in self.reader.module.operands(op) {
             let known = *self.reader.vars.entry(operand.index());
-            let Some(var) = known.filter(|var| var.index() < self.pattern.variables.len()) else {
+            let Some(var) = known.filter(|var| var.index() < self.builder.so_far().variables.len()) else {
                 return Err(self.error(op, "a variable is used before it is declared"));
             };
-            self.is_used[var.index()] |= !takes_results;
             operands.push(var);
         }
         Ok(())
@@ -165,11 +137,11 @@ impl<'m> Declarations<'_, 'm> {
                     Some(&other) if values.is_empty() => Replacement::Op(other),
                     Some(_) => return Err(self.error(op, "an op is replaced with both an op and values")),
                 };
-                self.pattern.actions.push(Action::Replace { op: replaced, with, site: self.reader.site(op) });
+                self.builder.act(Action::Replace { op: replaced, with, site: self.reader.site(op) });
                 return Ok(());
             }
             ("pdl.erase", true, Some(erased)) => {
-                self.pattern.actions.push(Action::Erase { op: erased, site: self.reader.site(op) });
+                self.builder.act(Action::Erase { op: erased, site: self.reader.site(op) });
                 return Ok(());
             }
             _ if !name.starts_with("pdl.") => {
@@ -192,22 +164,22 @@ impl<'m> Declarations<'_, 'm> {
         };
         let Some(result) = self.reader.module.result(op, 0) else { return Err(self.error(op, "an op has no result")) };
         let var = self.define(op, (0, result), def)?;
-        let variable = &self.pattern[var];
+        let variable = &self.builder.so_far()[var];
         let action = match &variable.def {
             Def::Results { group: None, .. } if variable.kind != Kind::Values => {
                 return Err(self.error(op, "`pdl.results` with no index must give `!pdl.range<value>`"));
             }
             Def::Range(parts)
-                if parts.iter().any(|&part| self.pattern[part].kind.element() != variable.kind.element()) =>
+                if parts.iter().any(|&part| self.builder.so_far()[part].kind.element() != variable.kind.element()) =>
             {
                 return Err(self.error(op, format!("a range of {} has a part of another kind", variable.kind)));
             }
             _ if !rewriting => return Ok(()),
-            Def::Op(_) => Action::Create { op: var, typing: Typing::Listed, types_of: None, binds: Vec::new() },
+            Def::Op(_) => Action::create(var),
             Def::Result { .. } | Def::Results { .. } | Def::Range(_) => Action::Bind(var),
             _ => return Ok(()),
         };
-        self.pattern.actions.push(action);
+        self.builder.act(action);
         Ok(())
     }
 
@@ -235,6 +207,7 @@ impl<'m> Declarations<'_, 'm> {
             operands: Vars::from_slice(operands),
             attrs: SmallVec::with_capacity(names.len()),
             types: Vars::from_slice(types),
+            ..OpSpec::default()
         });
         for (&name, &value) in names.iter().zip(values) {
             spec.attrs.push((self.reader.string(name), value));
@@ -265,11 +238,16 @@ impl<'m> Declarations<'_, 'm> {
             return Err(error.with_help("a constraint that fails gives nothing; drop the results or the negation"));
         }
         let (has_cpp_body, site) = (self.reader.has_cpp_body(&name), self.reader.site(op));
-        let call = Call { name, has_cpp_body, arguments, results, negated, site };
-        match rewriting {
-            true => self.pattern.actions.push(Action::Call(Box::new(call))),
-            false => self.pattern.constraints.push(call),
+        let mut call = Call { has_cpp_body, negated, ..Call::new(name, arguments, results, site.clone()) };
+        if rewriting {
+            self.builder.act(Action::Call(Box::new(call)));
+            return Ok(());
+        } else if let Some((native, test)) = self.reader.ods_test(&call.name) {
+            let test = Def::Attr { ty: None, value: Some(test) };
+            call.arguments.push(self.builder.declare(test, Kind::Attr, Phase::Match, site.clone()));
+            call.ods_name = Some(std::mem::replace(&mut call.name, native));
         }
+        self.builder.require(Test::Call(call), site);
         Ok(())
     }
 
@@ -279,9 +257,10 @@ impl<'m> Declarations<'_, 'm> {
             .reader
             .kind(result)
             .ok_or_else(|| self.error(op, "a variable's type is not one that patterns can use"))?;
-        let (var, site) = (Var(self.pattern.variables.len() as u32), self.reader.site(op));
-        self.pattern.spelling.push(chosen_name(self.reader.source.text(), site.offset, position), site);
-        self.pattern.variables.push(Variable { def, kind });
+        let site = self.reader.site(op);
+        let name = chosen_name(self.reader.source.text(), site.span.start as usize, position);
+        let var = self.builder.declare(def, kind, self.phase, site);
+        name.into_iter().for_each(|name| self.builder.name(var, name));
         *self.reader.vars.entry(result.index()) = Some(var);
         Ok(var)
     }
@@ -300,6 +279,10 @@ mod tests {
         compiler.into_patterns()
     }
 
+    fn first(pattern: &Pattern) -> Var {
+        pattern.vars().next().unwrap()
+    }
+
     #[test]
     fn patterns_that_declare_a_variable_alike_keep_their_own_names_and_places() {
         let patterns = read(&[
@@ -307,9 +290,9 @@ mod tests {
             r#"%y = operand loc("q":7:1) %root = operation "a.b"(%y : !pdl.value)"#,
             r#"%0 = operand %root = operation "a.b"(%0 : !pdl.value)"#,
         ]);
-        let names: Vec<_> = patterns.iter().map(|pattern| pattern.name_of(Var(0))).collect();
+        let names: Vec<_> = patterns.iter().map(|pattern| pattern.name_of(first(pattern))).collect();
         assert_eq!(names, [Some("x"), Some("y"), None]);
-        let places = patterns.iter().map(|pattern| pattern.site_of(Var(0)).place(&pattern.source).to_string());
+        let places = patterns.iter().map(|pattern| pattern.site_of(first(pattern)).place(&pattern.source).to_string());
         assert_eq!(places.collect::<Vec<_>>(), ["p:1:33", "q:7:1", "p:3:33"]);
     }
 
@@ -325,13 +308,21 @@ mod tests {
         let lists: [&[u32]; 8] = [&[0], &[255], &[256], &[0, 1], &[1, 0], &[0, 255], &nine, &other_nine];
         let bodies = lists.map(|list| body(257, list));
         for (pattern, list) in read(&bodies.each_ref().map(String::as_str)).iter().zip(lists) {
-            assert!(pattern.op_spec(pattern.root).unwrap().types.iter().map(|var| &var.0).eq(list));
+            assert!(
+                pattern
+                    .op_spec(pattern.root)
+                    .unwrap()
+                    .types
+                    .iter()
+                    .map(|var| var.index() as u32)
+                    .eq(list.iter().copied())
+            );
         }
     }
 
     #[test]
     fn every_pattern_keeps_a_call_that_another_has_too() {
         let body = r#"%root = operation %t = apply_native_constraint "f"(%root : !pdl.operation) : !pdl.type"#;
-        assert!(read(&[body, body]).iter().all(|pattern| pattern.constraints.len() == 1));
+        assert!(read(&[body, body]).iter().all(|pattern| pattern.conditions.len() == 1));
     }
 }

@@ -1,11 +1,8 @@
 //! Turns `pdl` ops into [`Pattern`](crate::pattern::Pattern)s, and refuses those that mean nothing.
 //!
-//! The IR's verifier has checked each op's shape. What is checked here is meaning: that every variable gets bound, that
-//! every op can be found, and that every new op can get its types.
+//! The IR's verifier has checked each op's shape, and the builder checks what the pattern means as a whole.
 
-mod binding;
 mod declarations;
-mod roots;
 
 pub(crate) use declarations::pattern;
 
@@ -13,11 +10,8 @@ use pdl_vm::{Kind, Place};
 use pdlvm_ir::{Attr, AttrKind, Context, Module, Op, Value};
 
 use crate::Source;
-use crate::pattern::{Site, Text, Var};
-
-/// The attribute of the top-level module that lists the natives whose bodies are C++.
-#[doc(hidden)]
-pub const CPP_NATIVES: &str = "pdlvm.cpp_natives";
+use crate::pattern::export::{CPP_NATIVES, ODS_CONSTRAINTS};
+use crate::pattern::{Origin, Site, Text, Var};
 
 /// Something in a module that is compiled by itself.
 pub(crate) enum Unit {
@@ -110,10 +104,9 @@ impl<'m> Reader<'m> {
     pub(crate) fn site(&self, op: Op) -> Site {
         let location = self.module.location(op);
         let written = self.module.written_position(location);
-        Site {
-            offset: self.module.source_offset(location).unwrap_or(0),
-            origin: written.map(|(file, at)| Box::new(Place::new(file, at.line, at.column))),
-        }
+        let offset = self.module.source_offset(location).unwrap_or(0) as u32;
+        let origin = written.map(|(file, at)| Box::new(Origin::Location(Place::new(file, at.line, at.column))));
+        Site { span: offset..offset, origin }
     }
 
     /// What a handle stands for. `None` if its type is not one of PDL's.
@@ -197,6 +190,18 @@ impl<'m> Reader<'m> {
     pub(crate) fn has_cpp_body(&self, name: &str) -> bool {
         let listed = self.array(self.module.attr_named(self.module.root(), CPP_NATIVES));
         listed.iter().any(|&native| self.module.context().string_value(native) == Some(name))
+    }
+
+    /// The standard native and its second argument that test the ODS constraint called `name`, if the PDL was exported.
+    fn ods_test(&mut self, name: &str) -> Option<(Text, Text)> {
+        let context = self.module.context();
+        let AttrKind::Dictionary(tests) =
+            context.attr_kind(self.module.attr_named(self.module.root(), ODS_CONSTRAINTS)?)
+        else {
+            return None;
+        };
+        let &[native, test] = self.array(context.dict_get(*tests, context.find_name(name)?)) else { return None };
+        Some((self.string(native), self.attr_text(test).ok()?))
     }
 
     /// The first `N` groups of operands of an op with sized segments.

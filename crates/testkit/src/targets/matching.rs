@@ -152,8 +152,8 @@ impl Case {
                 [] => tally.misses += 1,
                 [(benefit, number, _), rest @ ..] => {
                     tally.matches += 1;
-                    tally.climbs += usize::from(!patterns[*number].climbs.is_empty());
-                    tally.natives += usize::from(!patterns[*number].constraints.is_empty());
+                    tally.climbs += usize::from(!patterns[*number].searches.is_empty());
+                    tally.natives += usize::from(!patterns[*number].conditions.is_empty());
                     tally.ties += usize::from(rest.first().is_some_and(|next| next.0 == *benefit));
                 }
             }

@@ -7,8 +7,10 @@ use std::collections::VecDeque;
 
 use hashbrown::HashMap;
 
-use crate::Diagnostic;
-use crate::pattern::*;
+use pdlvm_ir::Diagnostic;
+
+use crate::searches::{Planner, values_of};
+use crate::*;
 
 /// Choosing among more takes too long.
 const MAX_ROOTS: usize = 128;
@@ -25,40 +27,38 @@ struct Edge {
 }
 
 /// The variables right below `var`, and how many steps up from them it is.
-fn below(pattern: &Pattern, var: Var) -> (&[Var], usize) {
+fn below(pattern: &Pattern, var: Var) -> (Vars, usize) {
     match &pattern[var].def {
-        Def::Op(spec) => (&spec.operands, 1),
-        Def::Result { op, .. } | Def::Results { op, .. } => (std::slice::from_ref(op), 0),
-        _ => (&[], 0),
+        Def::Op(spec) => (values_of(pattern, spec).chain(pattern.nested_in(spec)).collect(), 1),
+        def => (def.result_of().into_iter().collect(), 0),
     }
 }
 
-fn mark_below(pattern: &Pattern, top: Var, is_reached: &mut [bool]) {
-    let mut pending = vec![top];
-    while let Some(var) = pending.pop() {
-        if !std::mem::replace(&mut is_reached[var.index()], true) {
-            pending.extend(below(pattern, var).0);
-        }
-    }
-}
-
-/// Sets the pattern's root and its climbs.
-pub(super) fn plan_search(pattern: &mut Pattern, named_root: Option<Var>) -> Result<(), Diagnostic> {
-    let mut is_used = PerVar::from_elem(false, pattern.match_size);
-    let mut candidates = Vars::new();
+/// Sets the pattern's root and its searches.
+pub(crate) fn plan_search(pattern: &mut Pattern, named_root: Option<Var>) -> Result<(), Diagnostic> {
+    let (mut is_used, mut is_nested) = (PerVar::from_elem(false, pattern.match_size), Vec::new());
+    let (mut candidates, mut has_choices) = (Vars::new(), false);
     // Users come after what they use, so going backwards an op's uses are known by the time it is reached.
     for var in pattern.match_vars().rev() {
         let Some(spec) = pattern.op_spec(var) else { continue };
-        if !is_used[var.index()] || Some(var) == named_root {
+        if !(is_used[var.index()] || is_nested.get(var.index()) == Some(&true)) || Some(var) == named_root {
             candidates.push(var);
         }
-        for op in spec.operands.iter().filter_map(|&operand| pattern[operand].def.result_of()) {
+        for op in values_of(pattern, spec).filter_map(|operand| pattern[operand].def.result_of()) {
             is_used[op.index()] = true;
+        }
+        if !(spec.eithers.is_empty() && spec.regions.is_empty()) {
+            has_choices = true;
+            is_nested.resize(pattern.match_size, false);
+            pattern.nested_in(spec).for_each(|nested| is_nested[nested.index()] = true);
         }
     }
     candidates.reverse();
     if let [only] = candidates[..] {
         pattern.root = only;
+        if has_choices {
+            pattern.searches = Planner::new(pattern, &is_used).searches;
+        }
         return Ok(());
     }
     if candidates.len() > MAX_ROOTS {
@@ -79,23 +79,20 @@ pub(super) fn plan_search(pattern: &mut Pattern, named_root: Option<Var>) -> Res
     let Some((_, root, tree)) = best else { return Ok(()) };
     pattern.root = candidates[root];
 
-    let mut is_reached = vec![false; pattern.match_size];
-    mark_below(pattern, pattern.root, &mut is_reached);
+    let mut planner = Planner::new(pattern, &is_used);
     let mut queue = VecDeque::from([root]);
     while let Some(from) = queue.pop_front() {
         for edge in tree.iter().flatten().map(|&edge| edges[edge]).filter(|edge| edge.from == from) {
             queue.push_back(edge.to);
             let mut used = edge.shared;
-            while !is_reached[candidates[edge.to].index()] {
+            while !planner.has_reached(candidates[edge.to]) {
                 let user = parents[edge.to][&used];
-                if pattern.op_spec(user).is_some() && !is_reached[user.index()] {
-                    pattern.climbs.push(Climb { used, user });
-                    mark_below(pattern, user, &mut is_reached);
-                }
+                planner.climb(used, user);
                 used = user;
             }
         }
     }
+    pattern.searches = planner.searches;
     Ok(())
 }
 
