@@ -45,7 +45,7 @@ pub fn parse(name: &str, text: &str) -> Result<Module, Error> {
 pub struct Patterns<'bytes>(Program<'bytes>);
 
 impl Patterns<'static> {
-    /// Compiles PDL or `pdl_interp` text, which messages will call `name`.
+    /// Compiles a text that messages will call `name`. It is PDLL if that ends in `.pdll`, and else PDL or `pdl_interp`.
     ///
     /// # Errors
     /// If the text or a pattern is wrong.

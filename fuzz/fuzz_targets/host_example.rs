@@ -12,7 +12,7 @@ use pdlvm::vm::{Greedy, Matcher, Program};
 
 static PATTERNS: LazyLock<(Generator, Program<'static>)> = LazyLock::new(|| {
     let mut compiler = Compiler::new();
-    compiler.add_source(&Source::new("arith.mlir", include_str!("../../patterns/arith.mlir"))).unwrap();
+    compiler.add_source(&Source::new("arith.pdll", include_str!("../../patterns/arith.pdll"))).unwrap();
     (Generator::new(&compiler), Program::from_vec(compiler.finish().unwrap()).unwrap())
 });
 

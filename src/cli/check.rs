@@ -62,7 +62,7 @@ impl Check {
             if let Some(name) = &model.first_opaque {
                 let note =
                     format!("`{name}` holds compiled patterns, so only their natives and constants were checked");
-                session.report(&Diagnostic::note(note).with_help("give `check` the PDL that they were made from"));
+                session.report(&Diagnostic::note(note).with_help("give `check` the source that they were made from"));
             }
         }
         let warnings = findings.len() + session.warning_count();

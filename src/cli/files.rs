@@ -3,7 +3,7 @@
 //! Each file is noted here before it is read or written, in any order, and a command notes its outputs before it writes
 //! the first. The one exception is that `apply` may replace an input with that input's own result.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -68,6 +68,14 @@ impl Files {
     pub(super) fn note_write(&self, path: &Path, purpose: Purpose, own_input: Option<&Path>) -> Outcome {
         let is_open = is_standard_stream(path) || follow_links(path).is_none();
         self.note(path, "/dev/stdout", Access::Write { purpose, own_input: own_input.map(Path::to_owned), is_open })
+    }
+
+    /// Each file that has been read so far, sorted.
+    pub(crate) fn all_read(&self) -> Vec<PathBuf> {
+        let files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_read = |entry: &&Entry| matches!(entry.access, Access::Read(_)) && !is_standard_stream(&entry.path);
+        let paths = files.values().filter_map(|entries| entries.iter().find(is_read)).map(|entry| entry.path.clone());
+        BTreeSet::from_iter(paths).into_iter().collect()
     }
 
     fn note(&self, path: &Path, stream: &str, access: Access) -> Outcome {

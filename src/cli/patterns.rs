@@ -7,8 +7,8 @@ use std::time::Instant;
 use clap::Args;
 use pdl_vm::bytecode::MAGIC;
 use pdl_vm::{LinkFault, Matcher, Natives, PatternLabel, Place, Program};
-use pdlvm_compiler::pattern::Pattern;
-use pdlvm_compiler::{Compiler, Diagnostic, Source};
+use pdlvm_compiler::pattern::{Language, Pattern};
+use pdlvm_compiler::{CompileError, Compiler, Diagnostic, Source};
 use pdlvm_ir::Module;
 
 use super::failure::{Exit, Failure, Outcome};
@@ -35,17 +35,42 @@ pub(crate) struct PatternOptions {
 
 /// What a PATTERNS argument holds.
 pub(crate) enum PatternFile {
-    Text(Source),
+    Text(PatternText),
     Bytecode(Vec<u8>),
 }
 
+/// Patterns that are yet to be compiled.
+#[derive(Clone)]
+pub(crate) struct PatternText {
+    pub(crate) source: Source,
+    pub(crate) language: Language,
+}
+
+impl PatternText {
+    pub(crate) fn pdl(source: Source) -> Self {
+        Self { source, language: Language::Pdl }
+    }
+
+    pub(crate) fn add_to(&self, compiler: &mut Compiler) -> Result<(), CompileError> {
+        match self.language {
+            Language::Pdl => compiler.add_source(&self.source),
+            Language::Pdll => compiler.add_pdll(&self.source),
+        }
+    }
+}
+
 impl PatternOptions {
+    /// A compiler that has no patterns yet, and knows the dialects and where to find includes.
+    pub(crate) fn compiler(&self, session: &Session) -> Compiler {
+        self.pdll.include.iter().fold(Compiler::with_dialects(session.dialects().clone()), Compiler::include)
+    }
+
     pub(crate) fn read(&self, session: &Session, path: &Path) -> Outcome<PatternFile> {
-        if let Some(name) = path.to_str().and_then(|path| path.strip_prefix("std:")) {
+        if let Some(name) = shipped_name(path) {
             return shipped_set(name).map(PatternFile::Text);
         }
         if has_extension(path, "pdll") {
-            return self.pdll.translate(session, path).map(PatternFile::Text);
+            return self.pdll.read(session, path).map(PatternFile::Text);
         }
         if let Some(name) = shipped::names().find(|&name| path == name && !path.exists()) {
             let error = Diagnostic::error(format!("there is no file `{name}`"));
@@ -57,15 +82,20 @@ impl PatternOptions {
             return Ok(PatternFile::Bytecode(bytes));
         }
         if let Some(via) = session.via.as_ref().filter(|_| bytes.starts_with(MLIR_BYTECODE)) {
-            return Ok(PatternFile::Text(via.read(session, path, bytes, false)?.remove(0).generic));
+            return Ok(PatternFile::Text(PatternText::pdl(via.read(session, path, bytes, false)?.remove(0).generic)));
         }
-        decode(&name_of(path), bytes).map(PatternFile::Text)
+        decode(&name_of(path), bytes).map(PatternText::pdl).map(PatternFile::Text)
     }
 
     /// The set at `first`, if any, then those of `--with`.
     pub(crate) fn load(&self, session: &Session, first: Option<&Path>) -> Outcome<Patterns> {
         let paths = first.into_iter().chain(self.with.iter().map(PathBuf::as_path));
-        let sets = paths.map(|path| Ok(Arc::new(self.load_set(session, path)?.0)));
+        let sets = paths.map(|path| match shipped_name(path).and_then(|name| Some((name, shipped::bytecode(name)?))) {
+            Some((name, bytecode)) => session.timings.time(Step::Load, || {
+                PatternSet::load(&name_of(path), bytecode.into(), Some(shipped_set(name)?)).map(Arc::new)
+            }),
+            None => Ok(Arc::new(self.load_set(session, path)?.0)),
+        });
         Ok(Patterns { sets: sets.collect::<Outcome<_>>()? })
     }
 
@@ -95,36 +125,41 @@ impl PatternOptions {
                 session.timings.add(Step::Load, start.elapsed());
                 Ok((PatternSet { stored_at: Some(path.to_owned()), ..set }, None))
             }
-            PatternFile::Text(source) => {
-                let mut compiler = Compiler::with_dialects(session.dialects().clone());
-                add_source(session, &mut compiler, &source)?;
+            PatternFile::Text(text) => {
+                let mut compiler = self.compiler(session);
+                add_text(session, &mut compiler, &text)?;
                 session.timings.add(Step::Compile, start.elapsed());
-                Ok((PatternSet::finish(session, &compiler, source)?, Some(compiler)))
+                Ok((PatternSet::finish(session, &compiler, text)?, Some(compiler)))
             }
         }
     }
 }
 
-fn shipped_set(name: &str) -> Outcome<Source> {
-    let text = shipped::text(name).ok_or_else(|| {
+fn shipped_name(path: &Path) -> Option<&str> {
+    path.to_str()?.strip_prefix("std:")
+}
+
+fn shipped_set(name: &str) -> Outcome<PatternText> {
+    let text = shipped::pdll(name).ok_or_else(|| {
         let known: Vec<String> = shipped::names().map(|name| format!("`std:{name}`")).collect();
         Diagnostic::error(format!("no pattern set called `std:{name}` ships with pdlvm"))
             .with_help(format!("there are {}; write a file of this name as `./std:{name}`", known.join(", ")))
     })?;
-    Ok(Source::new(&format!("std:{name}"), text))
+    Ok(PatternText { source: Source::new(&format!("std:{name}"), text), language: Language::Pdll })
 }
 
 /// Whether the name alone shows that `path` is patterns, with no IR beside them.
 pub(crate) fn names_only_patterns(path: &Path) -> bool {
-    path.to_str().is_some_and(|path| path.starts_with("std:"))
-        || has_extension(path, "pdll")
-        || has_extension(path, "pdlbc")
+    shipped_name(path).is_some() || has_extension(path, "pdll") || has_extension(path, "pdlbc")
 }
 
-/// Adds the patterns of `source`, with a warning if it is blank or looks like an input instead.
-pub(crate) fn add_source(session: &Session, compiler: &mut Compiler, source: &Source) -> Outcome {
-    let before = compiler.pattern_count();
-    compiler.add_source(source)?;
+/// Adds the patterns of `text`, with a warning if it is blank or looks like an input instead.
+pub(crate) fn add_text(session: &Session, compiler: &mut Compiler, text: &PatternText) -> Outcome {
+    let (before, source) = (compiler.pattern_count(), &text.source);
+    let outcome = text.add_to(compiler);
+    compiler.take_warnings().iter().for_each(|warning| session.warn(warning));
+    outcome?;
+    compiler.included_files().iter().try_for_each(|path| session.files.note_read(path, Content::Included))?;
     if source.text().trim_start().is_empty() {
         session.warn(&Diagnostic::warning(format!("`{}` is empty, so it holds no patterns", source.name())));
     } else if compiler.pattern_count() == before
@@ -152,27 +187,27 @@ pub(crate) struct Model {
     pub(crate) first_opaque: Option<String>,
 }
 
-/// One program, and the text that it was compiled from in this run.
+/// One program, and the text that it was compiled from, if that is at hand.
 pub(crate) struct PatternSet {
     pub(crate) program: Program<'static>,
-    pub(crate) source: Option<Source>,
+    pub(crate) text: Option<PatternText>,
     /// The file that it was loaded from, if that was bytecode.
     stored_at: Option<PathBuf>,
 }
 
 impl PatternSet {
-    /// The patterns that `compiler` has from `source`.
-    pub(crate) fn finish(session: &Session, compiler: &Compiler, source: Source) -> Outcome<Self> {
+    /// The patterns that `compiler` has from `text`.
+    pub(crate) fn finish(session: &Session, compiler: &Compiler, text: PatternText) -> Outcome<Self> {
         let bytes = session.timings.time(Step::Compile, || compiler.finish())?;
-        session.timings.time(Step::Load, || Self::load(source.name(), bytes, Some(source.clone())))
+        session.timings.time(Step::Load, || Self::load(text.source.name(), bytes, Some(text.clone())))
     }
 
-    fn load(name: &str, bytes: Vec<u8>, source: Option<Source>) -> Outcome<Self> {
+    fn load(name: &str, bytes: Vec<u8>, text: Option<PatternText>) -> Outcome<Self> {
         let program = Program::from_vec(bytes).map_err(|error| {
             Diagnostic::error(format!("cannot load `{name}`: {error}"))
                 .with_help("make it again from its source, with `pdlvm compile`")
         })?;
-        Ok(Self { program, source, stored_at: None })
+        Ok(Self { program, text, stored_at: None })
     }
 
     /// The bytecode's file, if it has patterns from `source` and that has been saved since.
@@ -228,7 +263,12 @@ impl Patterns {
     pub(crate) fn point(&self, diagnostic: Diagnostic, place: Option<&Place>, label: &str) -> Diagnostic {
         let Some(place) = place else { return diagnostic };
         // Standard input and the shipped sets cannot be read again by name.
-        let source = self.sets.iter().flat_map(|set| &set.source).find(|source| source.name() == place.file);
+        let source = self
+            .sets
+            .iter()
+            .flat_map(|set| &set.text)
+            .map(|text| &text.source)
+            .find(|source| source.name() == place.file);
         match source.and_then(|source| Some((source, source.offset(place.line, place.column)?))) {
             Some((source, offset)) => diagnostic.at(source, offset..offset, label),
             None => {

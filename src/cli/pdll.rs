@@ -1,4 +1,4 @@
-//! Turns a `.pdll` file into PDL, through the user's `mlir-pdll`.
+//! Reads a `.pdll` file, and on request has the user's `mlir-pdll` turn it into PDL.
 //!
 //! That program can report an error, exit with 0 and put a wildcard in place of an attribute. Such patterns rewrite what
 //! they should not, so any error that it prints is a failure here.
@@ -8,11 +8,13 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use pdlvm_compiler::pattern::Language;
 use pdlvm_compiler::{CPP_NATIVES, Diagnostic, Source};
 
 use super::external::{External, note_includes, path_argument};
 use super::failure::{Outcome, reason};
 use super::files::Content;
+use super::patterns::PatternText;
 use super::reading::{BYTE_ORDER_MARK, decode, name_of, read_bytes, rename_stdin};
 use super::session::Session;
 
@@ -23,18 +25,24 @@ const DECLARATIONS: &str = include_str!("../../patterns/natives.pdll");
 pub(crate) struct PdllOptions {
     /// Look in DIR for what a .pdll file includes; repeat as needed
     #[arg(short = 'I', value_name = "DIR")]
-    include: Vec<PathBuf>,
-    /// The program that reads .pdll files [default: mlir-pdll or mlir-pdll-22, on the PATH]
+    pub(crate) include: Vec<PathBuf>,
+    /// Have PROGRAM, MLIR's mlir-pdll, read .pdll files; what only pdlvm accepts is then an error
     #[arg(long, value_name = "PROGRAM")]
     mlir_pdll: Option<OsString>,
 }
 
 impl PdllOptions {
-    /// The PDL of the file at `path`. Its locations point into that file.
-    pub(crate) fn translate(&self, session: &Session, path: &Path) -> Outcome<Source> {
-        let name = name_of(path);
-        // A file that is missing or is no text gets the same message as any other.
+    pub(crate) fn read(&self, session: &Session, path: &Path) -> Outcome<PatternText> {
         let bytes = read_bytes(session, path, Content::Patterns)?;
+        match &self.mlir_pdll {
+            Some(program) => self.translate(session, program, path, bytes).map(PatternText::pdl),
+            None => Ok(PatternText { source: decode(&name_of(path), bytes)?, language: Language::Pdll }),
+        }
+    }
+
+    /// The PDL of the file at `path`, which holds `bytes`. Its locations point into that file.
+    fn translate(&self, session: &Session, program: &OsStr, path: &Path, bytes: Vec<u8>) -> Outcome<Source> {
+        let name = name_of(path);
         // The program cannot read a byte order mark, so it gets the text after one on its standard input.
         let is_marked = bytes.starts_with(BYTE_ORDER_MARK);
         let source = decode(&name, bytes)?;
@@ -49,11 +57,8 @@ impl PdllOptions {
         let folders = beside.into_iter().chain(self.include.iter().map(PathBuf::as_path)).chain([standard.path()]);
         let mut arguments = vec![OsString::from(file)];
         arguments.extend(folders.flat_map(|folder| ["-I".into(), path_argument(folder).into()]));
-        let program = External {
-            program: self.mlir_pdll.as_deref().unwrap_or(OsStr::new("mlir-pdll")),
-            how_to_get: "`.pdll` files need MLIR's `mlir-pdll`: install it (on Debian and Ubuntu, \
-                         `apt install mlir-22-tools`), or name it with `--mlir-pdll PROGRAM`",
-        };
+        let how_to_get = "install it (on Debian and Ubuntu, `apt install mlir-22-tools`), or leave out `--mlir-pdll`";
+        let program = External { program, how_to_get };
         let arguments: Vec<&OsStr> = arguments.iter().map(OsString::as_os_str).collect();
         let run = |first: &[&OsStr]| {
             program.run_on(&[first, &arguments].concat(), (&name, stdin.as_bytes()), &format!("to read `{name}`"))
@@ -69,10 +74,7 @@ impl PdllOptions {
             return Err(Diagnostic::error(format!("`{}` reported an error in `{name}`", program.program.display()))
                 .with_note(words)
                 .with_note("it went on, but its output may have a wildcard in place of what it could not read")
-                .with_help(
-                    "it cannot read a dialect's attributes and types: test flags with `has_flag` and types with \
-                     `is_opaque_type`, or write this pattern in PDL",
-                )
+                .with_help("it cannot read a dialect's attributes and types; without `--mlir-pdll`, pdlvm does")
                 .into());
         }
         if !words.is_empty() {

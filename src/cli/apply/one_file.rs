@@ -9,7 +9,7 @@ use pdlvm_ir::{Module, Op};
 use crate::cli::failure::Outcome;
 use crate::cli::files::Content;
 use crate::cli::input::Input;
-use crate::cli::patterns::{PatternSet, Patterns};
+use crate::cli::patterns::{PatternSet, PatternText, Patterns};
 use crate::cli::session::Session;
 use crate::cli::timings::Step;
 
@@ -24,7 +24,7 @@ pub(super) fn own_patterns(session: &Session, path: &Path, input: &Input, others
         let help = "name both files, as in `pdlvm apply PATTERNS INPUT`";
         session.warn(&Diagnostic::warning(format!("`{name}` holds no patterns")).with_help(help));
     }
-    let own = Arc::new(PatternSet::finish(session, &compiler, input.source.clone())?);
+    let own = Arc::new(PatternSet::finish(session, &compiler, PatternText::pdl(input.source.clone()))?);
     Ok(Patterns { sets: [own].into_iter().chain(others.sets.iter().cloned()).collect() })
 }
 

@@ -1,14 +1,13 @@
 //! Makes an input from the patterns' own shapes. The same patterns always give the same input.
 
 use pdl_vm::ApplyError;
-use pdlvm_compiler::{Compiler, Diagnostic, Source};
+use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::Module;
 
-use super::measure::Subject;
-use crate::cli::apply::{DriverOptions, driver_failure};
+use super::measure::{Subject, Workload};
+use crate::cli::apply::driver_failure;
 use crate::cli::failure::Outcome;
 use crate::cli::input::Input;
-use crate::cli::session::Session;
 use crate::fuzz::{Generator, Unstructured};
 
 const NAME: &str = "<generated>";
@@ -16,15 +15,16 @@ const NAME: &str = "<generated>";
 const MAX_EXCESS_FAILURES: usize = 16;
 
 /// About `ops` ops in small modules, leaving out those on which a set's rewrites fail.
-pub(super) fn input(session: &Session, subjects: &[Subject], driver: &DriverOptions, ops: usize) -> Outcome<Input> {
-    let mut compiler = Compiler::with_dialects(session.dialects().clone());
-    for source in subjects.iter().flat_map(|subject| &subject.patterns.sets).flat_map(|set| &set.source) {
-        compiler.add_source(source)?;
+pub(super) fn input(workload: &Workload<'_>, subjects: &[Subject], ops: usize) -> Outcome<Input> {
+    let (session, driver) = (workload.session, workload.driver);
+    let mut compiler = workload.pattern_options.compiler(session);
+    for text in subjects.iter().flat_map(|subject| &subject.patterns.sets).flat_map(|set| &set.text) {
+        text.add_to(&mut compiler)?;
     }
     let generator = Generator::new(&compiler);
     if generator.pattern_count() == 0 {
         let error = Diagnostic::error(format!("`{}` holds no PDL patterns to make an input from", subjects[0].name));
-        return Err(error.with_help("name an INPUT, or give `bench` the PDL that the set was made from").into());
+        return Err(error.with_help("name an INPUT, or give `bench` the source that the set was made from").into());
     }
     // All pieces share one context, so that a large set is linked only once.
     let mut module = Module::new(session.context());

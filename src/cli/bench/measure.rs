@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use pdl_vm::bytecode::Instr;
 use pdl_vm::{Listener, Matcher, PatternLabel, Program};
-use pdlvm_compiler::Compiler;
 use pdlvm_ir::Module;
 
 use super::samples::Samples;
@@ -43,6 +42,7 @@ impl Step {
 pub(super) struct Workload<'a> {
     pub(super) session: &'a Session,
     pub(super) driver: &'a DriverOptions,
+    pub(super) pattern_options: &'a PatternOptions,
     pub(super) inputs: Vec<Input>,
 }
 
@@ -92,8 +92,8 @@ impl Subject {
     pub(super) fn time(&mut self, step: Step, workload: &mut Workload<'_>) -> Outcome {
         let (session, patterns) = (workload.session, &self.patterns);
         let time = match step {
-            Step::Compile if patterns.sets.iter().all(|set| set.source.is_none()) => return Ok(()),
-            Step::Compile => self.compile(session)?,
+            Step::Compile if patterns.sets.iter().all(|set| set.text.is_none()) => return Ok(()),
+            Step::Compile => self.compile(session, workload.pattern_options)?,
             Step::Load => self.load_and_link(session),
             Step::Match => {
                 workload.inputs.iter_mut().map(|input| Ok(self.search(session, input)?.0)).sum::<Outcome<_>>()?
@@ -114,11 +114,11 @@ impl Subject {
         Ok(())
     }
 
-    fn compile(&self, session: &Session) -> Outcome<Duration> {
+    fn compile(&self, session: &Session, options: &PatternOptions) -> Outcome<Duration> {
         let mut total = Duration::ZERO;
-        for source in self.patterns.sets.iter().flat_map(|set| &set.source) {
-            let (start, mut compiler) = (Instant::now(), Compiler::with_dialects(session.dialects().clone()));
-            compiler.add_source(source)?;
+        for text in self.patterns.sets.iter().flat_map(|set| &set.text) {
+            let (start, mut compiler) = (Instant::now(), options.compiler(session));
+            text.add_to(&mut compiler)?;
             compiler.finish()?;
             total += start.elapsed();
         }

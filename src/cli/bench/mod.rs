@@ -74,7 +74,9 @@ impl Bench {
         let subjects = paths.map(|path| Subject::load(session, &self.pattern_options, path));
         let mut subjects = subjects.collect::<Outcome<Vec<_>>>()?;
         panics::catch("a native", || {
-            let mut workload = Workload { session, driver: &self.driver, inputs: self.inputs(session, &subjects)? };
+            let mut workload =
+                Workload { session, driver: &self.driver, pattern_options: &self.pattern_options, inputs: Vec::new() };
+            workload.inputs = self.inputs(&workload, &subjects)?;
             let counts = subjects.iter().map(|subject| subject.count(&mut workload)).collect::<Outcome<Vec<_>>>()?;
             let mut runs = [0; Step::ALL.len()];
             for step in Step::ALL {
@@ -98,11 +100,12 @@ impl Bench {
         })
     }
 
-    fn inputs(&self, session: &Session, subjects: &[Subject]) -> Outcome<Vec<Input>> {
+    fn inputs(&self, workload: &Workload<'_>, subjects: &[Subject]) -> Outcome<Vec<Input>> {
+        let session = workload.session;
         if self.inputs.is_empty() {
             let purpose = Purpose { content: "the generated input", option: "--save-input" };
             let saved = self.save_input.as_ref().map(|path| Output::text(session, Some(path), purpose)).transpose()?;
-            let input = generate::input(session, subjects, &self.driver, self.ops as usize)?;
+            let input = generate::input(workload, subjects, self.ops as usize)?;
             if let Some(saved) = saved {
                 saved.write(|out| out.write_all(input.source.text().as_bytes()))?;
             }

@@ -1,8 +1,10 @@
 //! Words the first test that failed: what the pattern wants, and what the IR has.
 
+use std::collections::BTreeSet;
+
 use pdl_vm::{Entity, Kind, counted};
 use pdlvm_compiler::direct::{Miss, Reason};
-use pdlvm_compiler::pattern::{Def, Pattern, Site, Var};
+use pdlvm_compiler::pattern::{BlockVar, Condition, Def, Pattern, Site, Test, Var};
 use pdlvm_ir::Module;
 
 use crate::cli::spelling::Spelling;
@@ -25,17 +27,24 @@ impl FailedTest {
             Some(name) => format!("`{name}`"),
             None => "an op".to_owned(),
         };
+        let block_name =
+            |block: BlockVar| pattern[block].name.as_ref().map_or("the block".into(), |name| format!("`^{name}`"));
         let (mut site, mut help) = (pattern.site_of(miss.var), None);
         let (sort, wants, found) = match &miss.reason {
             Reason::Name => ("name", op_name(miss.var), format!("`{}`", module.op_name_text(miss.op))),
             &Reason::OperandCount { wanted, at_least, found } => {
-                let cure = "an omitted operand list means none; a list of one `pdl.operands` takes any";
+                let cure = pattern.in_language(
+                    "an omitted operand list means none; a list of one `pdl.operands` takes any",
+                    "`()` means no operands; leave the list out to take any",
+                );
                 help = (wanted == 0).then(|| cure.to_owned());
                 ("operand-count", count(wanted, at_least, "operand"), found.to_string())
             }
             &Reason::ResultCount { wanted, at_least, found } => {
-                let cure =
-                    "an omitted result list means none; add `-> (%t : !pdl.type)`, with `%t = pdl.type` for any type";
+                let cure = pattern.in_language(
+                    "an omitted result list means none; add `-> (%t : !pdl.type)`, with `%t = pdl.type` for any type",
+                    "`-> ()` means no results; leave it out to take any",
+                );
                 help = (wanted == 0).then(|| cure.to_owned());
                 ("result-count", count(wanted, at_least, "result"), found.to_string())
             }
@@ -80,8 +89,10 @@ impl FailedTest {
             Reason::Differs { wanted, found } if variable.def.is_constant() => {
                 let have_other_types = matches!((wanted, found), (&Entity::Attr(wanted), &Entity::Attr(found))
                     if context.attr_type(wanted) != context.attr_type(found));
-                let cure =
-                    "an attribute's type is part of it; to take any type, test it with a native such as `is_zero`";
+                let cure = pattern.in_language(
+                    "an attribute's type is part of it; to take any type, test it with a native such as `is_zero`",
+                    "an attribute's type is part of it; a number with no type, such as `0`, matches in any type",
+                );
                 help = have_other_types.then(|| cure.to_owned());
                 ("constant", quote(wanted), quote(found))
             }
@@ -98,21 +109,105 @@ impl FailedTest {
             Reason::NoUser => {
                 ("user", format!("{} among the users of a shared value", op_name(miss.var)), "no user".to_owned())
             }
-            Reason::Constraint(position) => {
-                let call = &pattern.constraints[*position];
-                site = call.site.clone();
-                let bound = call.arguments.iter().filter_map(|argument| miss.bindings[argument.index()].as_ref());
-                let arguments: Vec<String> = bound.map(|entity| spelling.entity(module, entity)).collect();
-                let (wanted, found) = if call.negated { ("fail", "holds") } else { ("hold", "fails") };
-                (
-                    "constraint",
-                    format!("`{}` to {wanted}", call.name),
-                    format!("that `{}({})` {found}", call.name, arguments.join(", ")),
-                )
+            Reason::UnwantedAttr(name) => {
+                let found = module.attr_named(miss.op, name).map(|attr| quote(&Entity::Attr(attr)));
+                ("attribute", format!("no attribute `{name}`"), found.unwrap_or_else(|| "one".to_owned()))
+            }
+            &Reason::NotConstant(value) => ("producer", "a constant".to_owned(), quote(&Entity::Value(value))),
+            &Reason::Length { wanted, at_least, found } => {
+                let noun = if variable.kind == Kind::Types { "type" } else { "value" };
+                ("length", count(wanted, at_least, noun), found.to_string())
+            }
+            &Reason::RegionCount { wanted, found } => {
+                ("region-count", count(wanted, true, "region"), found.to_string())
+            }
+            &Reason::BlockCount { region, wanted, found } => {
+                help = Some("a region lists all its blocks; `{}` takes any region".to_owned());
+                ("block-count", format!("{} in region {region}", counted(wanted, "block")), found.to_string())
+            }
+            &Reason::SuccessorCount { wanted, found } => {
+                ("successor-count", counted(wanted, "successor"), found.to_string())
+            }
+            &Reason::ArgumentCount { block, wanted, at_least, found } => {
+                site = pattern[block].site.clone();
+                let wants = format!("{} of {}", count(wanted, at_least, "argument"), block_name(block));
+                ("argument-count", wants, found.to_string())
+            }
+            &Reason::OtherBlock(block) => {
+                help = Some(format!("{} is named twice, so both places must hold the same block", block_name(block)));
+                ("equal", block_name(block), "another block".to_owned())
+            }
+            &Reason::NotInBlock(block) => {
+                let found =
+                    if miss.bindings[miss.var.index()].is_some() { "it in another block" } else { "no such op" };
+                ("block", format!("{} directly in {}", op_name(miss.var), block_name(block)), found.to_owned())
+            }
+            Reason::NoParent => ("parent", format!("{} around it", op_name(miss.var)), "none".to_owned()),
+            &Reason::Condition(position) => {
+                let condition = &pattern.conditions[position];
+                site = condition.site.clone();
+                let spell =
+                    |var: Var| miss.bindings[var.index()].as_ref().map(|entity| spelling.entity(module, entity));
+                let (wants, found) = failed_condition(pattern, condition, spell);
+                ("constraint", wants, found)
             }
         };
         Self { sort, wants, found, site, help }
     }
+}
+
+/// What a condition wants and what it found, given a way to `spell` what a variable is bound to.
+fn failed_condition(
+    pattern: &Pattern,
+    condition: &Condition,
+    spell: impl Fn(Var) -> Option<String>,
+) -> (String, String) {
+    let written = Vec::from_iter(condition.site.text(&pattern.source).split_whitespace()).join(" ");
+    let quote = |var: Var| spell(var).map_or_else(|| "nothing".to_owned(), |text| format!("`{text}`"));
+    match &condition.test {
+        Test::Call(call)
+            if let Some(absent) =
+                call.arguments.iter().find(|&&var| pattern.is_optional(var) && spell(var).is_none()) =>
+        {
+            (format!("{} for `{written}`", pattern.describe(*absent)), "that it is absent".to_owned())
+        }
+        // An operator, a number or an ODS constraint is a call that the author did not write.
+        Test::Call(call) if !written.is_empty() && !written.contains(&*call.name) => {
+            let wants = match &call.ods_name {
+                Some(name) => format!("`{name}` to hold"),
+                None if call.results.is_empty() => format!("`{written}`"),
+                None => format!("`{written}` to have a value"),
+            };
+            let operands =
+                if call.results.is_empty() { &call.arguments[..call.arguments.len().min(1)] } else { &call.arguments };
+            (wants, Vec::from_iter(operands.iter().map(|&var| quote(var))).join(" and "))
+        }
+        Test::Call(call) => {
+            let arguments = Vec::from_iter(call.arguments.iter().filter_map(|&var| spell(var))).join(", ");
+            let (wanted, found) = if call.negated { ("fail", "holds") } else { ("hold", "fails") };
+            (format!("`{}` to {wanted}", call.name), format!("that `{}({arguments})` {found}", call.name))
+        }
+        _ => {
+            let named = named_inputs(pattern, condition).into_iter();
+            let values = Vec::from_iter(named.map(|var| format!("{} is {}", pattern.describe(var), quote(var))));
+            let found = if values.is_empty() { "it is false".to_owned() } else { values.join(" and ") };
+            (format!("`{written}` to hold"), format!("that {found}"))
+        }
+    }
+}
+
+/// The variables with names that `condition` tests, itself or through what other conditions compute from them.
+fn named_inputs(pattern: &Pattern, condition: &Condition) -> BTreeSet<Var> {
+    let mut inputs = BTreeSet::from_iter(condition.inputs());
+    for earlier in pattern.conditions.iter().rev() {
+        if let Test::Call(call) = &earlier.test
+            && call.results.iter().any(|&result| inputs.contains(&result) && pattern.name_of(result).is_none())
+        {
+            inputs.extend(&call.arguments);
+        }
+    }
+    inputs.retain(|&var| pattern.name_of(var).is_some());
+    inputs
 }
 
 fn count(wanted: usize, at_least: bool, noun: &str) -> String {

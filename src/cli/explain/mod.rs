@@ -71,7 +71,7 @@ impl Explain {
             let error =
                 Diagnostic::error(format!("`{name}` holds compiled patterns, whose tests cannot be told apart"));
             return Err(error
-                .with_help("give `explain` the PDL that they were made from; `pdlvm match` works on any set")
+                .with_help("give `explain` the source that they were made from; `pdlvm match` works on any set")
                 .into());
         }
         let is_chosen = self.choose(&model)?;
@@ -213,6 +213,6 @@ impl Findings {
             counted(chosen.len(), "pattern")
         ))
         .with_note(ops)
-        .with_help("a pattern is tried at its root, the op that its `pdl.rewrite` names")
+        .with_help("a pattern is tried at its root, the op that its rewrite names")
     }
 }

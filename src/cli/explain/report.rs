@@ -1,7 +1,7 @@
 //! Turns a survey's findings into messages and JSON.
 
 use pdl_vm::{Entity, Natives};
-use pdlvm_compiler::pattern::{Action, Pattern};
+use pdlvm_compiler::pattern::{Action, Language, Pattern};
 use pdlvm_compiler::{Diagnostic, direct};
 use pdlvm_ir::{Module, Op};
 use serde_json::{Value, json};
@@ -44,14 +44,21 @@ pub(super) fn hit(hit: &Hit, model: &Model, input: &Input) -> Entry {
 
     let spelling = Spelling::new(&input.source);
     let bound = pattern.match_vars().filter(|&var| !pattern[var].def.is_constant()).filter_map(|var| {
-        let name = pdlvm_ir::result_name(pattern.source.text(), pattern.site_of(var).offset, 0);
-        let name = pattern.name_of(var).map(Box::from).or(name).unwrap_or_else(|| var.index().to_string().into());
+        let name = match pattern.name_of(var) {
+            Some(name) => name.into(),
+            None if pattern.language == Language::Pdll => return None,
+            None => pdlvm_ir::result_name(pattern.source.text(), pattern.site_of(var).span.start as usize, 0)
+                .unwrap_or_else(|| var.index().to_string().into()),
+        };
         Some((name, spelling.entity(module, hit.bindings[var.index()].as_ref()?)))
     });
     let bound: Vec<(Box<str>, String)> = bound.collect();
     let width = bound.iter().map(|binding| binding.0.len()).max().unwrap_or(0);
-    let lines: Vec<String> = bound.iter().map(|(name, text)| format!("%{name:width$} is {text}")).collect();
-    diagnostic = diagnostic.with_note(lines.join("\n"));
+    let sigil = pattern.in_language("%", "");
+    let lines: Vec<String> = bound.iter().map(|(name, text)| format!("{sigil}{name:width$} is {text}")).collect();
+    if !lines.is_empty() {
+        diagnostic = diagnostic.with_note(lines.join("\n"));
+    }
 
     let is_dead = module.is_removable(hit.root) && !module.results(hit.root).any(|result| module.is_used(result));
     if is_dead {
@@ -85,7 +92,10 @@ pub(super) fn miss(near: &NearMiss, model: &Model, input: &mut Input, natives: &
         Diagnostic::note(format!("{pattern} misses {}: wants {wants}, found {found}", at_op(input, near.root)));
     diagnostic = test.site.point(diagnostic, &pattern.source, &format!("wants {wants}"));
     diagnostic = input.point(diagnostic, input.module.location(miss.op), &format!("found {found}"));
-    let swapped = "it matches with the two operands swapped; a pattern tries one order, so write another for the other";
+    let swapped = pattern.in_language(
+        "it matches with the two operands swapped; a pattern tries one order, so write another for the other",
+        "it matches with the two operands swapped; write them as `either(a, b)` to try both orders",
+    );
     let help =
         matches_swapped(pattern, near, &mut input.module, natives).then(|| swapped.to_owned()).or(test.help.clone());
     let json = json!({

@@ -96,9 +96,9 @@ impl<'p> Survey<'p> {
                     }
                 }
                 Err(miss) if is_chosen => {
-                    // A constraint runs last, and the variables that only it binds do not make the miss less close.
+                    // A condition is tested last, and the variables that only it binds do not make the miss less close.
                     let closeness = match miss.reason {
-                        Reason::Constraint(position) => 1000 + position,
+                        Reason::Condition(position) => 1000 + position,
                         _ => 1000 * miss.progress() / (patterns[pattern].match_size + 1),
                     };
                     self.misses.total += 1;

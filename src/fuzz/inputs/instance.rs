@@ -3,7 +3,7 @@
 //! How an op's types must agree is left to the verifier: types are drawn so that they often do, and drawn again if not.
 
 use pdl_vm::{Entity, Kind};
-use pdlvm_compiler::pattern::{Def, OpSpec, Pattern, Var};
+use pdlvm_compiler::pattern::{Def, OpSpec, Pattern, Search, Var};
 use pdlvm_ir::{Attr, AttrDefinition, AttrKind, GroupDefinition, Module, Op, OpDefinition, Type, Value};
 
 use super::body::{Body, Draft};
@@ -79,7 +79,7 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         for var in pattern.matched_ops() {
             let spec = pattern.op_spec(var)?;
             // A rival is a second op that fits the same place, so that the order of a search shows.
-            if !pattern.climbs.is_empty() && self.dice.one_in(3) {
+            if pattern.searches.iter().any(|search| matches!(search, Search::User { .. })) && self.dice.one_in(3) {
                 let before = self.bindings.clone();
                 let rival = self.op(var, spec);
                 let keeps = |var: &Var| rival.is_some() && self.is_shared(*var);
