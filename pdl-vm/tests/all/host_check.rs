@@ -71,6 +71,12 @@ flaws! {
     SwapsOperands breaks Create,
     CreatesAndRefuses breaks Refusal,
     MovesNoUses breaks ReplaceUses,
+    TakesResultsForArguments breaks Blocks,
+    HidesAnOpsSuccessors breaks Blocks,
+    MakesNoRegions breaks Create,
+    MovesNoOp breaks Move,
+    MovesNoBlocks breaks Move,
+    AddsNoArguments breaks AddBlock,
     ErasesNothing breaks Erase,
     RefusesToEraseRegions breaks Erase,
     OnlyClaimsToEraseBlocks breaks EraseBlocks,
@@ -194,6 +200,18 @@ impl WalkIr for Flawed {
         fn arguments(block: Block) -> impl Iterator<Item = Value>;
     }
 
+    fn supports_regions(&self) -> bool {
+        true
+    }
+
+    fn argument_block(&self, value: Value) -> Option<Block> {
+        if has(Flaw::TakesResultsForArguments) { self.ir.defining_block(value) } else { self.ir.argument_block(value) }
+    }
+
+    fn op_successors(&self, op: Op) -> impl Iterator<Item = Block> {
+        self.ir.op_successors(op).filter(|_| !has(Flaw::HidesAnOpsSuccessors))
+    }
+
     fn next_op(&self, op: Op) -> Option<Op> {
         self.ir.next_op(op).or(has(Flaw::LinksOpsInARing).then_some(op))
     }
@@ -235,6 +253,7 @@ impl EditIr for Flawed {
             _ => {}
         }
         (inner.operands, inner.attrs, inner.result_types) = (&operands, new.attrs, new.result_types);
+        inner.regions = if has(Flaw::MakesNoRegions) { 0 } else { new.regions };
         let op = EditIr::create_op(&mut self.ir, &inner)?;
         if has(Flaw::CreatesAndRefuses) { Err(HostError::new("second thoughts")) } else { Ok(op) }
     }
@@ -251,6 +270,18 @@ impl EditIr for Flawed {
             Some(Flaw::RefusesToEraseRegions) if self.region_count(op) > 0 => Err(HostError::new("not empty")),
             _ => EditIr::erase_op(&mut self.ir, op),
         }
+    }
+
+    fn add_block(&mut self, op: Op, region: usize, types: &[Type], location: &Location) -> Result<Block, HostError> {
+        self.ir.add_block(op, region, if has(Flaw::AddsNoArguments) { &[] } else { types }, location)
+    }
+
+    fn move_op(&mut self, op: Op, anchor: Op) -> Result<(), HostError> {
+        if has(Flaw::MovesNoOp) { Ok(()) } else { self.ir.move_op(op, anchor) }
+    }
+
+    fn move_blocks(&mut self, from: (Op, usize), to: (Op, usize)) -> Result<(), HostError> {
+        if has(Flaw::MovesNoBlocks) { Ok(()) } else { EditIr::move_blocks(&mut self.ir, from, to) }
     }
 
     fn erase_blocks(&mut self, _: &[Block]) -> bool {

@@ -11,13 +11,13 @@ use crate::host::{Host, InsertPoint, NewOp};
 /// Each edit is followed by a survey of everything, so only this many ops are copied, and this many erased.
 const MOST_OPS: usize = 64;
 
-struct Editor<'a, 'p, H: Host> {
-    trial: &'a Trial,
-    host: &'a mut H,
+pub(super) struct Editor<'a, 'p, H: Host> {
+    pub(super) trial: &'a Trial,
+    pub(super) host: &'a mut H,
     root: H::Op,
     names: &'a AttrNames<'p, H>,
     /// What the IR should be.
-    model: Survey<H>,
+    pub(super) model: Survey<H>,
 }
 
 pub(super) fn check<H: Host>(
@@ -37,13 +37,17 @@ pub(super) fn check<H: Host>(
 
     let mut editor = Editor { trial, host, root, names, model };
     editor.copy_ops()?;
+    if editor.host.supports_regions() {
+        editor.check_blocks()?;
+        editor.edit_regions()?;
+    }
     editor.erase_unreachable_blocks()?;
     editor.erase_ops()
 }
 
 impl<H: Host> Editor<'_, '_, H> {
     /// Compares the IR with the model, after an `edit` that `rule` governs.
-    fn compare(&mut self, rule: HostRule, edit: &str) -> Result<(), HostFault> {
+    pub(super) fn compare(&mut self, rule: HostRule, edit: &str) -> Result<(), HostFault> {
         let found = Survey::take(self.trial, self.host, self.root, self.names)
             .map_err(|fault| HostFault { finding: format!("after {edit}, {}", fault.finding), ..fault })?;
         let difference = found.facts().find_map(|(op, facts)| {
@@ -90,14 +94,14 @@ impl<H: Host> Editor<'_, '_, H> {
 
     /// The copy, or the host's reason for making none. A host may refuse, since the copy has only the attributes that
     /// the program names.
-    fn copy(
+    pub(super) fn copy(
         &mut self,
         original: H::Op,
         block: H::Block,
         at: InsertPoint<H::Op, H::Block>,
     ) -> Result<Result<H::Op, crate::error::HostError>, HostFault> {
         self.trial.of(HostRule::Create);
-        let Facts { name, operands, result_types, attrs, .. } = &self.model.ops[&original];
+        let Facts { name, operands, result_types, attrs, regions, .. } = &self.model.ops[&original];
         let (names, values): (Vec<&str>, Vec<H::Attr>) =
             self.names.iter().zip(attrs).filter_map(|(&(name, _), &attr)| Some((name, attr?))).unzip();
         let spelling = self.host.spell_op_name(*name);
@@ -109,6 +113,7 @@ impl<H: Host> Editor<'_, '_, H> {
                 operands,
                 attrs: &values,
                 result_types,
+                regions: regions.len(),
                 ..NewOp::new(&template, &location, at)
             })
         });
@@ -126,7 +131,7 @@ impl<H: Host> Editor<'_, '_, H> {
                 .collect(),
             result_types: result_types.clone(),
             attrs: attrs.clone(),
-            regions: Vec::new(),
+            regions: vec![Vec::new(); regions.len()],
         };
         self.model.ops.insert(copy, facts);
         let ops = self.model.blocks.entry(block).or_default();
@@ -146,7 +151,7 @@ impl<H: Host> Editor<'_, '_, H> {
         Ok(())
     }
 
-    fn erase(&mut self, op: H::Op) -> Result<(), HostFault> {
+    pub(super) fn erase(&mut self, op: H::Op) -> Result<(), HostFault> {
         self.trial.of(HostRule::Erase);
         let edit = format!("`erase_op` of {}", describe(self.host, op));
         for nested in nested_in_erase_order(self.host, op).0 {

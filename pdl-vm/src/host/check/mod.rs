@@ -4,6 +4,7 @@
 //! IR and to the survey, and a new survey must equal the edited one.
 
 mod edits;
+mod regions;
 mod survey;
 mod vocabulary;
 
@@ -68,6 +69,12 @@ rules! {
     Erase,
     /// `erase_blocks` removes all of the blocks and says so, or changes nothing and says that.
     EraseBlocks,
+    /// `argument_block` gives the block of an argument and `None` for a result, and a block has its last op's successors.
+    Blocks,
+    /// `move_op` and `move_blocks` move what they are asked to, and change nothing else.
+    Move,
+    /// `add_block` adds an empty block with arguments of the given types, or changes nothing and gives an error.
+    AddBlock,
 }
 
 /// A rule that a host breaks.
