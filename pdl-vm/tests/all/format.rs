@@ -14,8 +14,11 @@ use pdlvm_ir::{Attr, Module, Op, PrintOptions};
 
 use crate::fixture::module;
 
-const SOURCES: [(&str, &str); 2] =
-    [("patterns.mlir", include_str!("golden/patterns.mlir")), ("interp.mlir", include_str!("golden/interp.mlir"))];
+const SOURCES: [(&str, &str); 3] = [
+    ("patterns.mlir", include_str!("golden/patterns.mlir")),
+    ("language.pdll", include_str!("golden/language.pdll")),
+    ("interp.mlir", include_str!("golden/interp.mlir")),
+];
 
 fn path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
@@ -31,6 +34,17 @@ fn compile(strip: bool) -> Vec<u8> {
 
 /// Runs the golden patterns, in whichever bytecode.
 fn assert_runs(program: &Program<'_>) {
+    assert_rewrites(program, include_str!("golden/input.mlir"), include_str!("golden/expected.mlir"));
+    if program.as_bytes()[MAGIC.len()] >= 2 {
+        assert_rewrites(
+            program,
+            include_str!("golden/language-input.mlir"),
+            include_str!("golden/language-expected.mlir"),
+        );
+    }
+}
+
+fn assert_rewrites(program: &Program<'_>, input: &str, expected: &str) {
     let mut natives = Natives::new();
     natives.constraint("half", |ir: &mut Module, number: Attr| {
         let (ty, number) = (ir.context().attr_type(number)?, ir.context().int_value(number)?);
@@ -40,10 +54,10 @@ fn assert_runs(program: &Program<'_>) {
     natives.rewrite("note", |rewriter: &mut Rewriter<'_, Module>, number: Attr| {
         rewriter.create("t.note", &[], &[("number", number)], &[]).map(drop)
     });
-    let (mut ir, options) = (module(include_str!("golden/input.mlir")), PrintOptions::default());
+    let (mut ir, options) = (module(input), PrintOptions::default());
     let (root, mut matcher) = (ir.root(), Matcher::link(program, &mut ir, natives).unwrap());
     Walk::new().run(&mut matcher, &mut ir, root).unwrap();
-    let (found, expected) = (ir.to_text(&options), module(include_str!("golden/expected.mlir")).to_text(&options));
+    let (found, expected) = (ir.to_text(&options), module(expected).to_text(&options));
     assert!(found == expected, "{found}\nis not\n{expected}");
 }
 
@@ -67,7 +81,9 @@ fn the_golden_file_loads_and_runs() {
 
 #[test]
 fn the_golden_file_has_every_instruction() {
-    let program = Program::from_vec(fs::read(path("tests/all/golden/version-1.pdlbc")).unwrap()).unwrap();
+    let program =
+        Program::from_vec(fs::read(path(&format!("tests/all/golden/version-{FORMAT_VERSION}.pdlbc"))).unwrap())
+            .unwrap();
     let used: Vec<&str> = program.tables().instructions().map(|instr| instr.mnemonic()).collect();
     let unused: Vec<&str> = INSTRUCTIONS.iter().map(|spec| spec.mnemonic).filter(|name| !used.contains(name)).collect();
     assert_eq!(unused, [""; 0]);
