@@ -1,9 +1,9 @@
 //! A compiler and virtual machine for MLIR's pattern language, PDL.
 //!
 //! ```
-//! # let rules = include_str!("../examples/peepholes.mlir");
+//! # let rules = include_str!("../examples/peepholes.pdll");
 //! # let input = include_str!("../examples/scale.mlir");
-//! let patterns = pdlvm::Patterns::compile("peepholes.mlir", rules)?;
+//! let patterns = pdlvm::Patterns::compile("peepholes.pdll", rules)?;
 //! let mut module = pdlvm::parse("scale.mlir", input)?;
 //! patterns.apply(&mut module)?;
 //! let text = module.to_text(&Default::default());

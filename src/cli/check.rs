@@ -22,7 +22,7 @@ use super::session::Session;
 Only what is certain is reported, so a pattern that calls natives is judged less strictly.
 
 Example:
-  pdlvm check patterns.mlir --deny-warnings --allow overlap")]
+  pdlvm check patterns.pdll --deny-warnings --allow overlap")]
 pub(super) struct Check {
     /// The patterns; several sets are checked as one, the first the strongest
     #[arg(required = true)]

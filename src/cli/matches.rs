@@ -18,7 +18,7 @@ use super::timings::Step;
 
 /// List the best pattern at each op that has one, and rewrite nothing
 #[derive(Args)]
-#[command(after_help = "Example:\n  pdlvm match patterns.mlir input.mlir --count")]
+#[command(after_help = "Example:\n  pdlvm match patterns.pdll input.mlir --count")]
 pub(super) struct Match {
     /// The patterns
     patterns: PathBuf,

@@ -60,7 +60,7 @@ A file named `-` is standard input.
 Exit codes: 0 done, 1 bad input or a failed rewrite, 2 wrong usage, 3 the patterns did not converge.
 
 Example:
-  pdlvm apply patterns.mlir input.mlir -o output.mlir"
+  pdlvm apply patterns.pdll input.mlir -o output.mlir"
 )]
 struct Arguments {
     #[command(subcommand)]

@@ -7,7 +7,7 @@ use crate::sandbox::{Sandbox, example, project};
 /// `p.mlir` applied to `in.mlir` gives what this returns beside the folder that holds them.
 pub(crate) fn sample() -> (Sandbox, String) {
     let sandbox = Sandbox::new();
-    sandbox.write("p.mlir", include_str!("../../examples/peepholes.mlir"));
+    sandbox.write("p.mlir", include_str!("peepholes.mlir"));
     sandbox.write("in.mlir", include_str!("../../examples/scale.mlir"));
     let result = sandbox.output("pdlvm apply p.mlir in.mlir");
     assert!(result.contains("arith.shli") && !result.contains("arith.addi"), "{result}");

@@ -102,6 +102,6 @@ fn patterns_without_shapes_or_natives_are_refused() {
 
 #[test]
 fn the_shipped_arith_patterns_have_no_findings() {
-    let ran = Sandbox::new().run(&format!("pdlvm fuzz '{}' --runs 600", project("patterns/arith.mlir").display()));
+    let ran = Sandbox::new().run("pdlvm fuzz std:arith --runs 600");
     assert!(ran.code == Some(0) && ran.stdout.ends_with(" 0 findings\n"), "{ran:?}");
 }

@@ -4,7 +4,7 @@ use pdlvm::ir::{Module, PrintOptions, Value};
 use pdlvm::vm::Natives;
 use pdlvm::{Error, Patterns};
 
-const PEEPHOLES: &str = include_str!("../../examples/peepholes.mlir");
+const PEEPHOLES: &str = include_str!("peepholes.mlir");
 const SCALE: &str = include_str!("../../examples/scale.mlir");
 
 fn apply_case(name: &str) -> Error {
@@ -30,7 +30,7 @@ fn stored_patterns_give_the_same_result_on_any_thread() {
 
 #[test]
 fn natives_may_borrow_from_the_caller() {
-    let patterns = Patterns::compile("toy.mlir", include_str!("../../examples/toy/patterns.mlir")).unwrap();
+    let patterns = Patterns::compile("toy.pdll", include_str!("../../examples/toy/patterns.pdll")).unwrap();
     let mut module = pdlvm::parse("in.mlir", r#"%a = "t.a"() : () -> i1 %b = "toy.copy"(%a) : (i1) -> i1"#).unwrap();
     let (mut calls, mut natives) = (0, Natives::new());
     natives.constraint("is_argument", |_: &Module, _: Value| {

@@ -51,6 +51,6 @@ fn an_error_from_mlir_pdll_is_a_failure_whatever_its_exit_code() {
 
 #[test]
 fn a_missing_mlir_pdll_comes_with_how_to_get_it() {
-    let script = "program=$(command -v pdlvm); PATH=/nowhere \"$program\" apply p.pdll in.mlir";
+    let script = "program=$(command -v pdlvm); PATH=/nowhere \"$program\" apply p.pdll in.mlir --mlir-pdll mlir-pdll";
     with_tool("").refusal(script, 1, &["`mlir-pdll`", "mlir-22-tools", "--mlir-pdll"]);
 }

@@ -60,11 +60,8 @@ fn a_newcomers_mistakes_lead_to_their_fix() {
 
 #[test]
 fn check_is_silent_on_the_shipped_patterns() {
-    let mut sets = entries(&project("patterns"));
-    sets.retain(|path| path.extension().is_some_and(|extension| extension == "mlir"));
-    assert!(!sets.is_empty());
-    for set in sets {
-        assert_eq!(Sandbox::new().output(&format!("pdlvm check --deny-warnings '{}'", set.display())), "");
+    for name in pdlvm::shipped::names() {
+        assert_eq!(Sandbox::new().output(&format!("pdlvm check --deny-warnings std:{name}")), "");
     }
 }
 

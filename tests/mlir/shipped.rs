@@ -131,13 +131,15 @@ fn poison_goes_where_mlir_takes_it() {
 }
 
 #[test]
-fn the_sets_are_valid_pdl() {
+fn mlir_lowers_the_export_of_each_set() {
     let sandbox = Sandbox::new();
     for name in pdlvm::shipped::names() {
         sandbox.write("set.mlir", pdlvm::shipped::text(name).unwrap());
-        assert!(sandbox.output(&format!("{MLIR_OPT} set.mlir")).contains("pdl.pattern"));
+        assert!(sandbox.output(&format!("{MLIR_OPT} set.mlir --convert-pdl-to-pdl-interp")).contains("record_match"));
     }
 }
+
+const READERS: [&str; 2] = ["", "--mlir-pdll mlir-pdll-22"];
 
 #[test]
 fn pdll_finds_the_natives_and_its_neighbours_with_no_flag() {
@@ -159,7 +161,10 @@ fn pdll_finds_the_natives_and_its_neighbours_with_no_flag() {
         "in.mlir",
         "func.func @f(%x: i8) -> i8 { %c = arith.constant 8 : i8  %r = arith.muli %x, %c : i8  return %r : i8 }",
     );
-    assert!(sandbox.output("pdlvm apply sub/p.pdll in.mlir").contains("{amount = 3 : i8, mask = -9 : i8}"));
+    for reader in READERS {
+        let result = sandbox.output(&format!("pdlvm apply sub/p.pdll in.mlir {reader}"));
+        assert!(result.contains("{amount = 3 : i8, mask = -9 : i8}"));
+    }
 }
 
 #[test]
@@ -168,7 +173,10 @@ fn pdll_may_have_a_byte_order_mark_and_an_extension_in_capitals() {
     sandbox.write("sub/gone.pdll", "Constraint Gone() -> Op => op<t.gone>;");
     sandbox.write("sub/P.PDLL", "\u{feff}#include \"gone.pdll\"\r\nPattern => erase Gone();");
     sandbox.write("in.mlir", "\"t.gone\"() : () -> ()");
-    assert_eq!(sandbox.output("pdlvm match sub/P.PDLL in.mlir"), "in.mlir:1:1: sub/P.PDLL:2 matches t.gone\n");
+    for reader in READERS {
+        let matches = sandbox.output(&format!("pdlvm match sub/P.PDLL in.mlir {reader}"));
+        assert_eq!(matches, "in.mlir:1:1: sub/P.PDLL:2 matches t.gone\n");
+    }
 }
 
 #[test]
@@ -176,5 +184,5 @@ fn a_wildcard_that_mlir_pdll_emits_for_an_attribute_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("p.pdll", r##"Pattern => erase op<arith.addf> {fastmath = attr<"#arith.fastmath<contract>">};"##);
     assert_eq!(sandbox.run("timeout 60 mlir-pdll-22 -x=mlir p.pdll").code, Some(0));
-    sandbox.refusal("pdlvm compile p.pdll -o p.pdlbc", 1, &["`p.pdll`", "fastmath<contract>", "wildcard"]);
+    sandbox.refusal("pdlvm compile p.pdll -o p.pdlbc --mlir-pdll mlir-pdll-22", 1, &["`p.pdll`", "fastmath<contract>", "wildcard"]);
 }

@@ -14,7 +14,7 @@ func.func @f(%t: tensor<4xi32>, %i: index) -> i32 {
 
 fn sample() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("p.mlir", include_str!("../../examples/peepholes.mlir")).write("in.mlir", INPUT);
+    sandbox.write("p.mlir", include_str!("../all/peepholes.mlir")).write("in.mlir", INPUT);
     sandbox
 }
 

@@ -38,7 +38,7 @@ const NO_INPUT_HELP: &str = "name INPUT after the patterns, or write `-` there t
 #[command(after_help = "\
 Examples:
   pdlvm apply std:arith input.mlir -o output.mlir
-  pdlvm apply patterns.mlir input.mlir --trace --stats
+  pdlvm apply patterns.pdll input.mlir --trace --stats
   pdlvm apply patterns.pdlbc a.mlir b.mlir c.mlir --out-dir rewritten -j 4
   pdlvm apply test-with-patterns-and-ir.mlir --split-input-file")]
 pub(super) struct Apply {

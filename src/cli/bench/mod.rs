@@ -31,7 +31,7 @@ const RUNS: RangeInclusive<usize> = 10..=200;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  pdlvm bench patterns.mlir input.mlir
+  pdlvm bench patterns.pdll input.mlir
   pdlvm bench new.mlir --baseline old.mlir")]
 pub(super) struct Bench {
     /// The patterns

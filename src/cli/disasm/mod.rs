@@ -22,7 +22,7 @@ const COMMENT_COLUMN: usize = 72;
 #[command(after_help = "\
 Examples:
   pdlvm disasm patterns.pdlbc
-  pdlvm disasm patterns.mlir --dot | dot -Tsvg -o matcher.svg")]
+  pdlvm disasm patterns.pdll --dot | dot -Tsvg -o matcher.svg")]
 pub(super) struct Disasm {
     /// The patterns
     patterns: PathBuf,

@@ -30,7 +30,7 @@ use survey::{Sample, Survey, root_name};
 It looks at the input as it is given. To follow later rewrites, use `pdlvm apply --trace`.
 
 Example:
-  pdlvm explain patterns.mlir input.mlir --pattern add_zero --at 12")]
+  pdlvm explain patterns.pdll input.mlir --pattern AddZero --at 12")]
 pub(super) struct Explain {
     /// The patterns, as PDL or PDLL
     patterns: PathBuf,

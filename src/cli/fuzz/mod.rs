@@ -33,8 +33,8 @@ const MAX_NOTES: usize = 20;
     mut_arg("max_rewrites", |option| option.help(format!("Report a loop after N rewrites [default: {MAX_REWRITES}]"))),
     after_help = "\
 Examples:
-  pdlvm fuzz patterns.mlir
-  pdlvm fuzz patterns.mlir --seed 7 --time 60 --out-dir findings"
+  pdlvm fuzz patterns.pdll
+  pdlvm fuzz patterns.pdll --seed 7 --time 60 --out-dir findings"
 )]
 pub(super) struct Fuzz {
     /// The patterns, as PDL or PDLL

@@ -13,7 +13,7 @@ use pliron::printable::Printable;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // A compiler would do this step in its build.rs, with `pdlvm_compiler::Build`.
-    let program = Program::from_vec(pdlvm_compiler::compile("patterns.mlir", include_str!("patterns.mlir"))?)?;
+    let program = Program::from_vec(pdlvm_compiler::compile("patterns.pdll", include_str!("patterns.pdll"))?)?;
 
     let ctx = &mut Context::new();
     let mut pass = PatternPass::link(&program, ctx, dialect::natives())?;

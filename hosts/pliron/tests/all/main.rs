@@ -30,7 +30,7 @@ struct OpaqueOp;
 #[derive(Hash, PartialEq, Eq, Debug)]
 struct VectorType(u32);
 
-const PATTERNS: &str = include_str!("../../examples/peepholes/patterns.mlir");
+const PATTERNS: &str = include_str!("../../examples/peepholes/patterns.pdll");
 const INPUT: &str = include_str!("../../examples/peepholes/input.pliron");
 
 /// Two results, segments, a value with many uses, a region, a loop, and two unreachable blocks that use each other.
@@ -54,7 +54,10 @@ const BRANCHES: &str = "builtin.func @f: builtin.function <(I32) -> (I32)> {
 }";
 
 fn program(text: &str) -> Program<'static> {
-    Program::from_vec(pdlvm_compiler::compile("patterns.mlir", text).unwrap()).unwrap()
+    Program::from_vec(
+        pdlvm_compiler::compile(if text == PATTERNS { "patterns.pdll" } else { "patterns.mlir" }, text).unwrap(),
+    )
+    .unwrap()
 }
 
 fn parse(ctx: &mut Context, text: &str) -> Ptr<Operation> {
@@ -161,7 +164,7 @@ fn creating_an_unregistered_op_is_an_error_at_the_matched_op() {
     pass.register::<ConstantOp>();
     let root = parse(&mut ctx, INPUT);
     let error = run(&mut pass, &mut ctx, root).unwrap_err();
-    let expected = "pattern @mul_to_shift failed to rewrite `demo.mul`: `demo.shl` cannot be created: pass its Rust type \
+    let expected = "pattern @MulToShift failed to rewrite `demo.mul`: `demo.shl` cannot be created: pass its Rust type \
                     to `register` first";
     assert_eq!(error.err.to_string(), expected);
     assert!(matches!(error.loc, Location::SrcPos { pos, .. } if pos.line == 10));
