@@ -44,9 +44,10 @@ pub enum AttrKind {
     #[non_exhaustive]
     Sparse { ty: Type, indices: Attr, values: Attr },
     /// `affine_map<(d0) -> (d0 + 1)>`. `text` is what stands in the brackets, simplified and with canonical names.
+    /// [`Context::affine_map`] gives its expressions.
     #[non_exhaustive]
     AffineMap { dimensions: u32, results: u32, is_identity: bool, text: Box<str> },
-    /// `affine_set<(d0) : (d0 >= 0)>`, with `text` as for a map.
+    /// `affine_set<(d0) : (d0 >= 0)>`, with `text` as for a map. See [`Context::affine_set`].
     #[non_exhaustive]
     AffineSet { text: Box<str> },
     /// `strided<[?, 1], offset: 4>`, where `None` is `?`.
@@ -80,11 +81,12 @@ impl RecentWord {
 }
 
 impl Context {
-    /// Interns an attribute.
+    /// Interns an attribute. That of a known dialect may get the data of an equal one that is spelled differently.
     #[inline(always)]
     pub fn intern_attr(&mut self, kind: AttrKind) -> Attr {
         match kind {
             AttrKind::Integer { ty, ref bits } if let Some(word) = bits.to_u64() => self.intern_word(ty, word),
+            AttrKind::Opaque { dialect, data, ty } => self.intern_dialect_attr(dialect, data, ty),
             _ => self.attrs.intern(kind),
         }
     }

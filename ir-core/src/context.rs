@@ -2,8 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use hashbrown::HashMap;
+
 use crate::attributes::RecentWord;
-use crate::dialect::OpTable;
+use crate::dialect::{Members, OpTable, Spellings};
 use crate::dictionary::Dictionaries;
 use crate::interner::Interner;
 use crate::text::Imports;
@@ -24,6 +26,9 @@ pub struct Context {
     pub(crate) parts: Parts,
     pub(crate) imports: Imports,
     pub(crate) op_table: OpTable,
+    pub(crate) spellings: Spellings,
+    /// What each of LLVM's structs, arrays and function types is made of.
+    pub(crate) llvm_members: HashMap<Type, Members>,
 }
 
 fn new_id() -> u64 {
@@ -62,6 +67,8 @@ impl Context {
             parts: Parts::default(),
             imports: Imports::default(),
             op_table: OpTable::new(dialects),
+            spellings: Spellings::default(),
+            llvm_members: HashMap::new(),
         }
     }
 

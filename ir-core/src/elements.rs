@@ -74,6 +74,18 @@ impl Context {
     /// The integers or floats `values`, as the dense elements of a `vector<Nxelement>`.
     pub(crate) fn dense_vector(&mut self, element: Type, values: &[Bits]) -> Attr {
         let ty = self.intern_type(TypeKind::Vector { shape: [Dim::Fixed(values.len() as u64)].into(), element });
+        self.dense_of(ty, element, values)
+    }
+
+    /// The integers `values`, as the dense elements of a `tensor<Nxelement>`.
+    pub(crate) fn dense_list(&mut self, element: Type, values: impl Iterator<Item = u64>) -> Attr {
+        let values: Vec<Bits> = values.map(Bits::from).collect();
+        let shape = Some([Dim::Fixed(values.len() as u64)].into());
+        let ty = self.intern_type(TypeKind::Tensor { shape, element, encoding: None });
+        self.dense_of(ty, element, &values)
+    }
+
+    fn dense_of(&mut self, ty: Type, element: Type, values: &[Bits]) -> Attr {
         let (size, mut data) = (self.element_layout(element).map_or(0, ElementLayout::bytes), Vec::new());
         values.iter().for_each(|value| value.append_bytes(size, &mut data));
         self.dense_attr(ty, data)

@@ -65,6 +65,9 @@ pub use module::{Module, NewOp, StillUsed, Use};
 pub use shapes::{filter_types_out, insert_types};
 #[doc(hidden)]
 pub use text::reprint;
-pub use text::{ParseError, PrintOptions};
+pub use text::{
+    AffineConstraint, AffineExpr, AffineMap, AffineSet, OpParser, OpPrinter, OpSyntax, ParseError, PrintOptions,
+    Unprintable, ValueName,
+};
 pub use types::{Dim, FloatKind, Signedness, TypeKind};
 pub use verify::VerifyError;

@@ -111,9 +111,12 @@ pub enum TypeKind {
 }
 
 impl Context {
-    /// Interns a type.
+    /// Interns a type. That of a known dialect may get the data of an equal type that is spelled differently.
     pub fn intern_type(&mut self, kind: TypeKind) -> Type {
-        self.types.intern(kind)
+        match kind {
+            TypeKind::Opaque { dialect, data } => self.intern_dialect_type(dialect, data),
+            _ => self.types.intern(kind),
+        }
     }
 
     /// What a type is.

@@ -34,12 +34,11 @@ mod via;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use pdl_vm::Natives;
 use pdlvm_compiler::{Diagnostic, Source};
-use pdlvm_ir::Module;
+use pdlvm_ir::{Dialects, Module, OpSyntax};
 
 use failure::Outcome;
 use files::{Content, Purpose};
@@ -195,6 +194,8 @@ fn add_dashes(grammar: &clap::Command, arguments: &mut [OsString]) {
 pub struct CommandLine {
     natives: Vec<AddNatives>,
     dialects: Vec<Source>,
+    /// The built-in dialects, with the syntax that was added.
+    syntaxes: Dialects,
 }
 
 impl CommandLine {
@@ -217,6 +218,12 @@ impl CommandLine {
         self
     }
 
+    /// Has `syntax` read and write the custom form of the op called `op_name`, where no format can.
+    pub fn syntax(mut self, op_name: &str, syntax: impl OpSyntax + 'static) -> Self {
+        self.syntaxes.add_syntax(op_name, syntax);
+        self
+    }
+
     /// Runs the command that the process was given.
     ///
     /// This is meant to be all of `main`: it sets the panic hook, and leaves memory for the system to free.
@@ -232,7 +239,7 @@ impl CommandLine {
             add_dashes(&grammar, &mut arguments);
             grammar.try_get_matches_from(&arguments)
         });
-        let mut session = Session::new(arguments, self.natives);
+        let mut session = Session::new(arguments, self.natives, self.syntaxes);
         let (arguments, matches) =
             match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
                 Ok(parsed) => parsed,
@@ -247,7 +254,7 @@ impl CommandLine {
                 shared_values(&matches, "timings").last().map(|path| Output::text(&session, Some(path), purpose));
             let timings = timings.transpose()?;
             if let Some(command) = shared_values(&matches, "via").last() {
-                session.via = Some(Arc::new(Via::new(command)?));
+                session.set_via(Via::new(command)?);
             }
             for definition in &self.dialects {
                 session.load_dialect(definition)?;

@@ -34,7 +34,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(arguments: Vec<OsString>, natives: Vec<AddNatives>) -> Self {
+    pub(super) fn new(arguments: Vec<OsString>, natives: Vec<AddNatives>, dialects: Dialects) -> Self {
         let name = arguments.first().and_then(|path| Path::new(path).file_stem());
         Self {
             timings: Timings::default(),
@@ -42,13 +42,18 @@ impl Session {
             via: None,
             program_name: name.map_or("pdlvm".into(), |name| name.to_string_lossy().into_owned()),
             arguments,
-            dialects: Dialects::default(),
+            dialects,
             definitions: Vec::new(),
             natives,
             has_read_stdin: AtomicBool::new(false),
             has_reported: AtomicBool::new(false),
             warnings: AtomicUsize::new(0),
         }
+    }
+
+    pub(super) fn set_via(&mut self, via: Via) {
+        let via = self.via.insert(Arc::new(via)).clone();
+        self.dialects.set_mlir_release(move || via.release());
     }
 
     pub(super) fn load_dialect(&mut self, definition: &Source) -> Outcome {

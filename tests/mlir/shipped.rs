@@ -184,5 +184,9 @@ fn a_wildcard_that_mlir_pdll_emits_for_an_attribute_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("p.pdll", r##"Pattern => erase op<arith.addf> {fastmath = attr<"#arith.fastmath<contract>">};"##);
     assert_eq!(sandbox.run("timeout 60 mlir-pdll-22 -x=mlir p.pdll").code, Some(0));
-    sandbox.refusal("pdlvm compile p.pdll -o p.pdlbc --mlir-pdll mlir-pdll-22", 1, &["`p.pdll`", "fastmath<contract>", "wildcard"]);
+    sandbox.refusal(
+        "pdlvm compile p.pdll -o p.pdlbc --mlir-pdll mlir-pdll-22",
+        1,
+        &["`p.pdll`", "fastmath<contract>", "wildcard"],
+    );
 }

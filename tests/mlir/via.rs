@@ -2,7 +2,6 @@
 
 use crate::sandbox::Sandbox;
 
-/// In a custom form that only MLIR knows.
 const INPUT: &str = "\
 func.func @f(%t: tensor<4xi32>, %i: index) -> i32 {
   %zero = arith.constant 0 : index
@@ -11,6 +10,12 @@ func.func @f(%t: tensor<4xi32>, %i: index) -> i32 {
   return %x : i32
 }
 ";
+
+/// With an unused op in a custom form that only MLIR knows.
+fn with_shape_op() -> String {
+    let ops = "  %dead = shape.rank %shape : tensor<?xindex> -> index\n  return";
+    INPUT.replace("%i: index", "%i: index, %shape: tensor<?xindex>").replace("  return", ops)
+}
 
 fn sample() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -22,7 +27,8 @@ fn sample() -> Sandbox {
 fn text_and_bytecode_come_back_in_custom_form() {
     let sandbox = sample();
     sandbox.output("mlir-opt-22 in.mlir --emit-bytecode -o in.mlirbc");
-    sandbox.refusal("pdlvm apply p.mlir in.mlir", 1, &["tensor.extract", "--via"]);
+    sandbox.write("shape.mlir", with_shape_op()).refusal("pdlvm apply p.mlir shape.mlir", 1, &["shape.rank", "--via"]);
+    assert!(sandbox.output("pdlvm print shape.mlir --via mlir-opt-22").contains("shape.rank %"));
     sandbox.refusal("pdlvm apply p.mlir in.mlirbc", 1, &["binary bytecode", "--via"]);
     for input in ["in.mlir", "in.mlirbc", "- < in.mlirbc", "/dev/stdin < in.mlir"] {
         let result = sandbox.output(&format!("pdlvm apply --via mlir-opt-22 p.mlir {input}"));
@@ -177,20 +183,31 @@ fn an_older_mlir_gets_no_default_that_it_does_not_know() {
 }
 
 #[test]
+fn the_ops_of_an_older_mlir_are_not_held_to_the_built_in_definitions() {
+    let sandbox = Sandbox::new();
+    let body = "%r = tosa.mul %t, %t {shift = 0 : i8} : (tensor<i8>, tensor<i8>) -> tensor<i8>\n\
+        affine.if affine_set<() : ()>() {}\nreturn %r : tensor<i8>";
+    sandbox.write("in.mlir", format!("func.func @f(%t: tensor<i8>) -> tensor<i8> {{\n{body}\n}}"));
+    assert_eq!(
+        sandbox.output("pdlvm apply std:arith in.mlir --via mlir-opt-19"),
+        sandbox.output("mlir-opt-19 in.mlir")
+    );
+}
+
+#[test]
 fn dead_ops_that_stay_for_want_of_a_definition_are_mentioned_once() {
     let sandbox = sample();
-    let unused = INPUT.replace("  return", "  %dead = tensor.extract %t[%i] : tensor<4xi32>\n  return");
-    sandbox.write("in.mlir", [&*unused; 2].join("// -----\n"));
+    sandbox.write("in.mlir", [&*with_shape_op(); 2].join("// -----\n"));
     let apply = "pdlvm apply p.mlir in.mlir --via mlir-opt-22 --split-input-file";
     let ran = sandbox.run(apply);
     assert_eq!((ran.code, ran.stderr.matches("warning").count()), (Some(0), 1), "{ran:?}");
     assert!(["in.mlir:5:11", "dead", "pdlvm dialect import", "--dialect"].iter().all(|it| ran.stderr.contains(it)));
     sandbox.output(&format!("{apply} --driver walk"));
     sandbox.write(
-        "tensor.dialect",
-        "pdlvm-dialect 1\nop tensor.extract\n  operand all: variadic any\n  result one: any\n  effects none\n",
+        "shape.dialect",
+        "pdlvm-dialect 1\nop shape.rank\n  operand all: variadic any\n  result one: any\n  effects none\n",
     );
-    assert_eq!(sandbox.output(&format!("{apply} --dialect tensor.dialect")).matches("tensor.extract").count(), 2);
+    assert_eq!(sandbox.output(&format!("{apply} --dialect shape.dialect")).matches("shape.rank").count(), 0);
 }
 
 #[test]
@@ -216,13 +233,13 @@ fn fuzz_has_the_program_judge_the_results() {
         format!(
             "pdl.pattern @lower : benefit(1) {{ %t = type : index  %x = operand : %t
              %op = operation \"t.twice\"(%x : !pdl.value) -> (%t : !pdl.type)
-             rewrite %op {{ %new = operation \"index.add\"({new}) -> (%t : !pdl.type)  replace %op with %new }} }}"
+             rewrite %op {{ %new = operation \"shape.add\"({new}) -> (%t : !pdl.type)  replace %op with %new }} }}"
         )
     };
     sandbox.write("p.mlir", pattern("%x : !pdl.value"));
     assert!(sandbox.output("pdlvm fuzz p.mlir --runs 8").contains("0 findings"));
     let ran = sandbox.run("pdlvm fuzz p.mlir --runs 8 --via mlir-opt-22");
-    assert!(ran.code == Some(1) && ran.stderr.contains("@lower left invalid IR: 'index.add' op"), "{ran:?}");
+    assert!(ran.code == Some(1) && ran.stderr.contains("@lower left invalid IR: 'shape.add' op"), "{ran:?}");
     let repeat = ran.stderr.split("to repeat it: ").nth(1).unwrap().lines().next().unwrap();
     sandbox.refusal(repeat, 1, &["@lower left invalid IR"]);
     sandbox.write("p.mlir", pattern("%x, %x : !pdl.value, !pdl.value"));

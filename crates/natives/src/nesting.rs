@@ -2,8 +2,6 @@
 
 use std::iter::successors;
 
-use pdl_vm::{RewriteError, Rewriter};
-
 use crate::ConstantIr;
 use crate::scalars::item;
 
@@ -32,15 +30,6 @@ fn has_argument<H: ConstantIr>(host: &H, op: H::Op, value: H::Value) -> bool {
         }
     }
     false
-}
-
-pub(crate) fn move_region<H: ConstantIr>(
-    rewriter: &mut Rewriter<'_, H>,
-    from: (H::Op, H::Attr),
-    to: (H::Op, H::Attr),
-) -> Result<bool, RewriteError> {
-    let region = |(op, index)| Some((op, rewriter.position(index)?));
-    region(from).zip(region(to)).map_or(Ok(false), |(from, to)| rewriter.move_region(from, to))
 }
 
 pub(crate) fn function_argument<H: ConstantIr>(host: &mut H, op: H::Op, index: H::Attr) -> Option<H::Value> {

@@ -451,7 +451,7 @@ table! {
             |rewriter| ops::move_regions(rewriter, from, to);
         move_region(from: Op, from_index: Attr, to: Op, to_index: Attr)
             "Moves the blocks of one region to the end of another. Fails if there is no first region, or `to` is in it."
-            |rewriter| nesting::move_region(rewriter, (from, from_index), (to, to_index));
+            |rewriter| ops::move_region(rewriter, (from, from_index), (to, to_index));
     }
     "Conversion" {
         convertType(t: Type) "The type that the convert driver's rules give."

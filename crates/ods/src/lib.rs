@@ -125,7 +125,9 @@ impl Ods {
     pub fn constraint(&self, name: &str) -> Option<OdsConstraint<'_>> {
         table::rows_called(&self.table, name)
             .filter(|row| self.sees(row))
-            .find_map(|row| Some(OdsConstraint { subject: row.subject()?, test: row.test }))
+            .filter_map(|row| Some(OdsConstraint { subject: row.subject()?, test: row.test }))
+            // Only a file that also defines a constraint's type or attribute knows its test.
+            .min_by_key(|constraint| constraint.test.is_none())
     }
 
     /// The names of all constraints, sorted.

@@ -4,8 +4,8 @@
 //!
 //! | Kind | The name is that of | The origin is |
 //! | --- | --- | --- |
-//! | `op` | An op | The stem of the built-in file that defines it, or else empty |
-//! | `type`, `attr`, `op-interface` | A constraint | The same |
+//! | `op` | An op | The stem of the built-in file that defines it and `.ops`, or else empty |
+//! | `type`, `attr`, `op-interface` | A constraint | The same, without `.ops` |
 //! | `file` | A built-in file | The origins of all that it makes known, with spaces between them |
 
 use pdlvm_ir::{Included, Subject};

@@ -108,7 +108,11 @@ impl Constraint {
             (Self::Integer(wanted), TypeKind::Integer { signedness, .. }) => wanted.is_none_or(|s| s == *signedness),
             (Self::Exactly(wanted), _) => wanted == kind,
             (Self::Dialect { dialect, data, open }, TypeKind::Opaque { dialect: found, data: text }) => {
-                (if *open { mnemonic(text) } else { text }) == &**data && context.name_text(*found) == &**dialect
+                let is_it = match open {
+                    true => mnemonic(text) == &**data,
+                    false => text == data || context.dialects().are_one_type(dialect, text, data),
+                };
+                is_it && context.name_text(*found) == &**dialect
             }
             (Self::Of(Container::Vector | Container::Like, inner), TypeKind::Vector { element, .. })
             | (Self::Of(Container::Tensor | Container::Like, inner), TypeKind::Tensor { element, .. })

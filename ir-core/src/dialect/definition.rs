@@ -10,7 +10,7 @@ use super::error::counted;
 use super::relation::{Derivation, Slot, TypeRule};
 use super::sort::Sort;
 use super::traits::OpTraits;
-use crate::Bits;
+use crate::{Attr, Bits, Context};
 
 bitflags::bitflags! {
     /// The facts about an op that only this crate needs.
@@ -36,8 +36,19 @@ bitflags::bitflags! {
         const NESTED_EFFECTS = 1 << 11;
         /// It is harmless whatever is nested in it, and neither a terminator nor a symbol.
         const REMOVABLE = 1 << 12;
-        /// It is removable if the ops in its regions are harmless.
+        /// It is removable if it and the ops in its regions turn out to be harmless.
         const MAYBE_REMOVABLE = 1 << 13;
+        /// It is harmless unless one of its definition's [`Write`]s applies.
+        const SOMETIMES_WRITES = 1 << 14;
+        /// Its definition has an `effects` line.
+        const STATES_EFFECTS = 1 << 15;
+        /// Its result types come from [`Module::computed_types`](crate::Module::computed_types).
+        const COMPUTES_TYPES = 1 << 16;
+        /// Its region follows from its name, attributes and types.
+        const IMPLIED_BODY = 1 << 17;
+        /// All that an `effects` line decides.
+        const EFFECTS = Self::HARMLESS.bits() | Self::NESTED_EFFECTS.bits() | Self::REMOVABLE.bits()
+            | Self::MAYBE_REMOVABLE.bits() | Self::SOMETIMES_WRITES.bits();
     }
 }
 
@@ -178,6 +189,20 @@ impl AttrDef {
     pub(super) fn is_required(&self) -> bool {
         !self.optional && self.default.is_none()
     }
+
+    /// MLIR stores some unit attributes as `false` where they are absent.
+    pub(super) fn admits_as_default(&self, context: &Context, value: Attr) -> bool {
+        self.sort.admits(context, value) || matches!(self.sort, Sort::Unit) && self.default.as_deref() == Some("false")
+    }
+}
+
+/// When an op that is otherwise harmless writes memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Write {
+    /// When this group of operands has one that is no tensor.
+    Operands(usize),
+    /// When it has the attribute at `position`, unless that is an integer of at most `harmless`.
+    Attr { position: usize, harmless: u64 },
 }
 
 /// The definition of one or more ops.
@@ -196,6 +221,7 @@ pub(crate) struct OpDef {
     pub(super) rules: Vec<TypeRule>,
     /// The way from operands and attributes to the result types.
     pub(super) inference: Vec<Derivation>,
+    pub(super) writes: Vec<Write>,
     /// The ops that it may stand directly in. Empty for any.
     pub(super) parents: Vec<Box<str>>,
     /// The terminator of its regions, which a custom form leaves out where it is bare.
@@ -211,6 +237,31 @@ pub(crate) struct OpDef {
 impl OpDef {
     pub(super) fn attr_position(&self, name: &str) -> Option<usize> {
         self.attrs.iter().position(|attr| *attr.name == *name)
+    }
+
+    /// Whether both have the same operands, results, attributes, regions and successors, whatever they demand of them.
+    pub(super) fn has_parts_of(&self, other: &Self) -> bool {
+        fn alike<D>(a: &Groups<D>, b: &Groups<D>) -> bool {
+            a.list.iter().map(|group| group.arity).eq(b.list.iter().map(|group| group.arity))
+        }
+        alike(&self.operands, &other.operands)
+            && alike(&self.results, &other.results)
+            && alike(&self.regions, &other.regions)
+            && alike(&self.successors, &other.successors)
+            && self.attrs.iter().map(|attr| &attr.name).eq(other.attrs.iter().map(|attr| &attr.name))
+    }
+
+    /// The traits and facts of a loaded definition, with what it leaves unsaid taken from a built-in one.
+    pub(super) fn completed_by(&self, stand_in: Option<&Self>) -> (OpTraits, Facts) {
+        let (mut traits, mut facts) = (self.traits, self.facts);
+        if let Some(other) = stand_in {
+            if other.traits.contains(OpTraits::INFERS_TYPES) {
+                traits |= OpTraits::INFERS_TYPES;
+            }
+            let effects = if facts.contains(Facts::STATES_EFFECTS) { Facts::empty() } else { Facts::EFFECTS };
+            facts |= other.facts & (effects | Facts::IMPLIED_BODY);
+        }
+        (traits, facts)
     }
 
     /// The groups of operands, then those of results.

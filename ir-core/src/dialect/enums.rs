@@ -15,11 +15,22 @@ pub(crate) enum Storage {
     Dialect { dialect: Box<str>, mnemonic: Box<str>, angled: bool },
 }
 
+/// How a format writes a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spelled {
+    /// As MLIR's generated printers do.
+    Plain,
+    /// With neither quotes nor brackets.
+    Bare,
+    Quoted,
+}
+
 #[derive(Debug)]
 pub(crate) struct Enum {
     pub(super) storage: Storage,
     /// What stands between flags. `None` if a value is exactly one case.
     pub(super) separator: Option<Box<str>>,
+    pub(super) spelled: Spelled,
     pub(super) cases: Vec<(Box<str>, u64)>,
 }
 

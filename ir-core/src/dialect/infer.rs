@@ -1,5 +1,6 @@
 //! Infers a new op's result types from its operands and properties, where MLIR would.
 
+use super::definition::Facts;
 use super::error::DefinitionError;
 use super::relation::TypeRule;
 use super::table::{OpInfo, Shortcut};
@@ -40,7 +41,8 @@ impl Module {
     #[inline(never)]
     fn infer_by_plan(&mut self, name: OpName, operands: &[Value], properties: Dict) -> Result<Types, String> {
         let context = self.context();
-        let info = context.op_info(name).ok_or("has no definition")?.clone();
+        let info = context.op_info_with(name, |def| def.traits.contains(OpTraits::INFERS_TYPES));
+        let info = info.ok_or("has no definition")?.clone();
         let def = &*info.def;
         if !def.traits.contains(OpTraits::INFERS_TYPES) {
             return Err("is not defined to infer its types".into());
@@ -49,6 +51,9 @@ impl Module {
         signature.types.extend(operands.iter().map(|&value| self.value_type(value)));
         let sizes = info.sizes(context, &def.operands, properties);
         def.operands.split(operands.len(), sizes, "operand", |span| signature.spans.push(span))?;
+        if def.facts.contains(Facts::COMPUTES_TYPES) {
+            return self.interned_computed_types(name, operands, properties).map(Types::from_vec);
+        }
         signature.spans.resize(def.slot_count(), 0..0);
         info.add_attr_types(context, properties, &mut signature);
         if let Err(rule) = signature.derive(self.context_mut(), (def, &info.built), &def.inference, |_| 1) {

@@ -5,8 +5,10 @@
 //!
 //! The files form layers, each of which uses only those before it: the parts of a definition (`constraint`, `sort`,
 //! `relation`), the `definition`, its `type_rules` and `format`, the reader (`file`), the `registry`, the `table` of bound
-//! definitions, and what uses that table on ops (`conform`, `infer`, `custom`).
+//! definitions, and what uses that table on ops (`conform`, `infer`, `custom`). What only code can say of the built-in
+//! dialects is in `computed`, `linalg` and `llvm_types`.
 
+mod computed;
 mod condition;
 mod conform;
 mod constant;
@@ -23,11 +25,14 @@ mod format;
 #[cfg(feature = "import")]
 mod import;
 mod infer;
+mod linalg;
 mod line;
+mod llvm_types;
 mod registry;
 mod relation;
 mod segments;
 mod sort;
+mod spellings;
 mod table;
 mod template;
 mod traits;
@@ -42,9 +47,12 @@ pub(crate) use error::counted;
 pub use error::{DefinitionError, DialectError};
 #[cfg(feature = "import")]
 pub use import::{Import, ImportError, ImportedOp, Included, Subject};
+pub(crate) use linalg::{Body, default_maps};
+pub(crate) use llvm_types::Members;
 pub use registry::Dialects;
 pub(crate) use registry::dialect_of;
-pub(crate) use table::OpTable;
+pub(crate) use spellings::Spellings;
+pub(crate) use table::{OpInfo, OpTable};
 pub use template::OpTemplate;
 pub use traits::OpTraits;
 pub(crate) use type_rules::{compatible_shapes, dimensions, element_count, element_type};

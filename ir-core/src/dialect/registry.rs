@@ -3,6 +3,7 @@
 //! A built-in dialect's text is not looked at until one of its names is asked for, and then only that op is read.
 //! The ops of a loaded file can be read in the same way, if its checksum says that all were once read without a fault.
 
+use std::panic::RefUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
 use super::constraint::mnemonic;
@@ -11,7 +12,7 @@ use super::enums::Enum;
 use super::error::DialectError;
 use super::file::{DialectFile, checksum};
 use super::view::OpDefinition;
-use crate::Context;
+use crate::{Context, OpSyntax};
 
 macro_rules! built_in {
     ($($name:literal)*) => {
@@ -19,7 +20,22 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: [(&str, &str); 9] = built_in!("arith" "builtin" "cf" "func" "math" "pdl" "pdl_interp" "scf" "ub");
+const BUILT_IN: [(&str, &str); 21] = built_in!(
+    "arith" "builtin" "cf" "func" "math" "pdl" "pdl_interp" "scf" "ub"
+    "affine" "bufferization" "complex" "gpu" "index" "linalg" "llvm" "memref" "nvvm" "tensor" "tosa" "vector"
+);
+
+/// The number of core dialects, which come first. They are complete, and no file replaces their ops, because the
+/// verifier and the compiler rely on them. The others change between releases of MLIR, so a loaded file wins.
+const CORE: usize = 9;
+
+pub(super) fn is_core(dialect: &str) -> bool {
+    BUILT_IN[..CORE].iter().any(|entry| entry.0 == dialect)
+}
+
+pub(super) fn is_built_in(dialect: &str) -> bool {
+    BUILT_IN.iter().any(|entry| entry.0 == dialect)
+}
 
 fn built_in(dialect: &str) -> Option<&'static DialectFile> {
     static FILES: [OnceLock<DialectFile>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
@@ -48,6 +64,9 @@ pub(crate) fn dialect_of(op_name: &str) -> &str {
 #[derive(Clone, Default)]
 pub struct Dialects {
     loaded: Vec<Arc<DialectFile>>,
+    is_for_other_release: Option<Arc<dyn Fn() -> bool + Send + Sync + RefUnwindSafe>>,
+    /// Each with the name of its op.
+    pub(crate) syntaxes: Vec<(Arc<str>, Arc<dyn OpSyntax>)>,
 }
 
 impl std::fmt::Debug for Dialects {
@@ -57,8 +76,11 @@ impl std::fmt::Debug for Dialects {
 }
 
 impl Dialects {
-    /// Adds the definitions in the text of a `.dialect` file. They replace loaded ones of the same name, but never a
-    /// built-in one.
+    /// Adds the definitions in the text of a `.dialect` file. They replace earlier ones of the same name, except
+    /// those of `builtin`, `func`, `arith`, `math`, `cf`, `scf`, `ub`, `pdl` and `pdl_interp`.
+    ///
+    /// Where one replaces a built-in definition with the same operands, results and attributes, and has no format, no
+    /// effects or no type inference, it keeps those of the built-in one.
     ///
     /// # Errors
     /// If anything in the text is wrong, or it is of a newer version. Nothing is added then.
@@ -69,6 +91,18 @@ impl Dialects {
         file.read_all(&mut Context::with_dialects(extended.clone()))?;
         *self = extended;
         Ok(())
+    }
+
+    /// Has `syntax` read and write the custom form of the op called `op_name`, in place of any that it had.
+    pub fn add_syntax(&mut self, op_name: &str, syntax: impl OpSyntax + 'static) {
+        self.syntaxes.push((op_name.into(), Arc::new(syntax)));
+    }
+
+    /// Has `release` say which release of MLIR the IR is for, whenever a built-in dialect outside the core is needed.
+    /// If that is not 22, the dialect counts as unknown.
+    #[doc(hidden)]
+    pub fn set_mlir_release(&mut self, release: impl Fn() -> Option<u32> + Send + Sync + RefUnwindSafe + 'static) {
+        self.is_for_other_release = Some(Arc::new(move || release().is_some_and(|release| release != 22)));
     }
 
     /// The text of a `.dialect` file with a last line that tells [`Self::load_lazily`] that it has no fault.
@@ -102,16 +136,37 @@ impl Dialects {
 
     /// The files that may speak of `dialect`, strongest first.
     fn files(&self, dialect: &str) -> impl Iterator<Item = &DialectFile> {
-        built_in(dialect).into_iter().chain(self.loaded.iter().rev().map(|file| &**file))
+        let [first, last] = match is_core(dialect) {
+            true => [built_in(dialect), None],
+            false => [None, built_in(dialect).filter(|_| !self.is_for_other_release.as_ref().is_some_and(|ask| ask()))],
+        };
+        first.into_iter().chain(self.loaded.iter().rev().map(|file| &**file)).chain(last)
     }
 
-    pub(super) fn find(&self, op_name: &str) -> Option<&Arc<OpDef>> {
-        self.files(dialect_of(op_name)).find_map(|file| file.definition(op_name))
+    pub(super) fn built_in_op(op_name: &str) -> Option<&'static Arc<OpDef>> {
+        built_in(dialect_of(op_name))?.definition(op_name)
+    }
+
+    /// The op's definition, and its *stand-in*: the built-in one that it replaces, if both have the same parts.
+    pub(super) fn find(&self, op_name: &str) -> Option<(&Arc<OpDef>, Option<&Arc<OpDef>>)> {
+        let def = self.files(dialect_of(op_name)).find_map(|file| file.definition(op_name))?;
+        let replaced = if self.loaded.is_empty() { None } else { Self::built_in_op(op_name) };
+        Some((def, replaced.filter(|other| !Arc::ptr_eq(def, other) && def.has_parts_of(other))))
+    }
+
+    /// Whether any op of `dialect` has a definition.
+    pub(super) fn has_dialect(&self, dialect: &str) -> bool {
+        is_built_in(dialect) || self.loaded.iter().any(|file| file.has_ops_of(dialect))
+    }
+
+    /// The parameters that may be left out of the type or attribute of `dialect` whose full name is `name`.
+    pub(super) fn default_parameters(&self, dialect: &str, name: &str) -> &[Box<str>] {
+        self.files(dialect).find_map(|file| file.declared.defaults.get(name)).map_or(&[], |parameters| parameters)
     }
 
     /// The definition of the op called `name`, such as `arith.addi`.
     pub fn op(&self, name: &str) -> Option<OpDefinition<'_>> {
-        self.find(name).map(|def| OpDefinition::new(def))
+        self.find(name).map(|(def, stand_in)| OpDefinition::new(def, stand_in.map(|other| &**other)))
     }
 
     /// The names of the known ops of `dialect`, sorted. There are none if the dialect is not known.
@@ -123,15 +178,15 @@ impl Dialects {
         names
     }
 
-    /// Whether every op of `dialect` is known, so that any other name in it is a mistake. That holds for the built-in
-    /// dialects. An imported one may have more ops, from other `.td` files.
+    /// Whether every op of `dialect` is known, so that any other name in it is a mistake. That holds for those that
+    /// no file replaces. Any other may have more ops, from other `.td` files or other releases of MLIR.
     pub fn is_complete(&self, dialect: &str) -> bool {
         self.files(dialect).any(|file| file.declared.complete.iter().any(|name| **name == *dialect))
     }
 
     #[cfg(feature = "import")]
-    pub(super) fn is_built_in(op_name: &str) -> bool {
-        built_in(dialect_of(op_name)).is_some_and(|file| file.definition(op_name).is_some())
+    pub(super) fn is_irreplaceable(op_name: &str) -> bool {
+        is_core(dialect_of(op_name)) && Self::built_in_op(op_name).is_some()
     }
 
     pub(super) fn is_poison(&self, dialect: &str, mnemonic: &str) -> bool {
@@ -146,7 +201,9 @@ impl Dialects {
     /// `none`, and the name of each flag that a known dialect's attributes can hold, sorted.
     #[doc(hidden)]
     pub fn flag_names(&self) -> Vec<&str> {
-        let files = BUILT_IN.iter().filter_map(|entry| built_in(entry.0)).chain(self.loaded.iter().map(|file| &**file));
+        // The other built-in dialects have no further flags, and are not looked at until they are used.
+        let core = BUILT_IN[..CORE].iter().filter_map(|entry| built_in(entry.0));
+        let files = core.chain(self.loaded.iter().map(|file| &**file));
         let enums = files.flat_map(|file| file.declared.names.enums.values());
         let sets = enums.filter(|cases| cases.separator.is_some() && !cases.is_integer());
         let mut names: Vec<&str> = sets.flat_map(|set| &set.cases).map(|case| &*case.0).chain(["none"]).collect();
@@ -178,12 +235,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_built_in_dialect_loads_and_is_complete() {
+    fn every_built_in_dialect_loads_and_only_the_core_is_complete_and_names_flags() {
         for (name, text) in BUILT_IN {
-            if let Err(error) = Dialects::default().load(text) {
+            let mut dialects = Dialects::default();
+            if let Err(error) = dialects.load(text) {
                 panic!("{name}: {error}, at `{}`", &text[error.span()]);
             }
-            assert!(Dialects::default().is_complete(name));
+            assert_eq!(Dialects::default().is_complete(name), is_core(name));
+            assert_eq!(dialects.flag_names(), Dialects::default().flag_names());
         }
     }
 }

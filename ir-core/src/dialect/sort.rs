@@ -78,7 +78,9 @@ impl Sort {
                 ) => constraint.admits(context, *element),
                 _ => *constraint == Constraint::Any && matches!(kind, AttrKind::Opaque { .. }),
             },
-            (Self::Array(sort), AttrKind::Array(items)) => items.iter().all(|&item| sort.admits(context, item)),
+            (Self::Array(sort), AttrKind::Array(items)) => {
+                items.chunk_by(|a, b| a == b).all(|run| sort.admits(context, run[0]))
+            }
             (Self::Enum(cases), _) => cases.value_of(context, attr).is_some(),
             (Self::Dialect { dialect, mnemonic: name }, AttrKind::Opaque { dialect: found, data, .. }) => {
                 context.name_text(*found) == &**dialect && mnemonic(data.trim_start()) == &**name

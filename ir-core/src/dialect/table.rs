@@ -50,7 +50,9 @@ pub(crate) struct OpTable {
     dialects: Dialects,
     pub(super) rows: Vec<Row>,
     infos: Vec<Option<Arc<OpInfo>>>,
-    /// The same, by the address of their definitions.
+    /// For each name, the built-in definition that says what a loaded one leaves unsaid.
+    stand_ins: Vec<Option<Arc<OpInfo>>>,
+    /// All of those, by the address of their definitions.
     bound: HashMap<usize, Arc<OpInfo>>,
     /// The names of the sizes of operand segments and of result segments, once an op name is interned.
     pub(super) segment_names: Option<[Name; 2]>,
@@ -77,7 +79,8 @@ impl OpInfo {
         let names: Box<[Name]> = def.attrs.iter().map(|attr| context.name(&attr.name)).collect();
         let default = |attr: &AttrDef| {
             let value = context.parse_attr(attr.default.as_deref()?).ok();
-            def.has_fault.fetch_or(!value.is_some_and(|value| attr.sort.admits(context, value)), Ordering::Relaxed);
+            def.has_fault
+                .fetch_or(!value.is_some_and(|value| attr.admits_as_default(context, value)), Ordering::Relaxed);
             value
         };
         let defaults: Box<[Option<Attr>]> = def.attrs.iter().map(default).collect();
@@ -127,14 +130,14 @@ impl Context {
             self.op_table.segment_names =
                 Some([OPERAND_SEGMENT_SIZES, RESULT_SEGMENT_SIZES].map(|text| self.name(text)));
         }
-        let def = self.op_table.dialects.find(self.op_name_text(name)).cloned();
-        let info = def.map(|def| self.bound(def));
-        self.op_table.rows.push(info.as_ref().map_or(UNDEFINED, |info| Row {
-            traits: info.def.traits,
-            facts: info.def.facts,
-            shortcut: info.shortcut(),
+        let (def, stand_in) = self.op_table.dialects.find(self.op_name_text(name)).unzip();
+        let [info, stand_in] = [def.cloned(), stand_in.flatten().cloned()].map(|def| def.map(|def| self.bound(def)));
+        self.op_table.rows.push(info.as_ref().map_or(UNDEFINED, |info| {
+            let (traits, facts) = info.def.completed_by(stand_in.as_ref().map(|other| &*other.def));
+            Row { traits, facts, shortcut: info.shortcut() }
         }));
         self.op_table.infos.push(info);
+        self.op_table.stand_ins.push(stand_in);
     }
 
     /// Binds `def`, unless another of the ops that share it has had that done.
@@ -167,6 +170,25 @@ impl Context {
     #[inline]
     pub(crate) fn op_info(&self, name: OpName) -> Option<&Arc<OpInfo>> {
         self.op_table.infos[name.index()].as_ref()
+    }
+
+    /// The op's definition if it `says` what is wanted, and else its stand-in if it has one.
+    #[inline]
+    pub(super) fn op_info_with(&self, name: OpName, says: impl FnOnce(&OpDef) -> bool) -> Option<&Arc<OpInfo>> {
+        let info = self.op_info(name)?;
+        Some(if says(&info.def) { info } else { self.op_table.stand_ins[name.index()].as_ref().unwrap_or(info) })
+    }
+
+    /// The definition by which the op's custom form is read and written.
+    #[inline]
+    pub(crate) fn syntax_info(&self, name: OpName) -> Option<&Arc<OpInfo>> {
+        self.op_info_with(name, |def| !def.format_text.is_empty())
+    }
+
+    /// Whether that is a built-in one, as the forms that are written by hand need it to be.
+    pub(crate) fn has_built_in_syntax(&self, name: OpName) -> bool {
+        let built_in = Dialects::built_in_op(self.op_name_text(name));
+        self.syntax_info(name).zip(built_in).is_some_and(|(info, def)| Arc::ptr_eq(&info.def, def))
     }
 
     /// Whether a dialect marks `attr` as poison, as `ub` does with `#ub.poison`.

@@ -8,7 +8,7 @@ use crate::{Attr, Context, Type};
 
 /// What is known of one kind of op. See [`Dialects::op`](crate::Dialects::op).
 #[derive(Clone, Copy, Debug)]
-pub struct OpDefinition<'a>(&'a OpDef);
+pub struct OpDefinition<'a>(&'a OpDef, (OpTraits, Facts));
 
 /// A named run of operands or results.
 #[derive(Clone, Copy, Debug)]
@@ -19,13 +19,13 @@ pub struct GroupDefinition<'a>(&'a Group<Constraint>);
 pub struct AttrDefinition<'a>(&'a AttrDef);
 
 impl<'a> OpDefinition<'a> {
-    pub(super) fn new(def: &'a OpDef) -> Self {
-        Self(def)
+    pub(super) fn new(def: &'a OpDef, stand_in: Option<&OpDef>) -> Self {
+        Self(def, def.completed_by(stand_in))
     }
 
     /// The op's traits.
     pub fn traits(self) -> OpTraits {
-        self.0.traits
+        self.1.0
     }
 
     /// The groups of operands, in order.
@@ -69,6 +69,12 @@ impl<'a> OpDefinition<'a> {
     #[doc(hidden)]
     pub fn is_symbol(self) -> bool {
         self.0.facts.contains(Facts::SYMBOL)
+    }
+
+    /// Whether a pattern that creates it may leave out its region and the sizes of its groups of operands.
+    #[doc(hidden)]
+    pub fn has_implied_body(self) -> bool {
+        self.1.1.contains(Facts::IMPLIED_BODY)
     }
 
     /// Whether the property `operandSegmentSizes` gives the size of each group of operands.

@@ -7,19 +7,19 @@ use crate::{Context, Op, OpName};
 /// Reads what follows the name of a defined op into `state`. `None`, with nothing read, if it has no format.
 #[inline]
 pub(super) fn parse_custom(parser: &mut Parser<'_>, state: &mut OpState) -> Option<Parsed> {
-    parser.context().op_info(state.name)?.clone().parse_custom(parser, state)
+    parser.context().syntax_info(state.name)?.clone().parse_custom(parser, state)
 }
 
 /// Whether [`print_custom`] is worth a try for ops called `name`.
 pub(super) fn has_format(context: &Context, name: OpName) -> bool {
-    context.op_info(name).is_some_and(|info| info.has_format())
+    context.syntax_info(name).is_some_and(|info| info.has_format())
 }
 
 /// Writes what follows the op's name.
 #[inline]
 pub(super) fn print_custom(printer: &mut Printer<'_>, op: Op) -> Printed {
     let module = printer.module();
-    module.context().op_info(module.op_name(op)).ok_or(Unprintable)?.print_custom(printer, op)
+    module.context().syntax_info(module.op_name(op)).ok_or(Unprintable)?.print_custom(printer, op)
 }
 
 /// Whether ops called `name` use no value from outside their regions.

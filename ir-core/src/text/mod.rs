@@ -1,7 +1,7 @@
 //! MLIR's text form: reading it and writing it.
 //!
-//! `parse` and `print` know the generic form and every builtin type and attribute. An op's custom form comes from
-//! `forms`, where it is written by hand, or through `hooks` from the op's definition.
+//! `parse` and `print` know the generic form and every builtin type and attribute. An op's custom form is written by
+//! hand behind the trait in `syntax`, as those in `forms` are, or comes through `hooks` from the op's definition.
 
 mod affine;
 mod alias_names;
@@ -18,12 +18,15 @@ mod portable;
 mod print;
 mod references;
 pub mod reprint;
+mod syntax;
 pub(crate) mod window;
 
+pub use affine::{AffineConstraint, AffineExpr, AffineMap, AffineSet};
 pub use error::ParseError;
 pub(crate) use error::Parsed;
 pub(crate) use lexer::{Lexer, continues_keyword, is_keyword};
 pub(crate) use parse::{Argument, OpState, Operand, Parser};
 pub(crate) use portable::Imports;
-pub use print::PrintOptions;
-pub(crate) use print::{Printed, Printer, RegionStyle, Unprintable};
+pub use print::{PrintOptions, Unprintable};
+pub(crate) use print::{Printed, Printer, RegionStyle};
+pub use syntax::{OpParser, OpPrinter, OpSyntax, ValueName};

@@ -199,7 +199,8 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
         ] {
             // Sizes that are not given are all zero, which suits only an empty list.
             let name = format!("{noun}SegmentSizes");
-            let is_given = self.names(&name) || self.names(&format!("{noun}_segment_sizes"));
+            let is_given =
+                definition.has_implied_body() || self.names(&name) || self.names(&format!("{noun}_segment_sizes"));
             if has_segments && !is_given && (least > 0 || entries.len() > self.ranges(entries)) {
                 let help = format!("add it as an `array<i32: ...>` with the size of each group of {noun}s");
                 self.warn(Lint::Attribute, &format!(" without its required attribute `{name}`"), help);
@@ -209,7 +210,9 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
 
     fn missing_parts(&mut self, definition: OpDefinition<'_>) {
         let has = |least: usize| if least == 1 { "one".to_owned() } else { least.to_string() };
-        if let least @ 1.. = definition.region_bounds().0 {
+        if let least @ 1.. = definition.region_bounds().0
+            && !definition.has_implied_body()
+        {
             let help = "a pattern cannot write a region; the native `move_regions` takes those of a matched op";
             self.warn(Lint::Count, &format!(" with no region, but it always has {}", has(least)), help.into());
         }

@@ -50,9 +50,11 @@ fn misfit(pattern: &Pattern, graph: &mut Graph<'_>, replacement: &Replaced<'_>) 
 
 fn dropped_region(pattern: &Pattern, graph: &Graph<'_>, replacement: &Replaced<'_>) -> Option<(Lint, Diagnostic)> {
     let old = &graph.op(replacement.old)?.name;
-    graph.known.op(old).filter(|definition| definition.region_bounds().0 > 0)?;
+    graph.known.op(old).filter(|definition| definition.region_bounds().0 > 0 && !definition.has_implied_body())?;
     // To replace it with values that are already there is plainly meant to drop it.
-    let new = graph.op(replacement.new?).filter(|op| op.is_new)?.name.as_deref()?;
+    let new = &graph.op(replacement.new?).filter(|op| op.is_new)?.name;
+    let new =
+        new.as_deref().filter(|_| !graph.known.op(new).is_some_and(|definition| definition.has_implied_body()))?;
     let message = format!("drops a region: it replaces `{}` with a new `{new}`, which has none", old.as_deref()?);
     let help = "call the native `move_regions` on the two ops before `pdl.replace`";
     Some((Lint::DroppedRegion, pattern.warning(replacement.site, message, "").with_help(help)))

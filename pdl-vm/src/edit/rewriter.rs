@@ -155,7 +155,16 @@ impl<'a, H: Host> Rewriter<'a, H> {
             regions,
         })?;
         self.adopt(op);
+        if self.host.region_count(op) > 0 {
+            self.adopt_nested(op);
+        }
         Ok(op)
+    }
+
+    /// Announces the ops that the host has put into a new op, such as the body of `linalg.matmul`.
+    #[cold]
+    fn adopt_nested(&mut self, op: H::Op) {
+        nested_in_erase_order(&*self.host, op).0.into_iter().rev().for_each(|nested| self.adopt(nested));
     }
 
     /// Announces an op that the caller has created and placed through the host's own functions.

@@ -196,6 +196,8 @@ impl EditIr for Module {
             parts.regions = &regions;
         }
         parts.successors = new.successors;
+        let implied = self.fill_in_implied_parts(&mut parts).map_err(HostError::new)?;
+        parts.regions = implied.as_ref().map_or(parts.regions, std::slice::from_ref);
         match new.at {
             InsertPoint::Before(anchor) => self
                 .create_op_before(&parts, anchor)

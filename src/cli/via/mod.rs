@@ -30,6 +30,7 @@ pub(crate) struct Via {
     arguments: Vec<OsString>,
     /// The dialects that it has, once it has been asked. `None` if it did not say.
     dialects: OnceLock<Option<HashSet<String>>>,
+    release: OnceLock<Option<u32>>,
     has_warned_of_dead_ops: AtomicBool,
 }
 
@@ -45,8 +46,8 @@ impl Via {
             let help = "close each quote, as in `--via \"mlir-opt --irdl-file='my ops.mlir'\"`";
             return Err(Failure::usage(format!("`{}` is no command", command.display()), help));
         }
-        let (dialects, has_warned_of_dead_ops) = Default::default();
-        Ok(Self { program: words.remove(0), arguments: words, dialects, has_warned_of_dead_ops })
+        let (dialects, release, has_warned_of_dead_ops) = Default::default();
+        Ok(Self { program: words.remove(0), arguments: words, dialects, release, has_warned_of_dead_ops })
     }
 
     /// What the program prints.
@@ -74,6 +75,14 @@ impl Via {
             Some(list.split(',').map(|name| name.trim().to_owned()).collect())
         };
         self.dialects.get_or_init(ask).as_ref().is_none_or(|known| known.contains(dialect))
+    }
+
+    /// The release of MLIR that the program was built with, if it says.
+    pub(super) fn release(&self) -> Option<u32> {
+        *self.release.get_or_init(|| {
+            let printed = self.run(&["--version".as_ref()], false, &[], "").ok()?;
+            str::from_utf8(&printed).ok()?.split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
+        })
     }
 
     /// Fails unless the program runs.

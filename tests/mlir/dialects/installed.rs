@@ -71,11 +71,15 @@ impl Mlir {
 
     /// What it prints for each text, or `None` where it refuses it or crashes.
     pub(super) fn print(self, texts: &[String], generic: bool) -> Vec<Option<String>> {
+        self.print_with(texts, if generic { &["--mlir-print-op-generic"] } else { &[] })
+    }
+
+    pub(super) fn print_with(self, texts: &[String], flags: &[&str]) -> Vec<Option<String>> {
         const MARKER: &str = "// -----";
         // A crash loses a whole run, which is then tried again in parts.
         const MOST_PER_RUN: usize = 400;
         if texts.len() > MOST_PER_RUN {
-            return texts.chunks(MOST_PER_RUN).flat_map(|some| self.print(some, generic)).collect();
+            return texts.chunks(MOST_PER_RUN).flat_map(|some| self.print_with(some, flags)).collect();
         }
         let mut input = tempfile::tempfile().unwrap();
         input.write_all(texts.join(&format!("\n{MARKER}\n")).as_bytes()).and_then(|()| input.rewind()).unwrap();
@@ -87,7 +91,7 @@ impl Mlir {
             "--split-input-file",
             "--mlir-disable-threading",
         ]);
-        command.args(generic.then_some("--mlir-print-op-generic")).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        command.args(flags).env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let output = command.stdin(input).stderr(Stdio::null()).output().unwrap();
         let printed = String::from_utf8_lossy(&output.stdout);
         let parts: Vec<_> =
@@ -95,7 +99,7 @@ impl Mlir {
         match texts.len() {
             count if count == parts.len() && matches!(output.status.code(), Some(0 | 1)) => parts,
             count @ (0 | 1) => vec![None; count],
-            count => texts.chunks(count.div_ceil(2)).flat_map(|half| self.print(half, generic)).collect(),
+            count => texts.chunks(count.div_ceil(2)).flat_map(|half| self.print_with(half, flags)).collect(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Definitions, built in and imported from the installed MLIR, against MLIR itself.
 
+mod built_in;
 mod generator;
 mod importing;
 mod installed;

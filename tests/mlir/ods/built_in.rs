@@ -66,13 +66,13 @@ fn built_in_files() -> BTreeMap<String, BTreeSet<Fact>> {
 fn the_built_in_files_make_known_what_they_do_in_mlir_pdll() {
     let files = built_in_files();
     let stem = |file: &str| Path::new(file).file_stem().unwrap().to_str().unwrap().to_owned();
-    // A fact comes from the smallest file that has it.
+    // A fact comes from the smallest file that has it. Ops stand apart, since another file may share only the constraints.
     let mut by_size: Vec<_> = files.iter().collect();
     by_size.sort_by_key(|file| file.1.len());
     let mut origins = BTreeMap::new();
     for (file, facts) in by_size {
         for fact in facts {
-            origins.entry(fact).or_insert_with(|| stem(file));
+            origins.entry(fact).or_insert_with(|| stem(file) + if fact.1 == "op" { ".ops" } else { "" });
         }
     }
     let mut lines: Vec<_> =

@@ -13,7 +13,8 @@ use pdlvm_ods::{Ods, Subject, Tablegen};
 
 use crate::sandbox::{Sandbox, entries, project};
 
-/// The files below `mlir/` that define each dialect's ops. A row counts only if its dialect is built in.
+/// The files below `mlir/` that define each dialect's ops. A row counts only if its dialect is built in. A dialect
+/// that is built in only in part has none.
 const MAIN_FILES: &[(&str, &[&str])] = &[
     ("affine", &["Dialect/Affine/IR/AffineOps.td"]),
     ("arith", &["Dialect/Arith/IR/ArithOps.td"]),
@@ -22,6 +23,7 @@ const MAIN_FILES: &[(&str, &[&str])] = &[
     ("cf", &["Dialect/ControlFlow/IR/ControlFlowOps.td"]),
     ("complex", &["Dialect/Complex/IR/ComplexOps.td"]),
     ("func", &["Dialect/Func/IR/FuncOps.td"]),
+    ("gpu", &[]),
     ("index", &["Dialect/Index/IR/IndexOps.td"]),
     (
         "linalg",
@@ -34,6 +36,7 @@ const MAIN_FILES: &[(&str, &[&str])] = &[
     ("llvm", &["Dialect/LLVMIR/LLVMOps.td", "Dialect/LLVMIR/LLVMIntrinsicOps.td"]),
     ("math", &["Dialect/Math/IR/MathOps.td"]),
     ("memref", &["Dialect/MemRef/IR/MemRefOps.td"]),
+    ("nvvm", &[]),
     ("pdl", &["Dialect/PDL/IR/PDLOps.td"]),
     ("pdl_interp", &["Dialect/PDLInterp/IR/PDLInterpOps.td"]),
     ("scf", &["Dialect/SCF/IR/SCFOps.td"]),

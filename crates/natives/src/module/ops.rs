@@ -3,6 +3,8 @@
 use pdl_vm::{RewriteError, Rewriter};
 use pdlvm_ir::{Attr, Context, Dict, Module, Name, Op, OpTraits};
 
+use crate::ConstantIr;
+
 pub(crate) fn copy_attrs(rewriter: &mut Rewriter<'_, Module>, from: Op, to: Op) -> Result<(), RewriteError> {
     let module = rewriter.host_mut();
     let is_defined = |op| module.context().op_traits(module.op_name(op)).contains(OpTraits::DEFINED);
@@ -45,8 +47,35 @@ pub(crate) fn move_regions(rewriter: &mut Rewriter<'_, Module>, from: Op, to: Op
         return false;
     }
     if !rewriter.regions(from).is_empty() {
+        drop_implied_body(rewriter, to);
         let regions = rewriter.modify(from, |module| module.take_regions(from));
         rewriter.modify(to, |module| regions.into_iter().for_each(|region| module.append_region(to, region)));
     }
     true
+}
+
+pub(crate) fn move_region(
+    rewriter: &mut Rewriter<'_, Module>,
+    from: (Op, Attr),
+    to: (Op, Attr),
+) -> Result<bool, RewriteError> {
+    let region = |(op, index)| Some((op, rewriter.position(index)?));
+    let Some((from, to)) = region(from).zip(region(to)) else { return Ok(false) };
+    let is_within =
+        |inner, outer| std::iter::successors(Some(inner), |&op| rewriter.parent_op(op)).any(|op| op == outer);
+    if from.1 < rewriter.regions(from.0).len() && to.1 == 0 && !is_within(to.0, from.0) && !is_within(from.0, to.0) {
+        drop_implied_body(rewriter, to.0);
+    }
+    rewriter.move_region(from, to)
+}
+
+/// A named `linalg` op is created with its body, which gives way to one that is moved there.
+fn drop_implied_body(rewriter: &mut Rewriter<'_, Module>, op: Op) {
+    let definition = rewriter.context().dialects().op(rewriter.op_name_text(op));
+    if let (true, &[region]) = (definition.is_some_and(|found| found.has_implied_body()), rewriter.regions(op))
+        && let [block] = *rewriter.blocks(region)
+    {
+        while rewriter.last_op(block).is_some_and(|last| rewriter.erase(last).is_ok()) {}
+        rewriter.modify(op, |module| module.take_regions(op));
+    }
 }

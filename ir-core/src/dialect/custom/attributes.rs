@@ -2,8 +2,9 @@
 
 use crate::dialect::constraint::{Constraint, mnemonic};
 use crate::dialect::definition::AttrDef;
-use crate::dialect::enums::{Enum, Storage};
+use crate::dialect::enums::{Enum, Spelled, Storage};
 use crate::dialect::sort::Sort;
+use crate::dialect::table::OpInfo;
 use crate::text::parts::MARK;
 use crate::text::{Parsed, Parser, is_keyword};
 use crate::{Attr, AttrKind, Context, TypeKind};
@@ -16,7 +17,7 @@ pub(super) fn at_attr(parser: &Parser<'_>, sort: &Sort) -> bool {
         (Sort::String, next) => matches!(next, b'"' | b'#'),
         (Sort::Array(_), next) => matches!(next, b'[' | b'#'),
         (Sort::Enum(cases), next) => match cases.storage {
-            Storage::Dialect { angled: true, .. } => matches!(next, b'<' | b'#'),
+            Storage::Dialect { angled: true, .. } if cases.spelled == Spelled::Plain => matches!(next, b'<' | b'#'),
             Storage::Dialect { .. } if next == b'#' => true,
             _ => next == b'"' || cases.case(parser.peek_keyword()).is_some(),
         },
@@ -47,9 +48,9 @@ pub(super) fn read_attr(parser: &mut Parser<'_>, def: &AttrDef) -> Parsed<Attr> 
 }
 
 fn read_enum(parser: &mut Parser<'_>, cases: &Enum, name: &str) -> Parsed<Attr> {
-    let is_angled = matches!(cases.storage, Storage::Dialect { angled: true, .. });
-    // Flags in an integer are one word or one string. Only a dialect's attribute lists them bare.
-    let separator = cases.separator.as_deref().filter(|_| matches!(cases.storage, Storage::Dialect { .. }));
+    let is_angled = cases.spelled == Spelled::Plain && matches!(cases.storage, Storage::Dialect { angled: true, .. });
+    // Flags in an integer are usually one word or one string, where a dialect's attribute lists them bare.
+    let separator = cases.separator.as_deref().filter(|_| cases.spelled == Spelled::Bare || !cases.is_integer());
     if is_angled {
         parser.expect(b'<')?;
         if separator.is_some() && parser.eat(b'>') {
@@ -88,6 +89,34 @@ fn read_dense_array(parser: &mut Parser<'_>, element: &Constraint) -> Parsed<Att
     Ok(parser.context_mut().intern_attr(AttrKind::DenseArray { element, values: values.into() }))
 }
 
+/// What the forms that are written by hand ask of a definition.
+impl OpInfo {
+    /// The enum of the attribute called `name`, or of its items.
+    fn enum_of(&self, name: &str) -> Option<&Enum> {
+        match &self.def.attrs[self.def.attr_position(name)?].sort {
+            Sort::Enum(cases) => Some(cases),
+            Sort::Array(item) if let Sort::Enum(cases) = &**item => Some(cases),
+            _ => None,
+        }
+    }
+
+    /// The value for `case` of the attribute called `name`, or of one of its items.
+    pub(crate) fn case_attr(&self, context: &mut Context, name: &str, case: &str) -> Option<Attr> {
+        let cases = self.enum_of(name)?;
+        Some(cases.attr(context, cases.case(case)?))
+    }
+
+    /// The inverse of [`Self::case_attr`].
+    pub(crate) fn case_name(&self, context: &Context, name: &str, value: Attr) -> Option<&str> {
+        let cases = self.enum_of(name)?;
+        cases.name_of(cases.value_of(context, value)?)
+    }
+
+    pub(crate) fn is_default(&self, name: &str, value: Attr) -> bool {
+        self.defaults.iter().zip(&self.def.attrs).any(|(&default, attr)| default == Some(value) && *attr.name == *name)
+    }
+}
+
 /// How an attribute is written in a custom form.
 pub(super) enum Spelling<'c> {
     /// As anywhere else.
@@ -107,6 +136,12 @@ pub(super) fn spelling<'c>(context: &'c Context, sort: &'c Sort, value: Attr, qu
         }
         (Sort::SymbolName, _) => Spelling::SymbolName(context.string_value(value).filter(|name| !name.is_empty())?),
         (Sort::Integer(ty) | Sort::Float(ty), _) if ty.is_buildable() => Spelling::Untyped,
+        (Sort::Enum(cases), _) if cases.spelled != Spelled::Plain => {
+            let names = cases.names(cases.value_of(context, value)?);
+            let is_readable = !names.is_empty() && names.iter().all(|name| is_keyword(name));
+            let text = is_readable.then(|| names.join(cases.separator.as_deref().unwrap_or("")))?;
+            Spelling::Text(if cases.spelled == Spelled::Quoted { format!("\"{text}\"") } else { text }.into())
+        }
         (Sort::Enum(cases), AttrKind::Integer { bits, .. }) => match cases.name_of(bits.to_u64()?) {
             Some(name) if is_keyword(name) => Spelling::Text(name.into()),
             _ => {

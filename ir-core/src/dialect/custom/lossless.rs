@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::attributes::{Spelling, spelling};
 use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::{Arity, Facts};
-use crate::dialect::format::{DYNAMIC, Format, Part, Step, Typed, first_step};
+use crate::dialect::format::{Format, Part, Step, Typed, dynamic_index, first_step};
 use crate::dialect::relation::Derivation;
 use crate::dialect::sort::Sort;
 use crate::dialect::table::OpInfo;
@@ -78,6 +78,9 @@ impl OpView<'_> {
             }
             Step::Successors(part) => !part.of(&def.successors, self.module.successors(self.op)).is_empty(),
             Step::IndexList { operands, attr, .. } => is_set(attr) || !self.operands(Part::Group(operands)).is_empty(),
+            Step::Async { token, operands } => {
+                !self.signature.of(token).is_empty() || !self.operands(Part::Group(operands)).is_empty()
+            }
             Step::Optional { ref then, ref otherwise, .. } => self.needs_any(then) || self.needs_any(otherwise),
             Step::Clauses(ref clauses) => clauses.iter().any(|clause| self.needs_any(clause)),
             Step::AttrDict { .. } | Step::PropDict | Step::SelectTypes { .. } => true,
@@ -125,6 +128,9 @@ pub(super) fn judge(view: &OpView<'_>) -> Verdict {
         return Verdict::Lossy;
     }
     let (module, op) = (view.module, view.op);
+    if view.format.computes_results && !module.has_computed_types(op) {
+        return Verdict::Lossy;
+    }
     let next_has_results = module.next_op(op).map(|next| module.result_count(next) > 0);
     let region = module.parent_block(op).and_then(|block| module.block_region(block));
     let is_sprung = |trap: &Token<'_>| match *trap {
@@ -205,9 +211,13 @@ impl<'s> Trial<'s> {
                 self.items(if keyword { "attributes" } else { "{" }, count, Arity::One)
             }
             Step::PropDict => self.items("<", view.other_properties().count(), Arity::One),
-            Step::IndexList { operands, attr, brackets } => {
+            Step::Async { token, operands } => {
+                self.items("async", view.signature.of(token).len(), Arity::One)?;
+                self.items("[", view.operands(Part::Group(operands)).len(), Arity::One)
+            }
+            Step::IndexList { operands, attr, width, brackets } => {
                 let values = sizes_in(module.context(), Some(view.value(attr)?));
-                let dynamic = values.iter().filter(|value| value.to_u64() == Some(DYNAMIC as u64)).count();
+                let dynamic = values.iter().filter(|value| value.to_u64() == Some(dynamic_index(width))).count();
                 self.emit(brackets[0]).filter(|()| dynamic == view.operands(Part::Group(operands)).len())
             }
             Step::Optional { ref then, ref otherwise, ref anchor, inverted } if view.needs(anchor) != inverted => {

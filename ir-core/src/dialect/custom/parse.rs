@@ -10,7 +10,7 @@ use super::attributes::{at_attr, read_attr};
 use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::{Arity, Facts};
 use crate::dialect::error::counted;
-use crate::dialect::format::{DYNAMIC, Format, Part, Step, Typed, first_step};
+use crate::dialect::format::{Format, Part, Step, Typed, dynamic_index, first_step};
 use crate::dialect::relation::Slot;
 use crate::dialect::table::OpInfo;
 use crate::dialect::type_rules::Signature;
@@ -105,7 +105,15 @@ impl<'a> Reader<'_, 'a> {
                 self.parser.attr_dict(&mut self.state.properties)?;
                 self.parser.expect(b'>')?;
             }
-            Step::IndexList { operands, attr, brackets } => self.index_list(operands, attr, brackets)?,
+            Step::IndexList { operands, attr, width, brackets } => self.index_list(operands, attr, width, brackets)?,
+            Step::Async { token, operands } => {
+                let is_async = self.parser.eat_keyword("async");
+                self.signature.set(token, self.info.built[token.0].filter(|_| is_async));
+                if self.parser.eat(b'[') {
+                    self.operands(Part::Group(operands))?;
+                    self.parser.expect(b']')?;
+                }
+            }
             Step::SelectTypes { condition, value } => {
                 let first = self.parser.ty()?;
                 let types = if self.parser.eat(b',') {
@@ -242,21 +250,23 @@ impl<'a> Reader<'_, 'a> {
         self.items(is_list, b'^', |this| this.parser.successor().map(|block| this.successors.push((group, block))))
     }
 
-    fn index_list(&mut self, group: usize, attr: usize, brackets: [&str; 2]) -> Parsed {
+    fn index_list(&mut self, group: usize, attr: usize, width: u32, brackets: [&str; 2]) -> Parsed {
         let (list, mut values) = (&mut self.state.unresolved, Vec::new());
         let start = list.len();
         self.parser.delimited(&brackets.map(|bracket| bracket.as_bytes()[0]), |parser| {
             let value = if parser.at_operand() {
                 list.push(parser.operand()?);
-                DYNAMIC
+                dynamic_index(width)
+            } else if width == 32 {
+                parser.integer::<i32>()?.cast_unsigned().into()
             } else {
-                parser.integer()?
+                parser.integer::<i64>()?.cast_unsigned()
             };
-            values.push(Bits::from(value as u64));
+            values.push(Bits::from(value));
             Ok(())
         })?;
         self.operands[group] = start..list.len();
-        self.set_array(attr, 64, values);
+        self.set_array(attr, width, values);
         Ok(())
     }
 
@@ -321,9 +331,22 @@ impl<'a> Reader<'_, 'a> {
         {
             self.finish_structure(format)?;
         }
+        if format.computes_results {
+            self.compute_results()?;
+        }
         if self.state.properties.is_empty() && self.state.attributes.is_empty() {
             self.state.settled = Some((info.default_properties, Dict::EMPTY));
         }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn compute_results(&mut self) -> Parsed {
+        let given = self.state.properties.iter().chain(&self.state.attributes).copied();
+        let module = self.parser.module();
+        let attrs = module.context_mut().dict(given);
+        let types = module.interned_computed_types(self.state.name, &self.state.operands, attrs);
+        self.state.result_types = types.map_err(|text| self.fault(&text))?;
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use super::attributes::{Spelling, spelling};
 use super::lossless::{self, OpView, Verdict};
 use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::Facts;
-use crate::dialect::format::{DYNAMIC, Part, Spacing, Step, Typed};
+use crate::dialect::format::{Part, Spacing, Step, Typed, dynamic_index};
 use crate::dialect::table::OpInfo;
 use crate::dialect::type_rules::Signature;
 use crate::memo::{Memo, OpKey};
@@ -225,19 +225,32 @@ impl FormatWriter<'_, '_> {
                 self.printer.put(">");
                 (self.wants_space, self.after_punctuation) = (true, false);
             }
-            Step::IndexList { operands, attr, brackets } => {
+            Step::IndexList { operands, attr, width, brackets } => {
                 self.begin_bracketed();
                 self.printer.put(brackets[0]);
                 let mut positions = view.operands(Part::Group(operands));
                 self.printer.each(sizes_in(module.context(), view.value(attr)), |printer, bits| {
-                    match bits.to_u64().unwrap_or(0) as i64 {
-                        DYNAMIC => {
+                    match bits.to_u64().unwrap_or(0) {
+                        bits if bits == dynamic_index(width) => {
                             positions.next().into_iter().for_each(|position| write_operand(printer, op, position))
                         }
-                        number => printer.integer(number),
+                        bits => printer.integer((bits << (64 - width)).cast_signed() >> (64 - width)),
                     }
                 });
                 self.printer.put(brackets[1]);
+            }
+            Step::Async { token, operands } => {
+                if !view.signature.of(token).is_empty() {
+                    self.begin();
+                    self.printer.put("async");
+                }
+                let positions = view.operands(Part::Group(operands));
+                if !positions.is_empty() {
+                    self.begin_bracketed();
+                    self.printer.put("[");
+                    self.printer.each(positions, |printer, position| write_operand(printer, op, position));
+                    self.printer.put("]");
+                }
             }
             Step::SelectTypes { condition, value } => {
                 let is_i1 = |&ty| {

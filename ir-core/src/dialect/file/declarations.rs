@@ -1,4 +1,5 @@
-//! The top-level lines of a `.dialect` file other than ops: enums, named constraints, poison and completeness.
+//! The top-level lines of a `.dialect` file other than ops: enums, named constraints, defaults, poison and
+//! completeness.
 
 use std::sync::Arc;
 
@@ -6,12 +7,14 @@ use hashbrown::HashMap;
 
 use super::terms::{self, Names};
 use crate::dialect::constraint::Constraint;
-use crate::dialect::enums::{Enum, Storage};
+use crate::dialect::enums::{Enum, Spelled, Storage};
 use crate::dialect::error::DialectError;
 use crate::dialect::line::Line;
+use crate::dialect::spellings::{split_outside_brackets, without_blanks};
 use crate::{Signedness, TypeKind};
 
 const MAX_CASES: usize = 4096;
+pub(super) const KEYWORDS: &str = "`op`, `enum`, `constraint`, `defaults`, `poison` or `complete`";
 
 #[derive(Default)]
 pub(crate) struct Declarations {
@@ -21,6 +24,8 @@ pub(crate) struct Declarations {
     /// Each poison attribute's dialect and mnemonic.
     pub(crate) poison: Vec<(Box<str>, Box<str>)>,
     pub(crate) complete: Vec<Box<str>>,
+    /// By the name of a type or an attribute, with its sigil: the parameters that may as well be left out.
+    pub(crate) defaults: HashMap<Box<str>, Arc<[Box<str>]>>,
 }
 
 impl Declarations {
@@ -37,6 +42,19 @@ impl Declarations {
                 line.expect("#")?;
                 let (dialect, mnemonic) = line.dotted("an attribute's name, such as `ub.poison`")?;
                 self.poison.push((dialect.into(), mnemonic.into()));
+            }
+            "defaults" => {
+                let mut names = Vec::new();
+                while let Some(sigil) = ["#", "!"].into_iter().find(|sigil| line.eat(sigil)) {
+                    let (dialect, mnemonic) = line.dotted("a name such as `toy.layout`")?;
+                    names.push(format!("{sigil}{dialect}.{mnemonic}").into());
+                }
+                if names.is_empty() || line.at_end() {
+                    return Err(line.error("expected types or attributes and then parameters, as in `#toy.tile x = 1`"));
+                }
+                let list = without_blanks(line.advance(line.rest().len()));
+                let parameters: Arc<[Box<str>]> = split_outside_brackets(&list).map(Box::from).collect();
+                self.defaults.extend(names.into_iter().map(|name| (name, parameters.clone())));
             }
             "constraint" => {
                 let name = line.word("the constraint's name")?;
@@ -59,7 +77,7 @@ impl Declarations {
                 }
                 self.names.enums.insert(name.into(), cases);
             }
-            _ => return Err(line.error_at_last("expected `op`, `enum`, `constraint`, `poison` or `complete`")),
+            _ => return Err(line.error_at_last(format!("expected {KEYWORDS}"))),
         }
         line.finish()
     }
@@ -73,16 +91,20 @@ impl Declarations {
 }
 
 fn read_enum<'a>(head: &Line<'a>, body: impl Iterator<Item = Line<'a>>) -> Result<Enum, DialectError> {
-    let (mut storage, mut separator) = (None, None);
+    const LINES: &str = "`stored`, `flags`, `spelled` or `cases`";
+    let (mut storage, mut separator, mut spelled) = (None, None, Spelled::Plain);
     let mut cases: Vec<(Box<str>, u64)> = Vec::new();
     for mut line in body {
-        match line.word("`stored`, `flags` or `cases`")? {
+        match line.word(LINES)? {
             "stored" => storage = Some(read_storage(&mut line)?),
             "flags" => {
                 let text = line.quoted('"')?.filter(|text| matches!(text.trim_matches(' '), "," | "|"));
                 separator =
                     Some(text.ok_or_else(|| line.error_at_last("expected a separator: \",\" or \"|\""))?.into());
             }
+            "spelled" if line.eat_word("bare") => spelled = Spelled::Bare,
+            "spelled" if line.eat_word("quoted") => spelled = Spelled::Quoted,
+            "spelled" => return Err(line.error("expected `bare` or `quoted`")),
             "cases" => {
                 while !line.at_end() {
                     let name = line.quoted('"')?.map_or_else(|| line.word("a case's name"), Ok)?;
@@ -96,7 +118,7 @@ fn read_enum<'a>(head: &Line<'a>, body: impl Iterator<Item = Line<'a>>) -> Resul
                     cases.push((name.into(), if line.eat("=") { line.number()? } else { next }));
                 }
             }
-            _ => return Err(line.error_at_last("expected `stored`, `flags` or `cases`")),
+            _ => return Err(line.error_at_last(format!("expected {LINES}"))),
         }
         line.finish()?;
     }
@@ -109,7 +131,7 @@ fn read_enum<'a>(head: &Line<'a>, body: impl Iterator<Item = Line<'a>>) -> Resul
     {
         return Err(head.error_at_last(format!("the case `{}` does not fit `i{width}`", case.0)));
     }
-    Ok(Enum { storage, separator, cases })
+    Ok(Enum { storage, separator, spelled, cases })
 }
 
 fn read_storage(line: &mut Line<'_>) -> Result<Storage, DialectError> {

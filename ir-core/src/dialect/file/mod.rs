@@ -51,7 +51,7 @@ impl DialectFile {
             if line.is_indented() {
                 return Err(line.error("only the lines of an `op` or an `enum` are indented"));
             }
-            let keyword = line.word("`op`, `enum`, `constraint`, `poison` or `complete`")?;
+            let keyword = line.word(declarations::KEYWORDS)?;
             if keyword != "op" {
                 declared.read(keyword, &mut line, std::iter::from_fn(|| lines.next_if(Line::is_indented)))?;
                 continue;
@@ -119,6 +119,12 @@ impl DialectFile {
     pub(super) fn definition(&self, op_name: &str) -> Option<&Arc<OpDef>> {
         let found = self.ops.binary_search_by_key(&op_name, |op| &self.text[op.0.clone()]).ok()?;
         self.read(&self.bodies[self.ops[found].1]).as_ref().ok()
+    }
+
+    pub(super) fn has_ops_of(&self, dialect: &str) -> bool {
+        let prefix = format!("{dialect}.");
+        let first = self.ops.partition_point(|op| self.text[op.0.clone()] < *prefix);
+        self.ops.get(first).is_some_and(|op| self.text[op.0.clone()].starts_with(&prefix))
     }
 
     pub(super) fn op_names(&self) -> impl Iterator<Item = &str> {

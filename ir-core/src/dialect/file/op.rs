@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::terms::{self, Names};
 use crate::Context;
 use crate::dialect::definition::{
-    Arity, AttrDef, Blocks, Facts, Group, Groups, OPERAND_SEGMENT_SIZES, OpDef, RESULT_SEGMENT_SIZES,
+    Arity, AttrDef, Blocks, Facts, Group, Groups, OPERAND_SEGMENT_SIZES, OpDef, RESULT_SEGMENT_SIZES, Write,
 };
 use crate::dialect::error::DialectError;
 use crate::dialect::format;
@@ -18,10 +18,12 @@ use crate::dialect::type_rules;
 /// Bounds the number of groups, attributes and rules, some work on which is quadratic.
 const MAX_LINES: usize = 256;
 
-const TRAITS: [(&str, OpTraits, Facts); 13] = [
+const TRAITS: [(&str, OpTraits, Facts); 15] = [
     ("terminator", OpTraits::TERMINATOR, Facts::empty()),
     ("constant", OpTraits::CONSTANT_LIKE, Facts::empty()),
     ("infers-types", OpTraits::INFERS_TYPES, Facts::empty()),
+    ("computes-types", OpTraits::empty(), Facts::COMPUTES_TYPES),
+    ("implied-body", OpTraits::empty(), Facts::IMPLIED_BODY),
     ("elementwise", OpTraits::empty(), Facts::ELEMENTWISE),
     ("operand-segments", OpTraits::empty(), Facts::OPERAND_SEGMENTS),
     ("result-segments", OpTraits::empty(), Facts::RESULT_SEGMENTS),
@@ -46,9 +48,9 @@ pub(super) fn read<'a>(
     mut scratch: Option<&mut Context>,
 ) -> Result<OpDef, DialectError> {
     let mut def = OpDef { traits: OpTraits::DEFINED, ..OpDef::default() };
-    // Rules and formats may name what is declared below them.
+    // Rules, effects and formats may name what is declared below them.
     let (mut rules, mut format) = (Vec::new(), Vec::new());
-    let mut has_effects = false;
+    let mut effects = None;
     for (count, mut line) in lines.enumerate() {
         if count == MAX_LINES {
             return Err(line.error(format!("an op has at most {MAX_LINES} lines")));
@@ -72,10 +74,13 @@ pub(super) fn read<'a>(
                 def.successors.push(Group { name, arity, demand: () });
             }
             "traits" => traits(&mut def, &mut line)?,
-            "effects" if std::mem::replace(&mut has_effects, true) => {
+            "effects" if effects.is_some() => {
                 return Err(line.error_at_last("an op has one `effects` line"));
             }
-            "effects" => def.facts |= effects(&mut line)?,
+            "effects" => {
+                effects = Some(line);
+                continue;
+            }
             "parent" => {
                 while !line.at_end() && def.parents.len() < MAX_LINES {
                     def.parents.push(line.op_name()?.into());
@@ -95,6 +100,9 @@ pub(super) fn read<'a>(
         line.finish()?;
     }
     add_segment_sizes(&mut def);
+    if let Some(mut line) = effects {
+        read_effects(&mut def, &mut line)?;
+    }
     for mut line in rules {
         let rule = type_rule(&mut def, &mut line)?;
         def.rules.push(rule);
@@ -156,14 +164,15 @@ fn attribute(
         return Err(line.error_at_last("an attribute with a default is always present, so it cannot be `optional`"));
     }
     let default = line.advance(line.rest().len());
+    let attr = AttrDef { name, sort, optional, default: Some(default.into()) };
     if let Some(context) = scratch {
         let value =
             context.parse_attr(default).map_err(|error| line.error_at_last(format!("in this default: {error}")))?;
-        if !sort.admits(context, value) {
-            return Err(line.error_at_last(format!("the default must be {}", sort.in_words())));
+        if !attr.admits_as_default(context, value) {
+            return Err(line.error_at_last(format!("the default must be {}", attr.sort.in_words())));
         }
     }
-    Ok(AttrDef { name, sort, optional, default: Some(default.into()) })
+    Ok(attr)
 }
 
 fn traits(def: &mut OpDef, line: &mut Line<'_>) -> Result<(), DialectError> {
@@ -179,20 +188,37 @@ fn traits(def: &mut OpDef, line: &mut Line<'_>) -> Result<(), DialectError> {
     Ok(())
 }
 
-fn effects(line: &mut Line<'_>) -> Result<Facts, DialectError> {
+fn read_effects(def: &mut OpDef, line: &mut Line<'_>) -> Result<(), DialectError> {
     const EFFECTS: &str = "`none`, `read`, `allocate`, `write`, `free`, `nested` or `unknown`";
-    let mut facts = Facts::HARMLESS;
+    let mut facts = Facts::HARMLESS | Facts::STATES_EFFECTS;
     loop {
         match line.word(EFFECTS)? {
             "none" | "read" | "allocate" => {}
+            "write" if def.writes.len() < MAX_LINES && line.eat("(") => def.writes.push(conditional_write(def, line)?),
             "write" | "free" | "unknown" => facts -= Facts::HARMLESS,
             "nested" => facts |= Facts::NESTED_EFFECTS,
             _ => return Err(line.error_at_last(format!("expected {EFFECTS}"))),
         }
         if line.at_end() {
-            return Ok(facts);
+            break;
         }
     }
+    if facts.contains(Facts::HARMLESS) && !def.writes.is_empty() {
+        facts = (facts - Facts::HARMLESS) | Facts::SOMETIMES_WRITES;
+    }
+    def.facts |= facts;
+    Ok(())
+}
+
+/// What follows `write(`.
+fn conditional_write(def: &OpDef, line: &mut Line<'_>) -> Result<Write, DialectError> {
+    let name = line.word("an operand or an attribute")?;
+    let write = match (def.operands.position(name), def.attr_position(name)) {
+        (Some(group), _) => Write::Operands(group),
+        (_, Some(position)) => Write::Attr { position, harmless: if line.eat(">") { line.number()? } else { 0 } },
+        _ => return Err(line.error_at_last(format!("the op has no operand or attribute `{name}`"))),
+    };
+    line.expect(")").map(|()| write)
 }
 
 /// Adds the attributes that hold segment sizes, and sorts all attributes. As in MLIR, the sizes start as zeros.
@@ -260,10 +286,11 @@ fn conclude(def: &mut OpDef) -> Result<(), String> {
         def.traits |= OpTraits::NEEDS_RESULTS;
     }
     let stays = def.traits.contains(OpTraits::TERMINATOR) || def.facts.contains(Facts::SYMBOL);
-    if def.facts.contains(Facts::HARMLESS) && !stays {
-        def.facts |= if def.facts.contains(Facts::NESTED_EFFECTS) { Facts::MAYBE_REMOVABLE } else { Facts::REMOVABLE };
+    if def.facts.intersects(Facts::HARMLESS | Facts::SOMETIMES_WRITES) && !stays {
+        let depends = def.facts.intersects(Facts::NESTED_EFFECTS | Facts::SOMETIMES_WRITES);
+        def.facts |= if depends { Facts::MAYBE_REMOVABLE } else { Facts::REMOVABLE };
     }
-    if def.traits.contains(OpTraits::INFERS_TYPES) {
+    if def.traits.contains(OpTraits::INFERS_TYPES) && !def.facts.contains(Facts::COMPUTES_TYPES) {
         let mut known = vec![true; def.slot_count()];
         def.result_slots().for_each(|slot| known[slot.0] = false);
         def.inference = type_rules::plan(def, known)

@@ -5,8 +5,9 @@
 use std::ops::Range;
 
 use super::steps::{Format, Part, Spacing, Step, Typed, first_step};
+use crate::TypeKind;
 use crate::dialect::constraint::Constraint;
-use crate::dialect::definition::{Arity, OpDef};
+use crate::dialect::definition::{Arity, Facts, OpDef};
 use crate::dialect::error::DialectError;
 use crate::dialect::line::Line;
 use crate::dialect::relation::Slot;
@@ -112,7 +113,9 @@ impl<'a> Compiler<'a, '_> {
         if !self.dictionaries.0[0] {
             return Err("the format needs `attr-dict`".into());
         }
-        self.types.0[def.operands.len() + def.results.len()..].fill(true);
+        let computes_results =
+            def.facts.contains(Facts::COMPUTES_TYPES) && def.result_slots().all(|slot| !self.types.0[slot.0]);
+        self.types.0[def.operands.len() + if computes_results { 0 } else { def.results.len() }..].fill(true);
         let plan = type_rules::plan(def, self.types.0)
             .map_err(|slot| format!("neither the format nor a `type` line gives the type of {}", def.describe(slot)))?;
         // Where the groups are written apart, their sizes are plain to see.
@@ -126,6 +129,7 @@ impl<'a> Compiler<'a, '_> {
             plan: plan.into(),
             shown: self.attrs.0.into(),
             has_prop_dict: self.dictionaries.0[1],
+            computes_results,
         })
     }
 
@@ -318,6 +322,7 @@ impl<'a> Compiler<'a, '_> {
         self.next().expect("<")?;
         let arguments = match self.next().word("a directive's name")? {
             "DynamicIndexList" => Self::index_list,
+            "AsyncDependencies" => Self::async_dependencies,
             "SelectTypes" => Self::select_types,
             name => return Err(self.line.error_at_last(format!("`custom<{name}>` is written in C++"))),
         };
@@ -325,19 +330,38 @@ impl<'a> Compiler<'a, '_> {
         self.parenthesised(arguments)
     }
 
-    fn index_list(&mut self) -> Outcome<Step> {
-        let argument = |this: &mut Self| {
-            let word = this.next().word("a `$name`")?;
-            this.variable(word.trim_start_matches('$'))
-        };
-        let first = argument(self)?;
+    fn argument(&mut self) -> Outcome<Step> {
+        let word = self.next().word("a `$name`")?;
+        self.variable(word.trim_start_matches('$'))
+    }
+
+    fn async_dependencies(&mut self) -> Outcome<Step> {
+        self.next().expect("type")?;
+        let (def, token) = (self.def, self.parenthesised(Self::typed)?);
         self.next().expect(",")?;
-        let is_i64 = |sort: &Sort| matches!(sort, Sort::DenseArray(element) if Some(element) == Constraint::from_word("i64").as_ref());
-        let (operands, attr) = match (first, argument(self)?) {
+        let is_token = |slot: Slot| {
+            let is_fit =
+                def.group(slot).is_some_and(|group| group.arity == Arity::Optional && group.demand.is_buildable());
+            is_fit && slot.0 >= def.operands.len()
+        };
+        match (token, self.argument()?) {
+            (Typed::Slot(token), Step::Operands(Part::Group(operands))) if is_token(token) => {
+                Ok(Step::Async { token, operands })
+            }
+            _ => Err(self.line.error_at_last("`AsyncDependencies` takes an optional result of one type, and operands")),
+        }
+    }
+
+    fn index_list(&mut self) -> Outcome<Step> {
+        let first = self.argument()?;
+        self.next().expect(",")?;
+        let (operands, attr, width) = match (first, self.argument()?) {
             (Step::Operands(Part::Group(group)), Step::Attr { position, .. })
-                if is_i64(&self.def.attrs[position].sort) =>
+                if let Sort::DenseArray(Constraint::Exactly(TypeKind::Integer {
+                    width: width @ (32 | 64), ..
+                })) = self.def.attrs[position].sort =>
             {
-                (group, position)
+                (group, position, width)
             }
             _ => return Err(self.line.error_at_last("`DynamicIndexList` takes operands and a `dense-array(i64)`")),
         };
@@ -346,7 +370,7 @@ impl<'a> Compiler<'a, '_> {
             self.next().expect("`(`")?;
             brackets = ["(", ")"];
         }
-        Ok(Step::IndexList { operands, attr, brackets })
+        Ok(Step::IndexList { operands, attr, width, brackets })
     }
 
     fn select_types(&mut self) -> Outcome<Step> {

@@ -3,8 +3,10 @@
 use crate::dialect::definition::{Arity, Groups};
 use crate::dialect::relation::{Derivation, Slot};
 
-/// In an index list, this stands for the next operand.
-pub(crate) const DYNAMIC: i64 = i64::MIN;
+/// In a list of indices of `width` bits, the most negative one stands for the next operand.
+pub(crate) fn dynamic_index(width: u32) -> u64 {
+    1 << (width - 1)
+}
 
 /// Which of an op's operands, regions or successors a step stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +73,13 @@ pub(crate) enum Step {
     IndexList {
         operands: usize,
         attr: usize,
+        width: u32,
         brackets: [&'static str; 2],
+    },
+    /// `async [%a, %b]`: whether the op has the optional result `token`, and the operands that it waits for.
+    Async {
+        token: Slot,
+        operands: usize,
     },
     /// `vector<4xi1>, vector<4xf32>`, of which the first is left out if it is `i1`.
     SelectTypes {
@@ -98,6 +106,8 @@ pub(crate) struct Format {
     /// For each inherent attribute, whether the steps give it, so that no dictionary shows it.
     pub(crate) shown: Box<[bool]>,
     pub(crate) has_prop_dict: bool,
+    /// Whether the result types are neither written nor planned, but computed.
+    pub(crate) computes_results: bool,
 }
 
 impl Step {

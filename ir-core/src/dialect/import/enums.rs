@@ -4,7 +4,7 @@ use super::attributes::dialect_name;
 use super::header::{Header, wrapped};
 use super::records::{Record, bare};
 use super::types::between;
-use crate::dialect::enums::{Enum, Storage};
+use crate::dialect::enums::{Enum, Spelled, Storage};
 use crate::text::is_keyword;
 
 /// The number of bits in the enum `info`. Older MLIRs have no `bitwidth`, and give it only as a type.
@@ -66,7 +66,12 @@ pub(super) fn enumeration(record: Record<'_>) -> Option<Enum> {
     };
     let cases =
         info.records("enumerants").map(|case| Some((case.text("str").unwrap_or("").into(), case_bits(info, case)?)));
-    Some(Enum { storage, separator: info.text("separator").map(Into::into), cases: cases.collect::<Option<_>>()? })
+    Some(Enum {
+        storage,
+        separator: info.text("separator").map(Into::into),
+        cases: cases.collect::<Option<_>>()?,
+        spelled: Spelled::Plain,
+    })
 }
 
 pub(super) fn declare(record: Record<'_>, cases: &Enum, header: &mut Header) -> Option<String> {

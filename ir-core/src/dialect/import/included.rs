@@ -36,7 +36,8 @@ impl Included {
     /// If `json` is no such output.
     pub fn from_tblgen_json(json: &str) -> Result<Self, ImportError> {
         let records = Records::parse(json)?;
-        let (import, predicates) = (Import::from_records(&records), Predicates::new(&records));
+        let is_built_in = |name: &str| Dialects::built_in_op(name).is_some();
+        let (import, predicates) = (Import::from_records(&records, is_built_in), Predicates::new(&records));
         let text = Dialects::with_checksum(import.text()).unwrap_or_else(|_| import.text().to_owned());
         let mut dialects = Dialects::default();
         // Should the text have a fault, whoever loads the definitions reports it.

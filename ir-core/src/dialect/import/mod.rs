@@ -80,15 +80,16 @@ impl ImportedOp {
 }
 
 impl Import {
-    /// Imports every op in the output of `llvm-tblgen --dump-json`, of whatever dialect, except the built-in ones.
+    /// Imports every op in the output of `llvm-tblgen --dump-json`, of whatever dialect, except the built-in ones that
+    /// [no file replaces](Dialects::load).
     ///
     /// # Errors
     /// If `json` is no such output.
     pub fn from_tblgen_json(json: &str) -> Result<Self, ImportError> {
-        Ok(Self::from_records(&Records::parse(json)?))
+        Ok(Self::from_records(&Records::parse(json)?, Dialects::is_irreplaceable))
     }
 
-    fn from_records(records: &Records) -> Self {
+    fn from_records(records: &Records, is_left_out: fn(&str) -> bool) -> Self {
         let mut header = Header::default();
         let mut named: Vec<_> =
             records.instances("Op").filter_map(|record| Some((record.op_name()?, record))).collect();
@@ -97,7 +98,7 @@ impl Import {
             named.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0.clone()).collect();
         named.dedup_by(|a, b| a.0 == b.0);
         let all = named.len();
-        named.retain(|op| !Dialects::is_built_in(&op.0));
+        named.retain(|op| !is_left_out(&op.0));
         let built_in = all - named.len();
         let mut drafts: Vec<Draft> =
             named.into_iter().map(|(name, record)| Draft::new(name, record, &mut header)).collect();
@@ -121,7 +122,7 @@ impl Import {
         &self.ops
     }
 
-    /// The number of ops that were left out because they are built in.
+    /// The number of ops that were left out because they are built in and no file replaces them.
     pub fn built_in_count(&self) -> usize {
         self.built_in
     }

@@ -1,8 +1,11 @@
 //! Affine maps and sets, brought to one spelling.
 //!
-//! They are stored as text. The expressions exist only between reading that text and writing its canonical form.
+//! They are stored as that text, from which `structure` reads their expressions for whoever asks. `subscripts` reads and
+//! writes maps whose dimensions and symbols are values, as in `%buffer[%i + 1]`.
 
 mod expr;
+mod structure;
+pub(super) mod subscripts;
 
 use std::fmt::Write;
 
@@ -13,26 +16,36 @@ use crate::AttrKind;
 use crate::limits::{MAX_AFFINE_OPERATORS, MAX_NESTING};
 use expr::Operator::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use expr::{Expr, Exprs, Node, Operator};
+pub use structure::{AffineConstraint, AffineExpr, AffineMap, AffineSet};
 
 /// Simplifying can expose more to simplify once the result is read again, so it is repeated up to this often.
 const MAX_ROUNDS: usize = 16;
 
 /// Reads `affine_map<...>` or `affine_set<...>`, which stands `depth` levels deep.
 pub(super) fn read(lexer: &mut Lexer<'_>, depth: usize) -> Parsed<AttrKind> {
-    let start = lexer.position();
     let is_map = lexer.keyword("`affine_map` or `affine_set`")? == "affine_map";
     lexer.expect(b'<')?;
-    let (body, mut kind) = (lexer.position(), Reader::new(lexer, depth).body(is_map)?);
-    let mut previous = lexer.text()[lexer.span_from(body)].to_owned();
-    lexer.expect(b'>')?;
+    let kind = read_body(lexer, depth, is_map)?;
+    lexer.expect(b'>').map(|()| kind)
+}
+
+/// Reads what stands between the brackets of a map or a set.
+pub(super) fn read_body(lexer: &mut Lexer<'_>, depth: usize, is_map: bool) -> Parsed<AttrKind> {
+    let (start, kind) = (lexer.position(), Reader::new(lexer, depth).body(is_map)?);
+    let written = &lexer.text()[lexer.span_from(start)];
+    settle(kind, written, depth).map_err(|error| lexer.error_from(start, format!("once simplified, {error}")))
+}
+
+/// Simplifies `kind`, which was read from the text `written`, until nothing changes.
+fn settle(mut kind: AttrKind, written: &str, depth: usize) -> Parsed<AttrKind> {
+    let (is_map, mut previous) = (matches!(kind, AttrKind::AffineMap { .. }), written.to_owned());
     for _ in 0..MAX_ROUNDS {
         let (AttrKind::AffineMap { text, .. } | AttrKind::AffineSet { text }) = &kind else { break };
         if **text == previous {
             break;
         }
         previous = text.to_string();
-        let again = Reader::new(&mut Lexer::new(&previous), depth).body(is_map);
-        kind = again.map_err(|error| lexer.error_from(start, format!("once simplified, {error}")))?;
+        kind = Reader::new(&mut Lexer::new(&previous), depth).body(is_map)?;
     }
     Ok(kind)
 }
@@ -44,14 +57,19 @@ struct Reader<'l, 'a> {
     depth: usize,
     operators: usize,
     text: String,
+    /// A map's results or a set's constraints, each with whether it is an equality.
+    results: Vec<(Expr, bool)>,
+    /// Present if values stand for the dimensions and symbols.
+    values: Option<subscripts::Values<'a>>,
 }
 
 impl<'l, 'a> Reader<'l, 'a> {
     fn new(lexer: &'l mut Lexer<'a>, depth: usize) -> Self {
-        Self { lexer, exprs: Exprs::default(), names: HashMap::new(), depth, operators: 0, text: String::new() }
+        let (exprs, names, text, results) = Default::default();
+        Self { lexer, exprs, names, depth, operators: 0, text, results, values: None }
     }
 
-    fn body(mut self, is_map: bool) -> Parsed<AttrKind> {
+    fn body(&mut self, is_map: bool) -> Parsed<AttrKind> {
         let dimensions = self.list(b"()", |reader, position| reader.declare(Node::Dimension(position)))?;
         if self.lexer.peek() == b'['
             && self.list(b"[]", |reader, position| reader.declare(Node::Symbol(position)))? == 0
@@ -65,20 +83,21 @@ impl<'l, 'a> Reader<'l, 'a> {
             if self.list(b"()", |reader, _| reader.constraint())? == 0 {
                 self.text.insert_str(self.text.len() - 1, "0 == 0");
             }
-            return Ok(AttrKind::AffineSet { text: self.text.into() });
+            return Ok(AttrKind::AffineSet { text: self.text[..].into() });
         }
         let mut is_identity = true;
         let results = self.list(b"()", |reader, position| {
             let result = reader.sum()?;
             is_identity &= reader.exprs.node(result) == Node::Dimension(position);
             reader.write(result, false);
+            reader.results.push((result, false));
             Ok(())
         })?;
         Ok(AttrKind::AffineMap {
             dimensions,
             results,
             is_identity: is_identity && results == dimensions,
-            text: self.text.into(),
+            text: self.text[..].into(),
         })
     }
 
@@ -120,6 +139,7 @@ impl<'l, 'a> Reader<'l, 'a> {
         let difference =
             if relation == b'<' { self.exprs.subtract(right, left) } else { self.exprs.subtract(left, right) };
         self.write(difference, false);
+        self.results.push((difference, relation == b'='));
         self.text.push_str(if relation == b'=' { " == 0" } else { " >= 0" });
         Ok(())
     }
@@ -187,6 +207,7 @@ impl<'l, 'a> Reader<'l, 'a> {
                     Ok(self.exprs.apply_constant(Mul, inner, -1))
                 }
             }
+            _ if self.values.is_some() => self.value(),
             _ => {
                 let name = self.lexer.keyword("an affine expression")?;
                 let known = self.names.get(name).copied();

@@ -74,7 +74,7 @@ impl Parser<'_> {
     }
 
     /// `{a = 1, b}`. If a name is there twice, the entries are left in `entries` instead, which must be empty.
-    pub(super) fn cached_dict(&mut self, entries: &mut Vec<(Name, Attr)>) -> Parsed<Option<Dict>> {
+    pub(crate) fn cached_dict(&mut self, entries: &mut Vec<(Name, Attr)>) -> Parsed<Option<Dict>> {
         let phrase = self.cached(b'}', |parser| {
             parser.attr_dict(entries)?;
             Ok(parser.intern_dict(entries, 0).ok().map(Phrase::Dict))

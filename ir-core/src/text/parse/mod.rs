@@ -48,6 +48,7 @@ pub(crate) struct Parser<'a> {
     deferred: locations::Deferred,
     resources: Resources,
     pub(super) handle_types: super::forms::HandleTypes,
+    pub(super) subscripts: super::affine::subscripts::KnownSubscripts,
 }
 
 impl<'a> Deref for Parser<'a> {
@@ -86,6 +87,7 @@ impl<'a> Parser<'a> {
             deferred: Default::default(),
             resources: Default::default(),
             handle_types: Default::default(),
+            subscripts: Default::default(),
         })
     }
 
@@ -111,6 +113,11 @@ impl<'a> Parser<'a> {
             Target::Context(_) => unreachable!("types and attributes hold no ops"),
             Target::Module(module) => module,
         }
+    }
+
+    /// The lexer, and how deeply the text is nested here.
+    pub(super) fn lexer_and_depth(&mut self) -> (&mut Lexer<'a>, usize) {
+        (&mut self.lexer, self.depth)
     }
 
     /// Runs `read` one level deeper.

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::{Operand, Parser, has_room};
 use crate::dialect::counted;
 use crate::limits::MAX_PARTS;
-use crate::text::forms::{self, Form};
+use crate::text::syntax::ByHand;
 use crate::text::{ParseError, Parsed, hooks};
 use crate::{Attr, AttrKind, Block, Dict, Location, Name, NewOp, OpName, OpTraits, Region, Type, Value};
 
@@ -31,6 +31,8 @@ pub(crate) struct OpState {
     pub(crate) unresolved: Vec<Operand>,
     /// Scratch space for the form.
     pub(crate) types: Vec<Type>,
+    /// Whether the same line could mean another op if two of its operands had one name.
+    pub(crate) depends_on_names: bool,
     pub(super) raw_properties: Option<Attr>,
     /// The names before the op.
     results: Vec<ResultGroup>,
@@ -50,6 +52,7 @@ impl OpState {
             settled: None,
             unresolved: Vec::new(),
             types: Vec::new(),
+            depends_on_names: false,
             raw_properties: None,
             results: Vec::new(),
         }
@@ -61,7 +64,7 @@ impl OpState {
         self.result_types.clear();
         self.successors.clear();
         self.regions.clear();
-        (self.raw_properties, self.settled) = (None, None);
+        (self.raw_properties, self.settled, self.depends_on_names) = (None, None, false);
         self.attributes.clear();
         self.properties.clear();
         self.unresolved.clear();
@@ -73,7 +76,7 @@ impl OpState {
 #[derive(Clone, Copy)]
 enum Syntax {
     Generic,
-    ByHand(Form),
+    ByHand(ByHand),
     ByDefinition,
 }
 
@@ -175,8 +178,8 @@ impl Parser<'_> {
             Some(dialect) => format!("{}.{spelling}", self.context().name_text(dialect)),
             None => spelling.to_owned(),
         };
-        let known =
-            (self.context_mut().op_name(&name), forms::find(&name).map_or(Syntax::ByDefinition, Syntax::ByHand));
+        let name = self.context_mut().op_name(&name);
+        let known = (name, ByHand::find(self.context(), name).map_or(Syntax::ByDefinition, Syntax::ByHand));
         self.ops.spellings.insert((spelling, dialect), known);
         Ok(known)
     }
@@ -243,7 +246,7 @@ impl Parser<'_> {
 
     /// Refuses a text that would overfill the module's tables.
     #[inline]
-    pub(super) fn check_room(&mut self, parts: usize, values: usize) -> Parsed {
+    pub(crate) fn check_room(&mut self, parts: usize, values: usize) -> Parsed {
         if has_room(self.module(), parts, values) { Ok(()) } else { Err(self.too_many_parts()) }
     }
 

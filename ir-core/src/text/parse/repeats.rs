@@ -312,6 +312,7 @@ impl Parser<'_> {
         let is_plain = state.regions.is_empty() && state.successors.is_empty() && state.raw_properties.is_none();
         if !is_line
             || !is_plain
+            || state.depends_on_names
             || state.result_types.len() > MOST_RESULTS
             || *operands != repeats.operands[..line.operand_count]
             // A value that is used twice does not show which name is which operand.

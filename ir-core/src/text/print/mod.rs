@@ -47,7 +47,8 @@ impl PrintOptions {
 }
 
 /// The custom form cannot say all that the op holds. What it wrote is dropped, and the generic form is used.
-pub(crate) struct Unprintable;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unprintable;
 
 /// The result of writing an op's custom form.
 pub(crate) type Printed<T = ()> = Result<T, Unprintable>;

@@ -3,14 +3,14 @@
 use super::cache::Cached;
 use super::{Printed, Printer, RegionStyle, Unprintable};
 use crate::memo::OpKey;
-use crate::text::forms::{self, Form};
+use crate::text::syntax::ByHand;
 use crate::text::{hooks, is_keyword};
 use crate::{Dict, Op, OpName};
 
 /// How ops of one name are printed.
 #[derive(Clone, Copy)]
 pub(super) struct Style {
-    form: Option<Form>,
+    form: Option<ByHand>,
     is_custom: bool,
     /// The name for its result.
     pub(super) hint: Option<&'static str>,
@@ -25,7 +25,7 @@ impl Printer<'_> {
     #[inline(never)]
     fn find_style(&mut self, name: OpName) -> Style {
         let text = self.context.op_name_text(name);
-        let form = forms::find(text);
+        let form = ByHand::find(self.context, name);
         let hint = match text {
             "arith.constant" => Some("cst"),
             "func.constant" => Some("f"),

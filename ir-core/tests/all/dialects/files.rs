@@ -66,7 +66,7 @@ fn a_file_with_a_checksum_means_the_same_and_is_checked_again_once_it_is_edited(
 }
 
 #[test]
-fn a_later_file_replaces_a_loaded_op_but_no_built_in_one() {
+fn a_later_file_replaces_a_loaded_op_but_none_of_the_core() {
     let mut dialects = Dialects::default();
     dialects.load("pdlvm-dialect 1\nop t.a").unwrap();
     dialects.load("pdlvm-dialect 1\nop t.a arith.addi arith.newer\n  traits terminator").unwrap();
@@ -94,7 +94,7 @@ fn the_view_shows_counts_and_attributes() {
     assert_eq!(attributes, [("operandSegmentSizes", false), ("static_indices", true)]);
     assert_eq!(dialects.op("scf.if").unwrap().region_bounds(), (2, Some(2)));
     assert_eq!(dialects.op_names("ub"), ["ub.poison", "ub.unreachable"]);
-    assert!(dialects.is_complete("toy") && !dialects.is_complete("linalg") && dialects.op_names("linalg").is_empty());
+    assert!(dialects.is_complete("toy") && !dialects.is_complete("linalg") && dialects.op_names("shape").is_empty());
 }
 
 /// Whatever loads must also be safe to use, and must print what it can read again.

@@ -1,5 +1,7 @@
 //! Definitions of ops: their files, their custom forms and what rewriting asks of them.
 
+mod built_in;
+mod equality;
 mod files;
 mod forms;
 #[cfg(feature = "import")]

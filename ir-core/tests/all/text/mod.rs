@@ -4,11 +4,13 @@ mod constants;
 mod files;
 mod forms;
 mod limits;
+mod models;
 mod parts;
 mod phrases;
 mod refusals;
 mod repeats;
 mod round_trips;
+mod syntax;
 
 use pdlvm_ir::{Context, Module, ParseError, PrintOptions};
 

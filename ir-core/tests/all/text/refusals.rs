@@ -65,8 +65,8 @@ fn faults_in_attributes_are_named() {
 
 #[test]
 fn unknown_custom_syntax_gets_both_ways_out() {
-    let text = "%0 = tensor.empty() : tensor<2xi8>";
-    refused("%0 = «tensor.empty»() : tensor<2xi8>", "`tensor.empty`");
+    let text = "%0 = shape.const_size 2";
+    refused("%0 = «shape.const_size» 2", "`shape.const_size`");
     let error = try_parse(text).err().unwrap();
     for way in ["pdlvm dialect import", "mlir-opt --mlir-print-op-generic", "--via mlir-opt"] {
         assert!(error.help().unwrap().contains(way));

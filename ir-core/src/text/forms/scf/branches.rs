@@ -1,33 +1,23 @@
 //! The ops that run a region at most once.
 
-use super::{YIELD, parse_arrow_types, parse_body, print_arrow_types, print_body, require};
+use super::YIELD;
+use crate::text::forms::regions::{
+    parse_arrow_types, parse_body, parse_branches, print_arrow_types, print_body, print_branches,
+};
+use crate::text::forms::require;
 use crate::text::{OpState, Parsed, Parser, Printed, Printer, RegionStyle};
 use crate::{Op, TypeKind};
 
 pub(super) fn parse_if(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
     let (condition, boolean) = (parser.operand()?, parser.context_mut().int_type(1));
     parser.add_operand(state, condition, boolean)?;
-    parse_arrow_types(parser, state)?;
-    parse_body(parser, state, &[], YIELD)?;
-    if parser.eat_keyword("else") {
-        parse_body(parser, state, &[], YIELD)?;
-    } else {
-        state.regions.push(parser.empty_region()?);
-    }
-    parser.optional_attr_dict(&mut state.attributes)
+    parse_branches(parser, state, YIELD)
 }
 
 pub(super) fn print_if(printer: &mut Printer<'_>, op: Op) -> Printed {
-    let (module, regions) = (printer.module(), printer.module().regions(op));
     printer.put(" ");
-    printer.values(module.operands(op));
-    print_arrow_types(printer, op, true);
-    print_body(printer, regions[0], YIELD);
-    require(module.blocks(regions[1]).len() <= 1)?;
-    if !module.blocks(regions[1]).is_empty() {
-        printer.put(" else");
-        print_body(printer, regions[1], YIELD);
-    }
+    printer.values(printer.module().operands(op));
+    print_branches(printer, op, YIELD)?;
     printer.other_attrs(op, " ", &[])
 }
 

@@ -1,10 +1,14 @@
 //! The loops.
 
-use super::{YIELD, arguments_like, parse_arrow_types, parse_body, print_arrow_types, print_body, require};
-use crate::text::{Argument, OpState, Operand, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
-use crate::{Op, Type, TypeKind, Value};
+use super::YIELD;
+use crate::text::forms::regions::{
+    IN_PARALLEL, arguments_like, assign, parse_arrow_types, parse_assignments, parse_body, parse_counters,
+    print_arrow_types, print_assignments, print_body, print_list,
+};
+use crate::text::forms::require;
+use crate::text::{Argument, OpState, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::{Op, TypeKind, Value};
 
-pub(super) const IN_PARALLEL: &str = "scf.forall.in_parallel";
 /// Stands in a list of static bounds for one that is an operand.
 const DYNAMIC: i64 = i64::MIN;
 const STATIC_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
@@ -13,45 +17,6 @@ const BOUND_MARKS: [&str; 3] = [" = ", " to ", " step "];
 
 fn expect_bound_mark(parser: &mut Parser<'_>, mark: &str) -> Parsed {
     if mark == BOUND_MARKS[0] { parser.expect(b'=') } else { parser.expect_keyword(mark.trim()) }
-}
-
-/// `(%argument = %initial, ...)`
-fn parse_assignments(parser: &mut Parser<'_>) -> Parsed<Vec<(Operand, Operand)>> {
-    parser.list(b"()", |parser| {
-        let name = parser.value_name()?;
-        parser.expect(b'=')?;
-        Ok((name, parser.operand()?))
-    })
-}
-
-/// Appends the initial values to `operands`, and returns the arguments.
-fn assign(
-    parser: &mut Parser<'_>,
-    assignments: &[(Operand, Operand)],
-    types: &[Type],
-    operands: &mut Vec<Value>,
-) -> Parsed<Vec<Argument>> {
-    parser.resolve_all(&assignments.iter().map(|pair| pair.1).collect::<Vec<_>>(), types, operands)?;
-    Ok(assignments.iter().zip(types).map(|(pair, &ty)| Argument::new(pair.0, ty)).collect())
-}
-
-fn print_assignments(printer: &mut Printer<'_>, opening: &str, arguments: &[Value], initial: &[Value]) {
-    if !initial.is_empty() {
-        printer.put(opening);
-        printer.each(arguments.iter().zip(initial), |printer, (&argument, &value)| {
-            printer.value(argument);
-            printer.put(" = ");
-            printer.value(value);
-        });
-        printer.put(")");
-    }
-}
-
-fn print_list(printer: &mut Printer<'_>, before: &str, values: &[Value]) {
-    printer.put(before);
-    printer.put("(");
-    printer.values(values.iter().copied());
-    printer.put(")");
 }
 
 pub(super) fn parse_for(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
@@ -96,37 +61,6 @@ pub(super) fn print_for(printer: &mut Printer<'_>, op: Op) -> Printed {
     }
     print_body(printer, module.regions(op)[0], YIELD);
     printer.other_attrs(op, " ", &["unsignedCmp"])
-}
-
-pub(super) fn parse_while(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
-    let assignments = if parser.peek() == b'(' { parse_assignments(parser)? } else { Vec::new() };
-    parser.expect(b':')?;
-    parser.signature(&mut state.types, &mut state.result_types)?;
-    let arguments = assign(parser, &assignments, &state.types, &mut state.operands)?;
-    state.regions.push(parser.region(&arguments)?);
-    parser.expect_keyword("do")?;
-    state.regions.push(parser.region(&[])?);
-    parser.optional_attr_dict_with_keyword(&mut state.attributes)
-}
-
-pub(super) fn print_while(printer: &mut Printer<'_>, op: Op) -> Printed {
-    let module = printer.module();
-    let (arguments, initial) =
-        (arguments_like(module, op, module.operands(op))?, module.operands(op).collect::<Vec<_>>());
-    print_assignments(printer, " (", arguments, &initial);
-    printer.put(" : ");
-    let type_of = |value| module.value_type(value);
-    printer.signature(module.operands(op).map(type_of), module.results(op).map(type_of));
-    printer.put(" ");
-    printer.region(module.regions(op)[0], RegionStyle { empty_block: initial.is_empty(), ..RegionStyle::BODY });
-    printer.put(" do ");
-    printer.region(module.regions(op)[1], RegionStyle::WHOLE);
-    printer.other_attrs(op, " attributes ", &[])
-}
-
-/// `(%i, %j)`
-fn parse_counters(parser: &mut Parser<'_>, index: Type) -> Parsed<Vec<Argument>> {
-    parser.list(b"()", |parser| Ok(Argument::new(parser.value_name()?, index)))
 }
 
 /// Reads `rank` bounds in parentheses. Those that are values become operands, and are [`DYNAMIC`] in the result.
