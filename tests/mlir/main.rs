@@ -5,6 +5,7 @@ mod floats;
 #[path = "../all/integer_model.rs"]
 mod integer_model;
 mod manual;
+mod models;
 mod natives;
 mod ods;
 #[path = "../all/pages.rs"]
