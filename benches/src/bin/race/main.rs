@@ -30,13 +30,13 @@ use crate::sections::{Bench, Section, Sizes};
 struct Options {
     /// What to measure [default: all, `real` only if --programs is given]
     sections: Vec<Section>,
-    /// A folder of real programs. Of X.mlir and X.generic.mlir, only the second is used
+    /// A folder of real programs. Of X.mlir and X.generic.mlir, the second is rewritten and the first only printed
     #[arg(long, value_name = "FOLDER", requires = "patterns")]
     programs: Option<PathBuf>,
     /// The patterns to run over the real programs
     #[arg(long, value_name = "FILE", requires = "programs")]
     patterns: Option<PathBuf>,
-    /// A dialect definition for the real programs, besides those imported from the installed MLIR
+    /// A dialect definition for the real programs
     #[arg(long, value_name = "FILE", requires = "programs")]
     dialect: Vec<PathBuf>,
     /// Fixes the generated workloads

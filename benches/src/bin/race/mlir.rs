@@ -33,7 +33,6 @@ pub(crate) enum Runs {
 
 pub(crate) struct Mlir {
     executable: PathBuf,
-    pub(crate) include: PathBuf,
 }
 
 impl Mlir {
@@ -58,7 +57,12 @@ impl Mlir {
         let mut make = Command::new("make");
         make.args(["-s", "-j2"]).arg(format!("LLVM={}", llvm_config("--prefix")?)).current_dir(folder);
         output(&mut make).context("cannot build the MLIR reference")?;
-        Ok(Self { executable, include })
+        Ok(Self { executable })
+    }
+
+    /// One of MLIR's own programs.
+    pub(crate) fn tool(&self, name: &str) -> Result<Command> {
+        Ok(Command::new(Path::new(&llvm_config("--bindir")?).join(name)))
     }
 
     /// Times each phase. Fails unless the result is the IR in the file `ours`.

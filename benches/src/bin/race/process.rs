@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
@@ -21,6 +22,14 @@ pub(crate) fn output_with_code(command: &mut Command, code: i32) -> Result<Strin
         bail!("{command:?} ended with {}\n{}", done.status, complaint.lines().take(20).collect::<Vec<_>>().join("\n"));
     }
     Ok(String::from_utf8(done.stdout)?)
+}
+
+/// The least time that `command` takes in so many `runs`, from its start to its end.
+pub(crate) fn wall_ms(command: &mut Command, runs: u32) -> Result<f64> {
+    (0..runs).try_fold(f64::INFINITY, |best, _| {
+        let start = Instant::now();
+        output(command).map(|_| best.min(start.elapsed().as_secs_f64() * 1e3))
+    })
 }
 
 /// A command that gets ten minutes and 12 GiB. MLIR would take all memory on patterns that never settle.

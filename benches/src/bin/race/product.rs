@@ -57,10 +57,8 @@ impl Product {
         Self { apply_flags: shape.flags, apply_code: shape.fails.into(), ..self.clone() }
     }
 
-    pub(crate) fn import_dialect(&self, tablegen: &Path, include: &Path, definition: &Path) -> Result<()> {
-        let mut command = Command::new(&self.executable);
-        command.args(["dialect", "import"]).arg(tablegen).arg("-I").arg(include).arg("-o").arg(definition);
-        output(&mut command).map(drop)
+    pub(crate) fn print(&self, program: &Path) -> Result<Timings> {
+        self.time(self.command("print").arg(program), 0).map(|run| run.0)
     }
 
     pub(crate) fn compile(&self, patterns: &Path) -> Result<Timings> {

@@ -3,6 +3,7 @@
 mod growth;
 mod limit;
 mod memory;
+mod pdll;
 mod real;
 mod speed;
 
@@ -26,6 +27,8 @@ pub(crate) enum Section {
     Speed,
     /// Compiling and loading 10,000 patterns, beside MLIR
     ManyPatterns,
+    /// Compiling PDLL, beside mlir-pdll
+    Pdll,
     /// Peak memory, beside MLIR
     Memory,
     /// The bytecode beside the same rules written in Rust
@@ -53,6 +56,7 @@ impl Section {
             Section::Real => real::measure(bench),
             Section::Speed => return speed::standard(bench),
             Section::ManyPatterns => speed::many_patterns(bench),
+            Section::Pdll => pdll::measure(bench),
             Section::Memory => memory::measure(bench),
             Section::Limit => limit::measure(bench),
             Section::Growth => growth::measure(bench),

@@ -8,18 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Bench;
 use crate::comparison::{Comparison, Pair};
 use crate::mlir::Runs;
+use crate::process::wall_ms;
 use crate::product::Product;
 use crate::table::{Table, Target, count, times};
-
-/// The dialects that MLIR knows and pdlvm must be told of, for both to erase the same dead ops.
-const IMPORTED: [&str; 6] = [
-    "Tensor/IR/TensorOps",
-    "MemRef/IR/MemRefOps",
-    "Vector/IR/VectorOps",
-    "Affine/IR/AffineOps",
-    "Tosa/IR/TosaOps",
-    "LLVMIR/LLVMOps",
-];
 
 /// Picks one phase's times.
 type Phase = fn(&Comparison) -> Pair;
@@ -29,7 +20,7 @@ const PHASES: [(&str, Phase, f64); 4] = [
     ("match", |times| times.matching, 6.0),
     ("apply", |times| times.apply, 9.0),
     ("text", |times| times.text, 10.0),
-    ("total", |times| times.total, 6.0),
+    ("total", |times| times.total, 7.0),
 ];
 
 pub(crate) struct RealPrograms {
@@ -57,19 +48,21 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn import_dialects(bench: &Bench<'_>) -> Result<Vec<PathBuf>> {
-    let include = &bench.mlir().include;
-    let import = |name: &&str| {
-        let definition = bench.scratch.join(file_name(Path::new(name))).with_extension("dialect");
-        bench.pdlvm.import_dialect(&include.join(format!("mlir/Dialect/{name}.td")), include, &definition)?;
-        Ok(definition)
-    };
-    IMPORTED.iter().map(import).collect()
+/// Reading and printing the custom form of `program`, if there is a file of that beside it.
+fn custom_form(bench: &Bench<'_>, pdlvm: &Product, program: &Path) -> Result<Option<Pair>> {
+    let custom = program.with_file_name(file_name(program).replace(".generic.mlir", ".mlir"));
+    if !custom.exists() {
+        return Ok(None);
+    }
+    let mut peer = bench.mlir().tool("mlir-opt")?;
+    let mlir =
+        wall_ms(peer.args(["--allow-unregistered-dialect", "--mlir-disable-threading"]).arg(&custom), bench.runs)?;
+    Ok(Some(Pair { mlir, pdlvm: pdlvm.print(&custom)?.get("wall_ms")? }))
 }
 
 pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let real = bench.real.as_ref().expect("the options were checked");
-    let pdlvm = bench.pdlvm.with_dialects(&[import_dialects(bench)?, real.dialects.clone()].concat());
+    let pdlvm = bench.pdlvm.with_dialects(&real.dialects);
     let mut comparisons = Vec::new();
     let runs = Runs::InNewProcesses(bench.runs);
     for program in &real.programs {
@@ -82,6 +75,9 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
         let sum: Pair = comparisons.iter().map(phase).sum();
         together.row(&[name], sum.cells().into_iter().chain([Target::AtLeast(least, "×").verdict(sum.ratio())]));
     }
+    let custom = real.programs.iter().filter_map(|program| custom_form(bench, &pdlvm, program).transpose());
+    let custom: Pair = custom.sum::<Result<_>>()?;
+    together.row(&["custom"], custom.cells().into_iter().chain([Target::AtLeast(6.0, "×").verdict(custom.ratio())]));
     let headings: Vec<&str> = ["Matched ops"].into_iter().chain(PHASES.map(|phase| phase.0)).collect();
     let mut each = Table::new(&["Program"], &[&headings[..], &["total: MLIR, ms", "pdlvm, ms"]].concat());
     for (program, comparison) in real.programs.iter().zip(&comparisons) {
