@@ -30,7 +30,7 @@ pub(super) struct Check {
     /// Exit with 1 if there is a warning
     #[arg(long)]
     deny_warnings: bool,
-    /// Leave out one kind of warning; repeat as needed
+    /// Leave out one kind of warning or suggestion; repeat as needed
     #[arg(long, value_name = "LINT", value_delimiter = ',', value_parser = lint_parser())]
     allow: Vec<Lint>,
     /// Print one JSON object
@@ -51,12 +51,18 @@ impl Check {
         let mut findings = lint::check(&model.patterns, session.dialects());
         findings.extend(link_findings(session, &patterns));
         findings.retain(|finding| !self.allow.contains(&finding.lint));
+        let (suggestions, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.lint.is_suggestion());
         if self.json {
-            let warnings: Vec<Value> = findings.iter().map(|finding| finding_json(finding, &model)).collect();
-            let report = json!({ "checked": model.patterns.len(), "only_linked": model.opaque, "warnings": warnings });
+            let list = |findings: &[Finding]| Value::from_iter(findings.iter().map(|it| finding_json(it, &model)));
+            let report = json!({
+                "checked": model.patterns.len(),
+                "only_linked": model.opaque,
+                "warnings": list(&findings),
+                "suggestions": list(&suggestions),
+            });
             Output::result(session, None)?.write(|out| writeln!(out, "{report:#}"))?;
         } else {
-            for Finding { lint, diagnostic, .. } in &findings {
+            for Finding { lint, diagnostic, .. } in findings.iter().chain(&suggestions) {
                 session.report(&diagnostic.clone().with_code(lint.name()));
             }
             if let Some(name) = &model.first_opaque {

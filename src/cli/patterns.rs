@@ -248,7 +248,13 @@ impl Patterns {
 
     /// A message for each fault, which `level` starts.
     pub(crate) fn link_faults(&self, faults: &[LinkFault], level: fn(String) -> Diagnostic) -> Vec<Diagnostic> {
-        faults.iter().enumerate().map(|(at, fault)| self.link_fault(fault, level, at < QUOTED_FAULTS)).collect()
+        // The copies that a `for` makes have one fault at one place, and differ only in their names.
+        let mut seen = std::collections::HashSet::new();
+        let faults = faults.iter().filter(|fault| {
+            let what = fault.to_string().split_once('`').map(|parts| parts.1.to_owned());
+            fault.place.as_ref().zip(what).is_none_or(|(place, what)| seen.insert((place.to_string(), what)))
+        });
+        faults.enumerate().map(|(at, fault)| self.link_fault(fault, level, at < QUOTED_FAULTS)).collect()
     }
 
     fn link_fault(&self, fault: &LinkFault, level: fn(String) -> Diagnostic, quote: bool) -> Diagnostic {

@@ -13,7 +13,10 @@ use pdlvm_ir::{nearest, nearest_ops};
 pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMut(Lint, Diagnostic)) {
     // A native may finish or move the ops that were created before it, if it has an op or a value to start from.
     let leads_to_ops = |&var: &Var| matches!(pattern[var].kind, Kind::Op | Kind::Ops | Kind::Value | Kind::Values);
-    let may_edit = |action: &Action| matches!(action, Action::Call(call) if call.arguments.iter().any(leads_to_ops));
+    let may_edit = |action: &Action| match action {
+        Action::Call(call) => call.arguments.iter().any(leads_to_ops),
+        _ => matches!(action, Action::Inline { .. }),
+    };
     let last_edit = pattern.actions.iter().rposition(may_edit);
     let created = pattern.actions.iter().enumerate().filter_map(|(position, action)| match action {
         Action::Create { op, typing, .. } => Some((*op, *typing, last_edit < Some(position))),
@@ -36,6 +39,7 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
         };
         let is_misspelled = op.attributes(definition);
         if is_final {
+            op.block_counts(definition);
             op.count(&spec.operands, definition.operand_bounds(), "operand");
             if typing == Typing::Listed {
                 op.count(&spec.types, definition.result_bounds(), "result");
@@ -45,7 +49,6 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
             if !is_misspelled {
                 op.missing_attributes(definition);
             }
-            op.missing_parts(definition);
             op.place(definition, may_remove_terminator);
         }
     }
@@ -56,7 +59,10 @@ pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMu
             let (op, results) = (pattern.describe(op), counted(most, "result"));
             let message = format!("takes result {position} of {op}, which has {results}");
             let help = if most == 0 {
-                "list the op's result types with `-> (%t : !pdl.type)`"
+                pattern.in_language(
+                    "list the op's result types with `-> (%t : !pdl.type)`",
+                    "list the op's result types with `-> (t: Type)`",
+                )
             } else {
                 "results count from 0"
             };
@@ -83,7 +89,7 @@ fn most_results(pattern: &Pattern, op: Var, known: &Known<'_>) -> Option<usize> 
     }
 }
 
-/// One `pdl.operation`, matched or created.
+/// One op, matched or created.
 struct Use<'a, R> {
     pattern: &'a Pattern,
     var: Var,
@@ -135,9 +141,16 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
     /// Says whether a name is misspelled. An op may carry any discardable attribute, so only a near miss is reported.
     fn attributes(&mut self, definition: OpDefinition<'_>) -> bool {
         let mut is_misspelled = false;
-        for (name, attr) in &self.spec.attrs {
+        let given = self.spec.attrs.iter().map(|(name, attr)| (name, Some(&self.pattern[*attr].def)));
+        for (name, def) in given.chain(self.spec.absent_attrs.iter().map(|name| (name, None))) {
             if let Some(inherent) = definition.attributes().find(|inherent| inherent.name() == &**name) {
-                if let Def::Attr { value: Some(text), .. } = &self.pattern[*attr].def
+                if def.is_none() && self.known.always_has(&self.spec.name, name) {
+                    let help = match inherent.default_text() {
+                        Some(default) => format!("where it is not written, it is `{default}`; match that instead"),
+                        None => format!("remove `!{name}`"),
+                    };
+                    self.warn(Lint::Attribute, &format!(" without `{name}`, but it always has that attribute"), help);
+                } else if let Some(Def::Attr { value: Some(text), .. }) = def
                     && self.known.admits(inherent, text) == Some(false)
                 {
                     let help = "`pdlvm print --generic` on such an op shows how the attribute is stored";
@@ -177,6 +190,10 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
             None => format!("at least {least}"),
         };
         let help = match (entries, noun) {
+            ([], _) if self.pattern.language == Language::Pdll => match self.pattern.is_matched(self.var) {
+                true => "`()` means none; leave the list out to take any".to_owned(),
+                false => format!("list its {noun}s"),
+            },
             ([], "operand") => "an omitted list means none; one `pdl.operands` in it stands for any".to_owned(),
             ([], _) => "an omitted list means none; write the result types with `-> (%t : !pdl.type)`".to_owned(),
             _ => format!("list exactly its {noun}s, or let a range stand for some"),
@@ -189,7 +206,9 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
         for inherent in definition.attributes().filter(|inherent| inherent.is_required()) {
             let name = inherent.name();
             if !self.names(name) {
-                let help = format!("add `{{\"{name}\" = %attribute}}`");
+                let help = self
+                    .pattern
+                    .in_language(format!("add `{{\"{name}\" = %attribute}}`"), format!("add `{{{name} = ...}}`"));
                 self.warn(Lint::Attribute, &format!(" without its required attribute `{name}`"), help);
             }
         }
@@ -202,28 +221,62 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
             let is_given =
                 definition.has_implied_body() || self.names(&name) || self.names(&format!("{noun}_segment_sizes"));
             if has_segments && !is_given && (least > 0 || entries.len() > self.ranges(entries)) {
-                let help = format!("add it as an `array<i32: ...>` with the size of each group of {noun}s");
+                let help = self.pattern.in_language(
+                    format!("add it as an `array<i32: ...>` with the size of each group of {noun}s"),
+                    format!("give each group of {noun}s in turn, with a tuple for several, and it is filled in"),
+                );
                 self.warn(Lint::Attribute, &format!(" without its required attribute `{name}`"), help);
             }
         }
     }
 
-    fn missing_parts(&mut self, definition: OpDefinition<'_>) {
-        let has = |least: usize| if least == 1 { "one".to_owned() } else { least.to_string() };
-        if let least @ 1.. = definition.region_bounds().0
-            && !definition.has_implied_body()
-        {
-            let help = "a pattern cannot write a region; the native `move_regions` takes those of a matched op";
-            self.warn(Lint::Count, &format!(" with no region, but it always has {}", has(least)), help.into());
+    /// Tests the numbers of regions and successors. A match may leave out the successors, and the last regions.
+    fn block_counts(&mut self, definition: OpDefinition<'_>) {
+        let (pattern, is_new) = (self.pattern, !self.pattern.is_matched(self.var));
+        let fault = |written: usize, noun: &str, has: &str, count: usize| {
+            let written = if written == 0 { format!("no {noun}") } else { counted(written, noun) };
+            format!(" with {written}, but it {has} {}", if count == 1 { "one".to_owned() } else { count.to_string() })
+        };
+        let (regions, (least, most)) = (self.spec.regions.len(), definition.region_bounds());
+        if is_new && regions < least && !definition.has_implied_body() {
+            let help = pattern.in_language(
+                "a pattern cannot write a region; the native `move_regions` takes those of a matched op",
+                "write a `{ ... }` for each after the result types, or take a matched op's with `move_regions`",
+            );
+            self.warn(Lint::Count, &fault(regions, "region", "always has", least), help.into());
+        } else if let Some(most) = most.filter(|&most| regions > most) {
+            let help = "each `{ ... }` after the result types is one region";
+            self.warn(Lint::Count, &fault(regions, "region", "has at most", most), help.into());
         }
-        if let least @ 1.. = definition.least_successors() {
-            let help = "a pattern cannot give an op successors; create it in a native rewrite";
-            self.warn(Lint::Count, &format!(" with no successor, but it always has {}", has(least)), help.into());
+        let (successors, least) = (self.spec.successors.as_ref().map(Vec::len), definition.least_successors());
+        if let Some(written) = successors.or(is_new.then_some(0)).filter(|&written| written < least) {
+            let help = pattern.in_language(
+                "a pattern cannot give an op successors; create it in a native rewrite",
+                "list them all after the operands and attributes, as in `[^a, ^b]`",
+            );
+            self.warn(Lint::Count, &fault(written, "successor", "always has", least), help.into());
         }
     }
 
-    /// Tests that the new op can stand where it is put, which is just before the root.
+    /// Tests that the new op can stand where it is written, in a `block` of the new op `holder`.
+    fn place_in(&mut self, definition: OpDefinition<'_>, block: BlockVar, holder: &str) {
+        let wanted: Vec<&str> = definition.parents().collect();
+        if is_terminator(definition) && self.pattern[block].ops.last() != Some(&self.var) {
+            self.warn(Lint::Misplaced, ", which is a terminator, before another op", "make it the block's last".into());
+        } else if !wanted.is_empty() && !wanted.contains(&holder) {
+            let fault = format!(", which must be directly inside `{}`, in `{holder}`", wanted.join("` or `"));
+            self.warn(Lint::Misplaced, &fault, format!("use an op that `{holder}` may hold"));
+        }
+    }
+
+    /// Tests that the new op can stand where it is put, which outside new blocks is just before the root.
     fn place(&mut self, definition: OpDefinition<'_>, may_remove_terminator: bool) {
+        let pattern = self.pattern;
+        for holder in pattern.vars().filter(|_| !pattern.blocks.is_empty()).filter_map(|var| pattern.op_spec(var)) {
+            if let Some(block) = holder.nested_blocks().find(|&block| pattern[block].ops.contains(&self.var)) {
+                return self.place_in(definition, block, holder.name.as_deref().unwrap_or_default());
+            }
+        }
         if is_terminator(definition) && !may_remove_terminator {
             let help = "a terminator must be the last op of its block; make the old one the root, and replace it";
             return self.warn(Lint::Misplaced, ", which is a terminator, but removes none", help.into());

@@ -35,18 +35,35 @@ impl Part {
     }
 }
 
+/// Among an op's attributes, the name of the one that `constant(...)` finds. No attribute has it.
+pub(super) const CONSTANT: &str = "";
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct OpNode {
     pub(super) name: Option<Text>,
     pub(super) operands: Vec<Term>,
     pub(super) types: Vec<Term>,
     pub(super) attrs: Vec<(Text, Term)>,
+    /// The attributes that it may have or lack, each a [`Node::Optional`].
+    pub(super) optional_attrs: Vec<(Text, Term)>,
+    pub(super) absent_attrs: Vec<Text>,
+    /// As in [`OpSpec`].
+    pub(super) successors: Option<Vec<Term>>,
+    pub(super) regions: Vec<Option<Vec<Term>>>,
     /// The results that are known to exist.
     pub(super) parts: Vec<(Part, Term)>,
     /// Whether its lists are simply joined. Those of a matched op are shared out by the rules for segments.
     pub(super) is_new: bool,
     /// Whether a rewrite has replaced or erased it.
     pub(super) is_gone: bool,
+}
+
+impl OpNode {
+    /// Whether it is certain to lack the attribute.
+    pub(super) fn lacks(&self, name: &Text) -> bool {
+        let is_given = self.attrs.iter().chain(&self.optional_attrs).any(|attr| attr.0 == *name);
+        !is_given && (self.absent_attrs.contains(name) || self.is_new && !name.ends_with("SegmentSizes"))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +77,15 @@ pub(super) enum Node {
     Attr {
         ty: Option<Term>,
         value: Option<Text>,
+    },
+    /// An attribute that may be absent.
+    Optional,
+    /// An attribute that is absent.
+    Absent,
+    /// A block, with some of its ops. It also stands for the range of all its ops.
+    Block {
+        arguments: Option<Vec<Term>>,
+        ops: Vec<Term>,
     },
     Type(Option<Text>),
     /// A range of types of unknown length.
@@ -149,6 +175,13 @@ impl<'k> Graph<'k> {
         (0..self.nodes.len() as u32).filter(is_op).map(Term).collect()
     }
 
+    pub(super) fn add_op(&mut self, mut op: OpNode) -> Term {
+        op.optional_attrs.extend(op.attrs.extract_if(.., |attr| matches!(self[attr.1], Node::Optional)));
+        let value = self.known.value_attr(&op.name).and_then(|name| op.attrs.iter().find(|attr| *attr.0 == *name));
+        op.attrs.extend(value.map(|value| (CONSTANT.into(), value.1)));
+        self.add(Node::Op(op))
+    }
+
     /// Something of which nothing is known.
     pub(super) fn unknown(&mut self, kind: Kind) -> Term {
         let node = match kind {
@@ -184,20 +217,37 @@ impl<'k> Graph<'k> {
         }
     }
 
-    /// Adds the most general IR that `pattern` matches, leaving its constraints aside.
+    /// Adds the most general IR that `pattern` matches, leaving its conditions aside. An `either` has its written order.
     pub(super) fn instance(&mut self, pattern: &Pattern) -> Binding {
         let mut terms: Vec<Term> = Vec::with_capacity(pattern.variables.len());
+        let empty = Node::Block { arguments: None, ops: Vec::new() };
+        let blocks: Vec<Term> = pattern.blocks.iter().map(|_| self.add(empty.clone())).collect();
+        let listed = |list: &Option<Vec<BlockVar>>| {
+            list.as_ref().map(|list| list.iter().map(|block| blocks[block.index()]).collect())
+        };
         for var in pattern.match_vars() {
             let Variable { def, kind, .. } = &pattern[var];
             let term = |var: &Var| terms[var.index()];
             let known = match def {
-                Def::Op(spec) => Some(self.add(Node::Op(OpNode {
+                Def::Op(spec) => Some(self.add_op(OpNode {
                     name: spec.name.clone(),
                     operands: spec.operands.iter().map(term).collect(),
                     types: spec.types.iter().map(term).collect(),
                     attrs: spec.attrs.iter().map(|(name, attr)| (name.clone(), term(attr))).collect(),
+                    absent_attrs: spec.absent_attrs.clone(),
+                    successors: listed(&spec.successors),
+                    regions: spec.regions.iter().map(listed).collect(),
                     ..OpNode::default()
-                }))),
+                })),
+                Def::Constant { attr } => {
+                    let (operands, types) = (vec![self.unknown(Kind::Values)], vec![self.unknown(Kind::Type)]);
+                    let attrs = vec![(CONSTANT.into(), term(attr))];
+                    let op = self.add_op(OpNode { operands, types, attrs, ..OpNode::default() });
+                    self.results(op, Part::One(0))
+                }
+                Def::OptionalAttr => Some(self.add(Node::Optional)),
+                Def::Range(parts) => Some(self.add(Node::List(parts.iter().map(term).collect()))),
+                Def::Ops(block) => Some(blocks[block.index()]),
                 Def::Operand { ty: Some(ty) } => Some(self.add(Node::Value { ty: term(ty), of: None })),
                 Def::Attr { ty: Some(ty), .. } => Some(self.add(Node::Attr { ty: Some(term(ty)), value: None })),
                 _ => match Part::of(&pattern[var]) {
@@ -206,6 +256,11 @@ impl<'k> Graph<'k> {
                 },
             };
             terms.push(known.unwrap_or_else(|| self.unknown(*kind)));
+        }
+        for block in pattern.matched_ops().filter_map(|op| pattern.op_spec(op)).flat_map(OpSpec::nested_blocks) {
+            let all = |vars: &[Var]| vars.iter().map(|var| terms[var.index()]).collect();
+            let BlockSpec { arguments, ops, .. } = &pattern[block];
+            self[blocks[block.index()]] = Node::Block { arguments: arguments.as_deref().map(all), ops: all(ops) };
         }
         let root = terms[pattern.root.index()];
         let mut terms: Vec<_> = terms.into_iter().map(Some).collect();

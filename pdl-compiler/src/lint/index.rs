@@ -11,6 +11,8 @@ type Question = u64;
 /// The hash of a name, a count or a constant.
 type Answer = u64;
 
+/// The place of the root.
+const ROOT: Question = 0;
 /// How far below the root facts are gathered, and through how many operands of each op.
 const DEPTH: usize = 3;
 const WIDTH: usize = 6;
@@ -33,10 +35,16 @@ pub(super) struct Facts(Vec<(Question, Answer)>);
 impl Facts {
     pub(super) fn of(graph: &Graph<'_>, op: Term) -> Self {
         let mut facts = Self::default();
-        facts.gather(graph, op, 0, DEPTH);
+        facts.gather(graph, op, ROOT, DEPTH);
         facts.0.sort_unstable();
         facts.0.dedup();
         facts
+    }
+
+    /// Only its name.
+    pub(super) fn of_name(graph: &Graph<'_>, op: Term) -> Self {
+        let name = graph.op(op).and_then(|op| op.name.as_ref());
+        Self(name.map(|name| (hash((ROOT, "name")), hash(name))).into_iter().collect())
     }
 
     /// The same, and that the benefit is `benefit`. Its question sorts first.

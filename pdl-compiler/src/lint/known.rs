@@ -3,9 +3,18 @@
 use std::cell::RefCell;
 
 use hashbrown::HashMap;
-use pdlvm_ir::{AttrDefinition, Context, Dialects, Module, OpDefinition};
+use pdlvm_ir::{AttrDefinition, Context, Dialects, Module, OpDefinition, OpTraits};
 
 use crate::pattern::Text;
+
+/// The ops of `arith` whose two operands may change places. Definitions do not record that.
+const COMMUTATIVE: &str = "addf addi addui_extended andi maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf \
+    muli mulsi_extended mului_extended ori xori";
+
+/// Whether the op of this name is known to be commutative.
+pub fn is_commutative(name: &str) -> bool {
+    name.strip_prefix("arith.").is_some_and(|name| COMMUTATIVE.split(' ').any(|known| known == name))
+}
 
 /// A constant attribute in its one spelling, and its type if it has one.
 #[derive(Clone)]
@@ -29,6 +38,18 @@ impl<'d> Known<'d> {
 
     pub(super) fn op(&self, name: &Option<Text>) -> Option<OpDefinition<'d>> {
         self.dialects.op(name.as_deref()?)
+    }
+
+    /// The attribute that `constant(...)` finds on the op of this name, if that is certain.
+    pub(super) fn value_attr(&self, name: &Option<Text>) -> Option<&'d str> {
+        let definition = self.op(name).filter(|op| op.traits().contains(OpTraits::CONSTANT_LIKE))?;
+        definition.attributes().map(AttrDefinition::name).find(|&name| name == "value")
+    }
+
+    /// Whether the op of this name always has the attribute `attr`.
+    pub(super) fn always_has(&self, name: &Option<Text>, attr: &str) -> bool {
+        let inherent = self.op(name).and_then(|op| op.attributes().find(|inherent| inherent.name() == attr));
+        inherent.is_some_and(|inherent| inherent.is_required() || inherent.default_text().is_some())
     }
 
     /// `None` if `text` is no attribute.

@@ -10,7 +10,7 @@ use super::graph::*;
 use super::index::{Facts, Fit};
 use super::outcome::{Outcome, rewrite};
 use super::{Finding, Lint, Rank, Ranked};
-use crate::pattern::Var;
+use crate::pattern::{Def, Pattern, Var};
 
 /// The IR gets more specific on each lap, so that a better pattern may take over after the first.
 const LAPS: usize = 4;
@@ -29,10 +29,13 @@ enum Loop {
 pub(super) fn check(set: &Ranked<'_>) -> Vec<Finding> {
     let (mut findings, mut reported) = (Vec::new(), HashSet::new());
     for start in set.ranks().filter(|&rank| !set.pattern(rank).calls_natives()) {
-        match (!reported.contains(&start)).then(|| follow(set, start)).flatten() {
-            Some(Loop::InPlace) => findings.push(in_place(set, start)),
+        match (!reported.contains(&set.number(start))).then(|| follow(set, start)).flatten() {
+            Some(Loop::InPlace) => {
+                reported.insert(set.number(start));
+                findings.push(in_place(set, start));
+            }
             Some(Loop::Through(lap)) => {
-                reported.extend(lap.iter().map(|step| step.0));
+                reported.extend(lap.iter().map(|step| set.number(step.0)));
                 findings.push(through(set, &lap));
             }
             None => {}
@@ -41,10 +44,28 @@ pub(super) fn check(set: &Ranked<'_>) -> Vec<Finding> {
     findings
 }
 
-/// The best pattern whose ops are certain to match at `op`.
+/// Whether `pattern` asks for something that may always hold with no proof of it.
+fn may_elude_proof(pattern: &Pattern) -> bool {
+    pattern.match_vars().any(|var| match &pattern[var].def {
+        Def::Op(spec) => {
+            !(spec.eithers.is_empty() && spec.absent_attrs.is_empty() && spec.regions.is_empty())
+                || spec.successors.is_some()
+        }
+        _ => false,
+    })
+}
+
+/// The best pattern whose ops are certain to match at `op`, unless a better one may be so too.
 fn winner(set: &Ranked<'_>, graph: &mut Graph<'_>, op: Term) -> Option<(Rank, Binding)> {
     let candidates = set.index.search(&Facts::of(graph, op), Fit::Certain, Rank(usize::MAX));
-    candidates.into_iter().find_map(|rank| Some((rank, cover(set.pattern(rank), graph, op)?)))
+    for rank in candidates {
+        match cover(set.pattern(rank), graph, op) {
+            Some(binding) => return Some((rank, binding)),
+            None if may_elude_proof(set.pattern(rank)) => break,
+            None => {}
+        }
+    }
+    None
 }
 
 fn follow(set: &Ranked<'_>, start: Rank) -> Option<Loop> {
@@ -94,11 +115,17 @@ fn in_place(set: &Ranked<'_>, rank: Rank) -> Finding {
     let pattern = set.pattern(rank);
     let message = "matches its own output, and so loops: it leaves the matched op in place";
     let warning = pattern.warning(&pattern.site_of(pattern.root), message, "never replaced or erased");
-    let help = "end the rewrite with `pdl.replace` or `pdl.erase`, or use `--driver walk`";
+    let help = pattern.in_language(
+        "end the rewrite with `pdl.replace` or `pdl.erase`, or use `--driver walk`",
+        "end the rewrite with `replace` or `erase`, or use `--driver walk`",
+    );
     set.finding(Lint::SelfLoop, &[rank], warning.with_note(CONSEQUENCE).with_help(help))
 }
 
 fn through(set: &Ranked<'_>, lap: &[Step]) -> Finding {
+    // A pattern may take several steps, each in another order of its `either`s.
+    let is_alone = lap.iter().all(|step| set.number(step.0) == set.number(lap[0].0));
+    let lap = if is_alone { &lap[..1] } else { lap };
     let ranks: Vec<Rank> = lap.iter().map(|step| step.0).collect();
     let first = set.pattern(ranks[0]);
     let names: Vec<String> = ranks.iter().chain(&ranks[..1]).map(|&rank| set.pattern(rank).to_string()).collect();
@@ -115,5 +142,11 @@ fn through(set: &Ranked<'_>, lap: &[Step]) -> Finding {
         let pattern = set.pattern(rank);
         warning = pattern.site_of(new).point(warning, &pattern.source, &format!("{next} matches this new op"));
     }
-    set.finding(lint, &ranks, warning.with_note(CONSEQUENCE).with_help(format!("add a constraint {help}")))
+    set.finding(
+        lint,
+        &ranks,
+        warning
+            .with_note(CONSEQUENCE)
+            .with_help(format!("add a {} {help}", first.in_language("constraint", "condition"))),
+    )
 }

@@ -19,6 +19,7 @@ pub(super) struct Replaced<'p> {
 /// What a rewrite did.
 #[derive(Default)]
 pub(super) struct Outcome<'p> {
+    /// The new ops, but for those in new blocks.
     pub(super) created: Vec<(Var, Term)>,
     pub(super) replacements: Vec<Replaced<'p>>,
 }
@@ -26,7 +27,7 @@ pub(super) struct Outcome<'p> {
 /// Rewrites the match in `binding`. `None` if the rewrite calls a native.
 pub(super) fn rewrite<'p>(pattern: &'p Pattern, graph: &mut Graph<'_>, mut binding: Binding) -> Option<Outcome<'p>> {
     for (term, variable) in binding.terms.iter_mut().zip(&pattern.variables).skip(pattern.match_size) {
-        let is_free = matches!(variable.def, Def::Type(None) | Def::Types(None));
+        let is_free = matches!(variable.def, Def::Type(None) | Def::Types(None) | Def::Operand { .. });
         *term = if is_free { Some(graph.unknown(variable.kind)) } else { graph.constant(&variable.def) };
     }
     let mut outcome = Outcome::default();
@@ -36,11 +37,14 @@ pub(super) fn rewrite<'p>(pattern: &'p Pattern, graph: &mut Graph<'_>, mut bindi
                 let term =
                     create(graph, pattern.op_spec(*op)?, &binding, *typing, types_of.and_then(|op| binding[op]))?;
                 binding.terms[op.index()] = Some(term);
-                outcome.created.push((*op, term));
+                if !pattern.blocks.iter().any(|block| block.ops.contains(op)) {
+                    outcome.created.push((*op, term));
+                }
             }
             Action::Bind(var) => {
                 binding.terms[var.index()] = Some(match &pattern[*var].def {
                     Def::Range(parts) => graph.add(Node::List(binding.all(parts)?)),
+                    Def::TypeOf(attr) => graph.type_of(binding[*attr]?).unwrap_or_else(|| graph.unknown(Kind::Type)),
                     _ => Part::of(&pattern[*var])
                         .and_then(|(op, part)| Some(graph.assume_results(binding[op]?, part)))?,
                 });
@@ -56,7 +60,8 @@ pub(super) fn rewrite<'p>(pattern: &'p Pattern, graph: &mut Graph<'_>, mut bindi
                 outcome.replacements.push(Replaced { site, old: binding[*op]?, new, values: graph.flatten(&values) });
             }
             Action::Erase { op, .. } => graph.op_mut(binding[*op]?)?.is_gone = true,
-            Action::Call(_) | Action::InsertIn(_) | Action::InsertAfter(_) | Action::Inline { .. } => return None,
+            Action::InsertIn(_) | Action::InsertAfter(_) => {}
+            Action::Call(_) | Action::Inline { .. } => return None,
         }
     }
     Some(outcome)
@@ -66,6 +71,7 @@ fn create(graph: &mut Graph<'_>, spec: &OpSpec, binding: &Binding, typing: Typin
     let definition = graph.known.op(&spec.name);
     let attrs = spec.attrs.iter().map(|(name, attr)| Some((name.clone(), binding[*attr]?)));
     let mut attrs = attrs.collect::<Option<Vec<_>>>()?;
+    attrs.retain(|attr| !matches!(graph[attr.1], Node::Absent));
     for inherent in definition.iter().flat_map(|definition| definition.attributes()) {
         if let Some(default) = inherent.default_text().filter(|_| attrs.iter().all(|attr| *attr.0 != *inherent.name()))
         {
@@ -93,6 +99,7 @@ fn create(graph: &mut Graph<'_>, spec: &OpSpec, binding: &Binding, typing: Typin
         (Typing::InferredOrListed, None, None) => Vec::new(),
     };
     let operands = binding.all(&spec.operands)?;
-    let op = OpNode { name: spec.name.clone(), operands, types, attrs, is_new: true, ..OpNode::default() };
-    Some(graph.add(Node::Op(op)))
+    let regions = vec![None; spec.regions.len()];
+    let op = OpNode { name: spec.name.clone(), operands, types, attrs, regions, is_new: true, ..OpNode::default() };
+    Some(graph.add_op(op))
 }

@@ -49,13 +49,16 @@ fn misfit(pattern: &Pattern, graph: &mut Graph<'_>, replacement: &Replaced<'_>) 
 }
 
 fn dropped_region(pattern: &Pattern, graph: &Graph<'_>, replacement: &Replaced<'_>) -> Option<(Lint, Diagnostic)> {
-    let old = &graph.op(replacement.old)?.name;
+    // An author who writes the region has seen it.
+    let old = &graph.op(replacement.old).filter(|op| op.regions.is_empty())?.name;
     graph.known.op(old).filter(|definition| definition.region_bounds().0 > 0 && !definition.has_implied_body())?;
     // To replace it with values that are already there is plainly meant to drop it.
-    let new = &graph.op(replacement.new?).filter(|op| op.is_new)?.name;
-    let new =
-        new.as_deref().filter(|_| !graph.known.op(new).is_some_and(|definition| definition.has_implied_body()))?;
+    let new = graph.op(replacement.new?).filter(|op| op.is_new && op.regions.is_empty())?.name.as_deref();
+    let new = new.filter(|&name| !graph.known.op(&Some(name.into())).is_some_and(|definition| definition.has_implied_body()))?;
     let message = format!("drops a region: it replaces `{}` with a new `{new}`, which has none", old.as_deref()?);
-    let help = "call the native `move_regions` on the two ops before `pdl.replace`";
+    let help = pattern.in_language(
+        "call the native `move_regions` on the two ops before `pdl.replace`",
+        "call `move_regions` on the two ops before `replace`; to drop the region, match it with `{}`",
+    );
     Some((Lint::DroppedRegion, pattern.warning(replacement.site, message, "").with_help(help)))
 }

@@ -18,11 +18,14 @@ const MAX_TRIALS: usize = 400;
 /// A pattern can name a result with any number, and the witness would need that many.
 const MAX_RESULTS: usize = 64;
 
-/// A sketch of an op that both patterns match, if one is found. Neither may have constraints.
+/// A sketch of an op that both patterns match, if one is found. Neither may have conditions.
 pub(super) fn matched_by_both(first: &Pattern, second: &Pattern, known: &Known<'_>) -> Option<String> {
     let mut graph = Graph::new(known);
     let (root, other) = (graph.instance(first).root, graph.instance(second).root);
+    let has_blocks = |op: &OpNode| op.successors.is_some() || !op.regions.is_empty();
+    (!graph.ops().into_iter().filter_map(|op| graph.op(op)).any(has_blocks)).then_some(())?;
     graph.merge(root, other)?;
+    graph.ops().into_iter().try_for_each(|op| graph.settle_attrs(op))?;
     graph.ops().into_iter().try_for_each(|op| graph.settle(op))?;
     let mut is_done = HashMap::new();
     graph.ops().into_iter().try_for_each(|op| graph.check_acyclic(op, &mut is_done))?;
@@ -87,6 +90,7 @@ impl Graph<'_> {
                 let op = self.op_mut(kept)?;
                 op.name = ours.name.or(theirs.name);
                 op.attrs.extend(theirs.attrs.iter().cloned());
+                op.absent_attrs.extend(theirs.absent_attrs);
                 op.parts.extend(&theirs.parts);
                 for (name, attr) in &theirs.attrs {
                     ours.attrs.iter().filter(|ours| ours.0 == *name).try_for_each(|ours| self.merge(ours.1, *attr))?;
@@ -122,6 +126,22 @@ impl Graph<'_> {
                 _ => return None,
             }
         }
+    }
+
+    /// Makes a real op of what `constant(...)` matches. It fails if `op` must lack an attribute that it always has.
+    fn settle_attrs(&mut self, op: Term) -> Option<()> {
+        let known = self.known;
+        let node = self.op_mut(op)?;
+        node.optional_attrs.clear();
+        if let Some(value) = node.attrs.iter().find(|attr| *attr.0 == *CONSTANT).map(|attr| attr.1) {
+            node.name.get_or_insert_with(|| "arith.constant".into());
+            let name = known.value_attr(&node.name)?;
+            node.attrs.push((name.into(), value));
+            let first = node.attrs.iter().find(|attr| *attr.0 == *name)?.1;
+            self.merge(first, value)?;
+        }
+        let node = self.op(op)?;
+        (!node.absent_attrs.iter().any(|name| known.always_has(&node.name, name))).then_some(())
     }
 
     /// Gives each range of `op` a length, and ties the results that are named to their types.
@@ -274,8 +294,12 @@ impl Graph<'_> {
             _ => "_".to_owned(),
         };
         let operands: Vec<String> = self.flatten(&op.operands).into_iter().take(8).map(operand).collect();
-        let mut attrs: Vec<String> =
-            op.attrs.iter().filter_map(|(name, attr)| Some(format!("{name} = {}", self.text(*attr)?))).collect();
+        let mut attrs: Vec<String> = op
+            .attrs
+            .iter()
+            .filter(|attr| *attr.0 != *CONSTANT)
+            .filter_map(|(name, attr)| Some(format!("{name} = {}", self.text(*attr)?)))
+            .collect();
         attrs.sort();
         attrs.dedup();
         let attrs = if attrs.is_empty() { String::new() } else { format!(" {{{}}}", attrs.join(", ")) };
