@@ -1,5 +1,10 @@
 //! `pdlvm fuzz` finds faults from the patterns alone, and each finding repeats.
 
+use pdlvm::compiler::{Compiler, Source};
+use pdlvm::fuzz::{Generator, Unstructured};
+use pdlvm::ir::{Context, Module};
+use pdlvm::vm::{Matcher, Program};
+
 use crate::cli::renaming;
 use crate::sandbox::{Sandbox, project};
 
@@ -69,6 +74,74 @@ fn a_pattern_that_never_fires_gets_a_note() {
     assert_eq!((ran.code, &*ran.stdout), (Some(0), "20 inputs, 1 of 2 patterns fired, 0 findings\n"));
     assert!(ran.stderr.starts_with("note: pattern @a_to_c never fired"), "{}", ran.stderr);
     assert!(!sandbox.path("fuzz-findings").exists());
+}
+
+#[test]
+fn every_form_of_pdll_fires() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&project("tests/tools"), ".");
+    assert_eq!(
+        sandbox.output("pdlvm fuzz language.pdll --runs 200"),
+        "200 inputs, 10 of 10 patterns fired, 0 findings\n"
+    );
+}
+
+/// Of 40 inputs for the one pattern in `text`, those in which it matches.
+fn matching_inputs(text: &str) -> Vec<String> {
+    let mut compiler = Compiler::new();
+    compiler.add_source(&Source::new("p.pdll", text)).unwrap();
+    let generator = Generator::new(&compiler);
+    let program = Program::from_vec(compiler.finish().unwrap()).unwrap();
+    let inputs = (0..40u64).map(|seed| generator.input_for(0, &mut Unstructured::new(&seed.to_le_bytes())));
+    let matches = |input: &String| {
+        let mut module = Module::parse(Context::new(), "input.mlir", input).unwrap();
+        module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));
+        let mut matcher = Matcher::link(&program, &mut module, pdlvm::natives::standard()).unwrap();
+        let ops = Vec::from_iter(module.walk(module.root()));
+        ops.into_iter().any(|op| matcher.best_pattern(&mut module, op).unwrap().is_some())
+    };
+    inputs.filter(matches).collect()
+}
+
+#[test]
+fn inputs_take_each_choice_of_a_pattern() {
+    let inputs =
+        matching_inputs("Pattern => erase op<t.a>(either(op<t.b>() -> (_: Type), _: Value)) {axis? = _: Attr};");
+    for has_axis in [true, false] {
+        assert!(inputs.iter().any(|input| input.contains("axis") == has_axis));
+    }
+    for use_of_first in ["\"t.a\"(%0, %arg0)", "\"t.a\"(%arg0, %0)"] {
+        assert!(inputs.iter().any(|input| input.contains(use_of_first)), "{use_of_first}");
+    }
+}
+
+#[test]
+fn inputs_often_match_what_chance_would_not() {
+    for body in [
+        "let r = op<arith.addi>(_: Value, constant(12345));",
+        "let r = op<arith.addi>(_: Value, constant(77 : i19));",
+        "let r = op<arith.mulf>(_: Value, constant(0.125));",
+        "let r = op<arith.addi>(_: Value, constant(c: Attr)); c > 1000 && c < 1002;",
+        "let r = op<t.a> {entry = {key = a: Attr, other = [a, 40]}};",
+        "let r = op<t.a>((a: Value, _: ValueRange, a));",
+        "let r = op<scf.for> { ^(i: Value, _: ValueRange): { op<arith.addi>(i, i); } };",
+        "let r = op<scf.for> { ^(_: Value, a: Value): { op<scf.yield>(a); } };",
+        "let r = op<scf.if> { op<scf.yield>(a: Value); } { op<scf.yield>(a); };",
+        "let r = op<t.a> { ^(x: Value): { op<t.b> { op<t.c>(x); }; } };",
+        "let r = op<t.a> { ^first: { op<cf.br>() [^second]; } ^second: {} };",
+        "let r = op<cf.cond_br>(_: Value, a: ValueRange, a) [^same, ^same];",
+        "let r = op<t.use>(x: Value); op<t.a> { ^(x): {} };",
+    ] {
+        let count = matching_inputs(&format!("Pattern {{ {body} erase r; }}")).len();
+        assert!(count >= 10, "{count} inputs match `{body}`");
+    }
+}
+
+#[test]
+fn results_that_pdll_leaves_out_are_those_that_the_rewrite_needs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.pdll", "Pattern => erase op<t.nop>; Pattern => replace op<t.copy>(x: Value) with x;");
+    assert_eq!(sandbox.output("pdlvm fuzz p.pdll --runs 100"), "100 inputs, 2 of 2 patterns fired, 0 findings\n");
 }
 
 #[test]

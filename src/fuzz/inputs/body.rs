@@ -1,5 +1,9 @@
 //! The function that is being generated. It is valid after each call.
 
+use std::collections::HashMap;
+
+use pdl_vm::Natives;
+use pdlvm_compiler::pattern::BlockVar;
 use pdlvm_ir::{
     Attr, AttrKind, Block, Context, Dialects, Location, Module, NewOp, Op, OpDefinition, OpTraits, PrintOptions,
     Region, Type, TypeKind, Value,
@@ -19,9 +23,13 @@ pub(super) struct Body<'g> {
     block: Block,
     /// Declarations of the functions that are called.
     callees: Vec<Op>,
+    /// Those of `ops` that only give values to draw with, until the block in which they belong is made.
+    stand_ins: Vec<Op>,
+    natives: Option<Natives<'static, Module>>,
 }
 
 /// An op to add.
+#[derive(Clone, Default)]
 pub(super) struct Draft {
     pub(super) name: String,
     pub(super) operands: Vec<Value>,
@@ -29,11 +37,31 @@ pub(super) struct Draft {
     pub(super) attrs: Vec<(String, Attr)>,
     /// Whether an unknown op has the attributes as properties.
     pub(super) as_properties: bool,
+    /// The blocks of its first regions. `None` is any region.
+    pub(super) regions: Vec<Option<Vec<DraftBlock>>>,
+    /// A successor that is not a block around it is made, with arguments of these types.
+    pub(super) successors: Vec<(Option<BlockVar>, Vec<Type>)>,
+}
+
+/// A block to add, with stand-ins for its arguments and ops.
+#[derive(Clone, Default)]
+pub(super) struct DraftBlock {
+    pub(super) label: Option<BlockVar>,
+    /// `None` is those that its op usually has.
+    pub(super) arguments: Option<Vec<Value>>,
+    pub(super) ops: Vec<(Draft, Op)>,
+}
+
+/// What has been made for the stand-ins and the labels of a draft.
+#[derive(Default)]
+struct Made {
+    values: HashMap<Value, Value>,
+    blocks: HashMap<BlockVar, Block>,
 }
 
 impl Draft {
     pub(super) fn new(name: &str, operands: Vec<Value>, types: Vec<Type>) -> Self {
-        Self { name: name.to_owned(), operands, types, attrs: Vec::new(), as_properties: false }
+        Self { name: name.to_owned(), operands, types, ..Self::default() }
     }
 
     pub(super) fn has_attr(&self, name: &str) -> bool {
@@ -46,38 +74,41 @@ impl<'g> Body<'g> {
         let mut module = Module::new(Context::with_dialects(dialects.clone()));
         let (region, block) = region_with_block(&mut module);
         let holder = append(&mut module, None, "fuzz.holder", NewParts { regions: &[region], ..NewParts::default() });
-        Self { dialects, words, module, ops: Vec::new(), holder, block, callees: Vec::new() }
+        Self {
+            dialects,
+            words,
+            module,
+            ops: Vec::new(),
+            holder,
+            block,
+            callees: Vec::new(),
+            stand_ins: Vec::new(),
+            natives: None,
+        }
     }
 
     pub(super) fn argument(&mut self, ty: Type) -> Value {
         self.module.append_argument(self.block, ty, Location::UNKNOWN)
     }
 
+    /// The module, and the standard natives to call on it.
+    pub(super) fn with_natives(&mut self) -> (&mut Module, &mut Natives<'static, Module>) {
+        (&mut self.module, self.natives.get_or_insert_with(crate::natives::standard))
+    }
+
     /// Every value that the next op may use.
     pub(super) fn values(&self) -> Vec<Value> {
         let arguments = self.module.arguments(self.block).iter().copied().filter(|&value| self.module.is_used(value));
-        arguments.chain(self.ops.iter().flat_map(|&op| self.module.results(op))).collect()
+        let ops = self.ops.iter().filter(|op| !self.stand_ins.contains(op));
+        arguments.chain(ops.flat_map(|&op| self.module.results(op))).collect()
     }
 
     /// Adds an op at the end, unless it would not be valid there.
     pub(super) fn add(&mut self, draft: &Draft) -> Option<Op> {
-        let context = self.module.context_mut();
-        let name = context.op_name(&draft.name);
-        let is_known = context.op_traits(name).contains(OpTraits::DEFINED);
-        let dialect = draft.name.split('.').next().unwrap_or_default();
-        if context.op_traits(name).contains(OpTraits::TERMINATOR) || (!is_known && self.dialects.is_complete(dialect)) {
+        if self.has_trait(&draft.name, OpTraits::TERMINATOR) || !self.can_create(draft) {
             return None;
         }
-        let (names, values): (Vec<_>, Vec<_>) = draft.attrs.iter().map(|attr| (context.name(&attr.0), attr.1)).unzip();
-        let template = context.op_template(name, &names);
-        let mut new = NewOp::new(name);
-        (new.properties, new.attributes) = context.fill_template(&template, &values).ok()?;
-        if draft.as_properties && !is_known {
-            std::mem::swap(&mut new.properties, &mut new.attributes);
-        }
-        let regions = self.regions(draft, dialect);
-        (new.operands, new.result_types, new.regions) = (&draft.operands, &draft.types, &regions);
-        let op = self.module.create_op(&new);
+        let op = self.create(draft, None, &mut Made::default());
         // A function is no symbol table, so a symbol stands beside it, where it can neither use nor give a value.
         let is_symbol =
             self.dialects.op(&draft.name).is_some_and(OpDefinition::is_symbol) && draft.has_attr("sym_name");
@@ -85,7 +116,9 @@ impl<'g> Body<'g> {
         self.ops.push(op);
         let callee = self.declare_callee(op);
         let has_values = !draft.operands.is_empty() || !draft.types.is_empty();
-        if is_symbol && has_values || (is_known || draft.as_properties) && self.module.verify().is_err() {
+        let may_be_invalid =
+            self.has_trait(&draft.name, OpTraits::DEFINED) || draft.as_properties || !draft.regions.is_empty();
+        if is_symbol && has_values || may_be_invalid && self.module.verify().is_err() {
             self.truncate(self.ops.len() - 1);
             callee.into_iter().for_each(|callee| self.module.erase_op(callee).expect("a function has no results"));
             return None;
@@ -94,24 +127,144 @@ impl<'g> Body<'g> {
         Some(op)
     }
 
-    /// The regions that the op must have. Each yields the op's result types, which suits most structured ops.
-    fn regions(&mut self, draft: &Draft, dialect: &str) -> Vec<Region> {
-        let Some(definition) = self.dialects.op(&draft.name) else { return Vec::new() };
-        let terminator = definition.ends_with().map_or_else(|| format!("{dialect}.yield"), str::to_owned);
-        let region = |_| {
-            let (region, block) = region_with_block(&mut self.module);
-            if draft.name == "scf.for" {
-                let types: Vec<_> = draft.operands.iter().skip(2).map(|&value| self.module.value_type(value)).collect();
-                types.into_iter().for_each(|ty| _ = self.module.append_argument(block, ty, Location::UNKNOWN));
-            }
-            let work = NewParts { types: &draft.types, ..NewParts::default() };
-            let work = append(&mut self.module, Some(block), "fuzz.work", work);
-            let operands: Vec<_> = self.module.results(work).collect();
-            let parts = NewParts { operands: &operands, ..NewParts::default() };
-            append(&mut self.module, Some(block), &terminator, parts);
-            region
+    /// Adds an op with the operands and results of `draft`. It is that very op, if that can be verified out of its place.
+    pub(super) fn add_stand_in(&mut self, draft: &Draft) -> Option<Op> {
+        let needs_its_place = !draft.successors.is_empty()
+            || self.has_trait(&draft.name, OpTraits::TERMINATOR)
+            || self.dialects.op(&draft.name).is_some_and(|definition| definition.parents().next().is_some());
+        let op = match needs_its_place {
+            true if !self.can_create(draft) => None,
+            true => self.add(&Draft::new("fuzz.stand_in", draft.operands.clone(), draft.types.clone())),
+            false => self.add(draft),
         };
-        (0..definition.region_bounds().0).map(region).collect()
+        self.stand_ins.extend(op);
+        op
+    }
+
+    /// Erases the stand-ins. `None` if an op outside their blocks uses one.
+    pub(super) fn erase_stand_ins(&mut self) -> Option<()> {
+        while let Some(op) = self.stand_ins.pop() {
+            if let Some(position) = self.ops.iter().position(|&other| other == op) {
+                self.module.erase_op(op).ok()?;
+                self.ops.remove(position);
+            }
+        }
+        Some(())
+    }
+
+    fn has_trait(&self, name: &str, wanted: OpTraits) -> bool {
+        self.dialects.op(name).is_some_and(|definition| definition.traits().contains(wanted))
+    }
+
+    fn can_create(&mut self, draft: &Draft) -> bool {
+        let dialect = draft.name.split('.').next().unwrap_or_default();
+        (self.dialects.op(&draft.name).is_some() || !self.dialects.is_complete(dialect)) && self.head(draft).is_some()
+    }
+
+    /// An op with the name and the attributes of `draft`.
+    fn head(&mut self, draft: &Draft) -> Option<NewOp<'static>> {
+        let context = self.module.context_mut();
+        let name = context.op_name(&draft.name);
+        let (names, values): (Vec<_>, Vec<_>) = draft.attrs.iter().map(|attr| (context.name(&attr.0), attr.1)).unzip();
+        let template = context.op_template(name, &names);
+        let mut new = NewOp::new(name);
+        (new.properties, new.attributes) = context.fill_template(&template, &values).ok()?;
+        if draft.as_properties && !context.op_traits(name).contains(OpTraits::DEFINED) {
+            std::mem::swap(&mut new.properties, &mut new.attributes);
+        }
+        Some(new)
+    }
+
+    /// Makes an op that is to go in the region `around`, where its new successors go too.
+    fn create(&mut self, draft: &Draft, around: Option<Region>, made: &mut Made) -> Op {
+        let operands = Vec::from_iter(draft.operands.iter().map(|value| *made.values.get(value).unwrap_or(value)));
+        let mut successors = Vec::new();
+        for (region, (label, types)) in std::iter::repeat(around).map_while(|it| it).zip(&draft.successors) {
+            let known = label.and_then(|label| made.blocks.get(&label)).copied();
+            let block = known.unwrap_or_else(|| {
+                let block = self.new_block(region, types);
+                let operands = self.module.arguments(block).to_vec();
+                append(
+                    &mut self.module,
+                    Some(block),
+                    "fuzz.end",
+                    NewParts { operands: &operands, ..NewParts::default() },
+                );
+                block
+            });
+            made.blocks.extend(label.map(|label| (label, block)));
+            successors.push(block);
+        }
+        let least = self.dialects.op(&draft.name).map_or(0, |definition| definition.region_bounds().0);
+        let any = [DraftBlock::default()];
+        let blocks = |position: usize| draft.regions.get(position).and_then(Option::as_deref).unwrap_or(&any);
+        let regions =
+            Vec::from_iter((0..least.max(draft.regions.len())).map(|at| self.region(draft, blocks(at), made)));
+        let mut new = self.head(draft).expect("every draft is tested when it is added");
+        (new.operands, new.result_types, new.successors, new.regions) =
+            (&operands, &draft.types, &successors, &regions);
+        self.module.create_op(&new)
+    }
+
+    fn new_block(&mut self, region: Region, arguments: &[Type]) -> Block {
+        let block = self.module.create_block();
+        self.module.append_block(region, block);
+        arguments.iter().for_each(|&ty| _ = self.module.append_argument(block, ty, Location::UNKNOWN));
+        block
+    }
+
+    pub(super) fn types_of(&self, values: &[Value]) -> Vec<Type> {
+        values.iter().map(|&value| self.module.value_type(value)).collect()
+    }
+
+    /// The types of the arguments that the blocks of `holder` must have, if that is known. A definition does not say.
+    pub(super) fn usual_arguments(&self, holder: &Draft) -> Option<Vec<Type>> {
+        match &*holder.name {
+            "scf.for" => Some(self.types_of(holder.operands.get(2..)?)),
+            name => name.starts_with("scf.").then(Vec::new),
+        }
+    }
+
+    /// A region of `holder`. A block that lists no terminator yields the op's result types, which suits most structured ops.
+    fn region(&mut self, holder: &Draft, drafts: &[DraftBlock], made: &mut Made) -> Region {
+        let (region, mut blocks) = (self.module.create_region(), Vec::new());
+        for DraftBlock { label, arguments, .. } in drafts {
+            let types = arguments.as_ref().map(|it| self.types_of(it)).or_else(|| self.usual_arguments(holder));
+            let block = self.new_block(region, &types.unwrap_or_default());
+            made.values.extend(arguments.iter().flatten().copied().zip(self.module.arguments(block).iter().copied()));
+            made.blocks.extend(label.map(|label| (label, block)));
+            blocks.push(block);
+        }
+        let dialect = holder.name.split('.').next().unwrap_or_default();
+        let usual = self.dialects.op(&holder.name).and_then(OpDefinition::ends_with);
+        let terminator = usual.map_or_else(|| format!("{dialect}.yield"), str::to_owned);
+        for (draft, block) in drafts.iter().zip(blocks) {
+            for (draft, stand_in) in &draft.ops {
+                let op = self.create(draft, Some(region), made);
+                self.module.append_op(block, op);
+                made.values.extend(self.module.results(*stand_in).zip(self.module.results(op)));
+            }
+            if !draft.ops.last().is_some_and(|last| self.may_end_block(&last.0)) {
+                let work = NewParts { types: &holder.types, ..NewParts::default() };
+                let work = append(&mut self.module, Some(block), "fuzz.work", work);
+                let operands: Vec<_> = self.module.results(work).collect();
+                append(
+                    &mut self.module,
+                    Some(block),
+                    &terminator,
+                    NewParts { operands: &operands, ..NewParts::default() },
+                );
+            }
+        }
+        region
+    }
+
+    /// An unknown op is taken for a terminator if it has successors or a terminator's name.
+    pub(super) fn may_end_block(&self, draft: &Draft) -> bool {
+        match self.dialects.op(&draft.name) {
+            Some(definition) => definition.traits().contains(OpTraits::TERMINATOR),
+            None => !draft.successors.is_empty() || ["yield", "return"].iter().any(|end| draft.name.ends_with(end)),
+        }
     }
 
     /// Declares the function that `op` calls, if it is a call and there is none yet.
@@ -135,7 +288,7 @@ impl<'g> Body<'g> {
     }
 
     fn function(&mut self, name: &str, visibility: &str, inputs: &[Value], results: &[Value], body: Region) -> Op {
-        let types = |values: &[Value]| values.iter().map(|&value| self.module.value_type(value)).collect();
+        let types = |values: &[Value]| self.types_of(values).into();
         let ty = TypeKind::Function { inputs: types(inputs), results: types(results) };
         let context = self.module.context_mut();
         let ty = context.intern_type(ty);

@@ -3,10 +3,12 @@
 //! How an op's types must agree is left to the verifier: types are drawn so that they often do, and drawn again if not.
 
 use pdl_vm::{Entity, Kind};
-use pdlvm_compiler::pattern::{Def, OpSpec, Pattern, Search, Var};
-use pdlvm_ir::{Attr, AttrDefinition, AttrKind, GroupDefinition, Module, Op, OpDefinition, Type, Value};
+use pdlvm_compiler::pattern::{BlockVar, Def, OpSpec, Pattern, Search, Var};
+use pdlvm_ir::{GroupDefinition, Module, Op, OpDefinition, Type, Value};
 
+use super::blocks::homes;
 use super::body::{Body, Draft};
+use super::constants::literal_types;
 use super::groups::{group_in_entry, groups, share_out};
 use super::palette::{self, Shape};
 use crate::fuzz::dice::Dice;
@@ -14,17 +16,21 @@ use crate::fuzz::dice::Dice;
 /// How often one op is drawn before the instance is given up.
 const TRIES: usize = 6;
 /// How often a type or an attribute is drawn until a definition admits it.
-const DRAWS: usize = 48;
+pub(super) const DRAWS: usize = 48;
 /// From this draw on, a definition's own examples are tried, since it admits none of the usual ones.
-const FIRST_EXAMPLE: usize = 32;
+pub(super) const FIRST_EXAMPLE: usize = 32;
 /// The longest range that is made so that a result of a given number exists.
 const MAX_RESULTS: usize = 64;
 
 pub(super) struct Instance<'a, 'g, 'u, 'data> {
-    pattern: &'a Pattern,
-    body: &'a mut Body<'g>,
-    dice: &'a mut Dice<'u, 'data>,
-    bindings: Vec<Option<Entity<Module>>>,
+    pub(super) pattern: &'a Pattern,
+    pub(super) body: &'a mut Body<'g>,
+    pub(super) dice: &'a mut Dice<'u, 'data>,
+    pub(super) bindings: Vec<Option<Entity<Module>>>,
+    /// By variable, the block of the pattern that it is in.
+    pub(super) homes: Vec<Option<BlockVar>>,
+    /// By block, the ops that are to go in it, each with its stand-in.
+    pub(super) residents: Vec<Vec<(Draft, Op)>>,
     /// For each value or type variable, the groups of known ops in which it stands.
     demands: Vec<Vec<GroupDefinition<'g>>>,
     /// Whether one detail is yet to differ from the pattern.
@@ -68,7 +74,20 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         }
         let (shape, earlier_ops) = (palette::shape(dice), body.ops.len());
         let bindings = vec![None; pattern.match_size];
-        Self { pattern, body, dice, bindings, demands, may_slip: slips, earlier_ops, shape, drawn: Vec::new() }
+        let (homes, residents) = (homes(pattern), vec![Vec::new(); pattern.blocks.len()]);
+        Self {
+            pattern,
+            body,
+            dice,
+            bindings,
+            homes,
+            residents,
+            demands,
+            may_slip: slips,
+            earlier_ops,
+            shape,
+            drawn: Vec::new(),
+        }
     }
 
     /// `None` if an op could not be made valid. The ops before it remain.
@@ -76,20 +95,40 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         let pattern = self.pattern;
         let earlier = self.dice.pick(&self.body.values()).filter(|_| !self.dice.one_in(4));
         self.drawn.extend(earlier.map(|value| self.body.module.value_type(value)));
-        for var in pattern.matched_ops() {
-            let spec = pattern.op_spec(var)?;
-            // A rival is a second op that fits the same place, so that the order of a search shows.
-            if pattern.searches.iter().any(|search| matches!(search, Search::User { .. })) && self.dice.one_in(3) {
-                let before = self.bindings.clone();
-                let rival = self.op(var, spec);
-                let keeps = |var: &Var| rival.is_some() && self.is_shared(*var);
-                for var in pattern.match_vars().filter(|var| !keeps(var)).collect::<Vec<_>>() {
-                    self.bindings[var.index()].clone_from(&before[var.index()]);
-                }
+        self.drawn.extend(literal_types(pattern, &mut self.body.module));
+        let (nested, outer): (Vec<Var>, Vec<Var>) =
+            pattern.matched_ops().partition(|op| self.homes[op.index()].is_some());
+        let mut nested = Vec::from_iter(nested.into_iter().rev());
+        outer.into_iter().try_for_each(|op| self.place(op, &mut nested))?;
+        nested.is_empty().then_some(())?;
+        self.body.erase_stand_ins()
+    }
+
+    /// Makes the op `var`, after those of `nested` that are in its blocks. That list has the first op last.
+    fn place(&mut self, var: Var, nested: &mut Vec<Var>) -> Option<()> {
+        let (pattern, spec) = (self.pattern, self.pattern.op_spec(var)?);
+        for block in spec.nested_blocks() {
+            while let Some(position) = nested.iter().rposition(|op| self.homes[op.index()] == Some(block)) {
+                self.place(nested.remove(position), nested)?;
             }
-            let op = self.earlier_op(var, spec).or_else(|| self.op(var, spec))?;
-            self.bindings[var.index()] = Some(Entity::Op(op));
         }
+        let is_plain = spec.regions.is_empty() && spec.successors.is_none();
+        let is_sought = |search: &Search| match *search {
+            Search::InBlock { block, op } => op == var && pattern[block].ops.last() != Some(&op),
+            _ => matches!(search, Search::User { .. }),
+        };
+        // A rival is a second op that fits the same place, so that the order of a search shows.
+        if is_plain && pattern.searches.iter().any(is_sought) && self.dice.one_in(3) {
+            let before = self.bindings.clone();
+            let rival = self.op(var, spec);
+            let keeps = |var: &Var| rival.is_some() && (self.is_shared(*var) || self.homes[var.index()].is_some());
+            for var in pattern.match_vars().filter(|var| !keeps(var)).collect::<Vec<_>>() {
+                self.bindings[var.index()].clone_from(&before[var.index()]);
+            }
+        }
+        let earlier = (is_plain && self.homes[var.index()].is_none()).then(|| self.earlier_op(var, spec));
+        let op = earlier.flatten().or_else(|| self.op(var, spec))?;
+        self.bindings[var.index()] = Some(Entity::Op(op));
         Some(())
     }
 
@@ -106,7 +145,7 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         self.pattern.match_vars().map(mentions).sum::<usize>() > 1
     }
 
-    fn slips(&mut self) -> bool {
+    pub(super) fn slips(&mut self) -> bool {
         let slips = self.may_slip && self.dice.one_in(self.pattern.match_size + 2);
         self.may_slip &= !slips;
         slips
@@ -134,7 +173,7 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
     fn op(&mut self, var: Var, spec: &OpSpec) -> Option<Op> {
         for attempt in 0..TRIES {
             let before = (self.bindings.clone(), self.drawn.len(), self.body.ops.len());
-            if let Some(op) = self.draft(var, spec, attempt).and_then(|draft| self.body.add(&draft)) {
+            if let Some(op) = self.draft(var, spec, attempt).and_then(|draft| self.add(var, draft)) {
                 return Some(op);
             }
             self.bindings = before.0;
@@ -154,37 +193,64 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         let mut draft = Draft::new(&name, Vec::new(), Vec::new());
         draft.as_properties = self.dice.one_in(4);
 
+        let yielded = self.yielded(spec).filter(|_| attempt.is_multiple_of(2));
         let mut operand_sizes = Vec::new();
         for (entry, &operand) in spec.operands.iter().enumerate() {
             let bounds = definition.map(OpDefinition::operand_bounds);
-            let length = self.length(&spec.operands, entry, bounds, &operand_groups, 0);
+            let mut length = self.length(&spec.operands, entry, bounds, &operand_groups, 0);
+            // A loop has an operand for each value that it yields, beyond those that it must have.
+            if let (Some(yielded), Some((least, None))) = (&yielded, bounds)
+                && self.pattern[operand].kind.is_range()
+            {
+                length = (least + yielded.len() + 1).saturating_sub(spec.operands.len());
+            }
             let first = draft.operands.len();
             let group = group_in_entry(&operand_groups, (entry, spec.operands.len()), first, length);
-            let values = self.values(operand, length, group, attempt)?;
+            let values = self.values(operand, length, &group, attempt)?;
             operand_sizes.push(values.len());
             draft.operands.extend(values);
         }
+        let implied = definition.is_none().then(|| self.implied_types(var, &draft, attempt)).flatten();
         let mut result_sizes = Vec::new();
         for (entry, &ty) in spec.types.iter().enumerate() {
             let (first, bounds) = (draft.types.len(), definition.map(OpDefinition::result_bounds));
             let least = self.results_named(var).saturating_sub(first);
-            let length = self.length(&spec.types, entry, bounds, &result_groups, least);
+            let length = match &yielded {
+                Some(yielded) if self.pattern[ty].kind.is_range() => {
+                    (yielded.len() + 1).saturating_sub(spec.types.len())
+                }
+                _ => self.length(&spec.types, entry, bounds, &result_groups, least),
+            };
             let like = draft.operands.last().filter(|_| definition.is_some() && attempt % 2 == 1);
+            let like = like.or(yielded.as_ref().and_then(|yielded| yielded.get(first)));
             let like = like.map(|&value| self.body.module.value_type(value));
             let group = group_in_entry(&result_groups, (entry, spec.types.len()), first, length);
-            let types = self.types(ty, length, group, like, attempt)?;
+            let types = self.types(ty, length, &group, like, attempt)?;
             result_sizes.push(types.len());
             draft.types.extend(types);
         }
         for (name, attr) in &spec.attrs {
             let inherent =
                 definition.and_then(|definition| definition.attributes().find(|attr| attr.name() == &**name));
+            if self.pattern.is_optional(*attr) && self.dice.one_in(2) {
+                continue;
+            }
             let attr = self.attr(*attr, inherent, draft.types.first().copied())?;
             if !self.slips() {
                 draft.attrs.push((name.to_string(), attr));
             }
         }
+        for name in &spec.absent_attrs {
+            if self.slips() {
+                let inherent = definition.and_then(|it| it.attributes().find(|attr| attr.name() == &**name));
+                draft.attrs.push((name.to_string(), self.free_attr(inherent, None)?));
+            }
+        }
+        self.draft_blocks(spec, &mut draft, &operand_sizes, attempt)?;
         self.spoil_counts(&mut draft, attempt)?;
+        if let Some(types) = implied {
+            (result_sizes, draft.types) = (vec![types.len()], types);
+        }
 
         let sides = [
             ("operandSegmentSizes", &spec.operands, operand_sizes, operand_groups, draft.operands.len()),
@@ -209,7 +275,8 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         for inherent in definition.into_iter().flat_map(OpDefinition::attributes) {
             let is_wanted =
                 !inherent.name().ends_with("SegmentSizes") && (inherent.is_required() || self.dice.one_in(4));
-            if is_wanted && !draft.has_attr(inherent.name()) {
+            let is_absent = spec.absent_attrs.iter().any(|name| **name == *inherent.name());
+            if is_wanted && !is_absent && !draft.has_attr(inherent.name()) {
                 let attr = self.free_attr(Some(inherent), draft.types.first().copied());
                 draft.attrs.extend(attr.map(|attr| (inherent.name().to_owned(), attr)));
             }
@@ -234,13 +301,18 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
     }
 
     /// How many results `op` needs for those that the pattern names to exist.
-    fn results_named(&self, op: Var) -> usize {
+    pub(super) fn results_named(&self, op: Var) -> usize {
         let needs = |variable: &pdlvm_compiler::pattern::Variable| match variable.def {
             Def::Result { op: of, position } if of == op => position as usize + 1,
             Def::Results { op: of, group } if of == op => group.unwrap_or(0) as usize + 1,
             _ => 0,
         };
         self.pattern.variables.iter().map(needs).max().unwrap_or(0).min(MAX_RESULTS)
+    }
+
+    /// How many values a part of a tuple or an argument of a block gets, if it is free.
+    pub(super) fn part_length(&mut self, part: Var) -> usize {
+        self.length(&[part], 0, None, &[], 0)
     }
 
     /// How many values an entry of a list gets, if it is free.
@@ -266,11 +338,11 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         length.max(fewest).min(most.unwrap_or(usize::MAX))
     }
 
-    fn values(
+    pub(super) fn values(
         &mut self,
         var: Var,
         length: usize,
-        group: impl Fn(usize) -> Option<GroupDefinition<'g>>,
+        group: &dyn Fn(usize) -> Option<GroupDefinition<'g>>,
         attempt: usize,
     ) -> Option<Vec<Value>> {
         let slips = self.slips();
@@ -299,12 +371,32 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
                     }
                 }
             }
+            (_, Def::Range(parts)) => {
+                let mut values = Vec::new();
+                for &part in parts {
+                    let (length, group) = (self.part_length(part), group(values.len().min(length.saturating_sub(1))));
+                    values.extend(self.values(part, length, &|_| group, attempt)?);
+                }
+                values
+            }
+            (_, &Def::Constant { attr }) if !slips => {
+                let ty = self.free_types(var, 1, group, attempt)?[0];
+                let attr = self.attr(attr, self.body.dialects.op("arith.constant")?.attributes().next(), Some(ty))?;
+                let mut draft =
+                    Draft::new("arith.constant", Vec::new(), vec![self.body.module.context().attr_type(attr)?]);
+                draft.attrs.push(("value".to_owned(), attr));
+                let op = self.body.add(&draft)?;
+                self.body.module.results(op).collect()
+            }
             _ => {
                 let types = match *def {
                     Def::Operand { ty: Some(ty) } => self.types(ty, length, group, None, attempt)?,
                     _ => self.free_types(var, length, group, attempt)?,
                 };
-                types.into_iter().map(|ty| self.free_value(ty)).collect()
+                match self.homes[var.index()] {
+                    Some(_) if !slips => self.arguments(types)?,
+                    _ => types.into_iter().map(|ty| self.free_value(ty)).collect(),
+                }
             }
         };
         self.bindings[var.index()].get_or_insert(match (self.pattern[var].kind, &values[..]) {
@@ -337,11 +429,11 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
     }
 
     /// The types for `var`. A free one is `like`, if that is given.
-    fn types(
+    pub(super) fn types(
         &mut self,
         var: Var,
         length: usize,
-        group: impl Fn(usize) -> Option<GroupDefinition<'g>>,
+        group: &dyn Fn(usize) -> Option<GroupDefinition<'g>>,
         like: Option<Type>,
         attempt: usize,
     ) -> Option<Vec<Type>> {
@@ -356,6 +448,14 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
             (_, Def::Types(Some(texts)), _) => {
                 texts.iter().map(|text| context.parse_type(text).ok()).collect::<Option<_>>()?
             }
+            (_, Def::Range(parts), _) => {
+                let mut types = Vec::new();
+                for &part in parts {
+                    let length = self.part_length(part);
+                    types.extend(self.types(part, length, &|_| None, like, attempt)?);
+                }
+                types
+            }
             (.., Some(like)) => vec![like; length],
             _ => self.free_types(var, length, group, attempt)?,
         };
@@ -367,11 +467,11 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
         Some(types)
     }
 
-    fn free_types(
+    pub(super) fn free_types(
         &mut self,
         var: Var,
         length: usize,
-        group: impl Fn(usize) -> Option<GroupDefinition<'g>>,
+        group: &dyn Fn(usize) -> Option<GroupDefinition<'g>>,
         attempt: usize,
     ) -> Option<Vec<Type>> {
         let draw = |offset| {
@@ -382,7 +482,7 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
     }
 
     /// A type that all `demands` admit. The later the attempt, the less it keeps to the types drawn so far.
-    fn free_type(&mut self, demands: &[GroupDefinition<'_>], attempt: usize) -> Option<Type> {
+    pub(super) fn free_type(&mut self, demands: &[GroupDefinition<'_>], attempt: usize) -> Option<Type> {
         let context = self.body.module.context_mut();
         let examples: Vec<String> = demands.iter().flat_map(|group| group.examples()).collect();
         // The usual types never include a dialect's, so a choice such as `integer | !llvm.ptr` needs examples early.
@@ -404,52 +504,5 @@ impl<'a, 'g, 'u, 'data> Instance<'a, 'g, 'u, 'data> {
             }
         }
         None
-    }
-
-    fn attr(&mut self, var: Var, inherent: Option<AttrDefinition<'_>>, result: Option<Type>) -> Option<Attr> {
-        if self.slips() {
-            return self.free_attr(inherent, result);
-        }
-        let attr = match (&self.bindings[var.index()], &self.pattern[var].def) {
-            (Some(Entity::Attr(attr)), _) => *attr,
-            (_, Def::Attr { value: Some(text), .. }) => {
-                pdl_vm::ReadIr::resolve_attr(&mut self.body.module, text).ok()?
-            }
-            (_, &Def::Attr { ty: Some(ty), .. }) => {
-                let like = result.filter(|_| !self.dice.one_in(4));
-                let ty = *self.types(ty, 1, |_| None, like, 1)?.first()?;
-                palette::constant(self.body.module.context_mut(), self.dice, ty)?
-            }
-            _ => self.free_attr(inherent, result)?,
-        };
-        self.bindings[var.index()] = Some(Entity::Attr(attr));
-        Some(attr)
-    }
-
-    /// An attribute that suits `inherent`, by preference a constant of the op's result type.
-    fn free_attr(&mut self, inherent: Option<AttrDefinition<'_>>, result: Option<Type>) -> Option<Attr> {
-        let context = self.body.module.context_mut();
-        let is_constant = inherent.is_some_and(|inherent| inherent.name() == "value");
-        let mut examples = inherent.map(AttrDefinition::examples).unwrap_or_default();
-        // `elements` admits any dialect's attribute, since that may hold some, but the usual ones do not.
-        let wants_builtin = !examples.is_empty() && !examples.iter().any(|text| text.starts_with('#'));
-        // Parameters are a guess, which is made only for an op that cannot do without.
-        examples.retain(|text| !text.contains("<...>") || inherent.is_some_and(AttrDefinition::is_required));
-        (0..DRAWS).find_map(|draw| {
-            let attr = match (inherent.and_then(AttrDefinition::default_text), result) {
-                (Some(default), _) if draw == DRAWS - 1 || (draw == 0 && self.dice.one_in(2)) => {
-                    context.parse_attr(default).ok()
-                }
-                (_, Some(ty)) if draw == 0 && (is_constant || self.dice.one_in(2)) => {
-                    palette::constant(context, self.dice, ty)
-                }
-                _ if draw >= FIRST_EXAMPLE && draw % 2 == 0 => {
-                    context.parse_attr(&palette::example(self.dice, &examples)?).ok()
-                }
-                _ => palette::attr(context, self.dice, self.body.words),
-            };
-            attr.filter(|&attr| !(wants_builtin && matches!(context.attr_kind(attr), AttrKind::Opaque { .. })))
-                .filter(|&attr| inherent.is_none_or(|inherent| inherent.admits(context, attr)))
-        })
     }
 }
