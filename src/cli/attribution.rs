@@ -1,20 +1,9 @@
 //! Works out from bytecode alone which patterns each instruction serves.
 //!
 //! A test serves a pattern if that pattern's match can be recorded only after the test has passed. A bind serves what
-//! the next test does, and a rewrite's code serves its own pattern.
+//! the next test does, and so do the tests and jumps of a `||` or a `!`. A rewrite's code serves its own pattern.
 
 use pdl_vm::bytecode::{Instr, Listing, OpIn, PatternIndex, Tables, Target};
-
-/// How many of the patterns that an instruction serves are named.
-const NAMED: usize = 3;
-
-/// The patterns that one instruction serves.
-#[derive(Clone, Default)]
-pub(crate) struct Served {
-    pub(crate) count: usize,
-    /// The first few.
-    pub(crate) first: Vec<PatternIndex>,
-}
 
 /// A test, and where the code goes on once it has passed.
 #[derive(Clone, Copy)]
@@ -39,8 +28,8 @@ pub(crate) struct Attribution {
     /// For each instruction, the test or `record` whose patterns it serves.
     owners: Vec<Option<usize>>,
     in_rewrite: Vec<bool>,
-    /// Filled in for tests and records.
-    served: Vec<Served>,
+    /// For tests and records, the patterns that they serve, in order. A pattern with an `either` may have several records.
+    served: Vec<Vec<PatternIndex>>,
 }
 
 /// One way on from an instruction.
@@ -76,7 +65,6 @@ impl Attribution {
         // For each instruction, the last one that every way to it passes through, and whether all those ways pass it.
         let mut dominators: Vec<Option<(usize, bool)>> = vec![None; length];
         let (mut guards, mut in_rewrite) = (vec![None::<Guard>; length], vec![false; length]);
-        let mut is_test = vec![false; length];
         for (pc, &instr) in code.iter().enumerate() {
             match dominators[pc] {
                 Some((test, true)) if !in_rewrite[test] => {
@@ -88,7 +76,6 @@ impl Attribution {
                 None => {}
             }
             for edge in edges(&listing, pc, instr).into_iter().filter(|edge| (pc + 1..length).contains(&edge.to)) {
-                is_test[pc] |= edge.is_pass;
                 dominators[edge.to] = Some(match dominators[edge.to] {
                     None => (pc, edge.is_pass),
                     Some((other, is_pass)) if other == pc => (pc, is_pass && edge.is_pass),
@@ -96,31 +83,34 @@ impl Attribution {
                 });
             }
         }
-        let (mut owners, mut served) = (vec![None; length], vec![Served::default(); length]);
+        let (mut owners, mut served) = (vec![None; length], vec![Vec::new(); length]);
         for (pc, instr) in code.iter().enumerate().rev() {
+            if let Instr::Record { pattern, .. } = instr {
+                served[pc] = vec![*pattern];
+            }
+            served[pc].sort_unstable_by_key(|pattern| pattern.0);
+            served[pc].dedup();
+            let leads_to = |pc: usize| edges(&listing, pc, code[pc]).into_iter().map(|edge| edge.to);
+            let next = owners.get(pc + 1).copied().flatten();
             owners[pc] = match instr {
                 _ if in_rewrite[pc] => guards[pc].map(|guard| guard.test),
-                _ if is_test[pc] => Some(pc),
-                _ => owners.get(pc + 1).copied().flatten().filter(|_| instr.falls_through()),
+                _ if !served[pc].is_empty() => Some(pc),
+                _ if instr.falls_through() => next,
+                Instr::Repeat { head } => Some(head.index()),
+                Instr::Jump { .. } if pc > 0 && leads_to(pc - 1).any(|to| to == pc + 1) => next,
+                _ => None,
             };
-            if let Instr::Record { pattern, .. } = instr {
-                served[pc] = Served { count: 1, first: vec![*pattern] };
-            }
-            if let Some(guard) = guards[pc].filter(|_| served[pc].count > 0) {
-                let Served { count, first } = served[pc].clone();
-                let outer = &mut served[guard.test];
-                outer.count += count;
-                outer.first.extend(first);
-                outer.first.sort_unstable_by_key(|pattern| pattern.0);
-                outer.first.truncate(NAMED);
+            if let Some(guard) = guards[pc] {
+                let (outer, inner) = served.split_at_mut(pc);
+                outer[guard.test].extend_from_slice(&inner[0]);
             }
         }
         Self { code, guards, owners, in_rewrite, served }
     }
 
-    /// `None` if the instruction serves no pattern, as the end of the search does.
-    pub(crate) fn of(&self, pc: usize) -> Option<&Served> {
-        Some(&self.served[self.owners[pc]?]).filter(|served| served.count > 0)
+    /// The patterns that an instruction serves. The end of the search serves none.
+    pub(crate) fn of(&self, pc: usize) -> &[PatternIndex] {
+        self.owners[pc].map_or(&[], |owner| &self.served[owner])
     }
 
     pub(crate) fn is_in_rewrite(&self, pc: usize) -> bool {
@@ -129,23 +119,22 @@ impl Attribution {
 
     /// The cost of each of the program's `patterns`, given how often each instruction ran.
     pub(crate) fn costs(&self, runs: &[u64], patterns: usize) -> Vec<Cost> {
-        let mut at_test = vec![Cost::default(); self.code.len()];
-        for (pc, &runs) in runs.iter().enumerate() {
-            if let (Some(owner), Some(served)) = (self.owners[pc], self.of(pc)) {
-                at_test[owner].instructions += runs as f64 / served.count as f64;
-            }
-        }
-        let (mut costs, mut knows_root) = (vec![Cost::default(); patterns], vec![false; self.code.len()]);
+        let mut costs = vec![Cost::default(); patterns];
+        let (mut attempts, mut knows_root) = (vec![runs[0]; self.code.len()], vec![false; self.code.len()]);
         for (pc, instr) in self.code.iter().enumerate() {
-            at_test[pc].attempts = runs[0];
+            let served = self.of(pc);
+            for pattern in served {
+                costs[pattern.0 as usize].instructions += runs[pc] as f64 / served.len() as f64;
+            }
             if let Some(Guard { test, entry }) = self.guards[pc] {
                 let names_root = !knows_root[test] && tests_root_name(self.code[test]);
                 knows_root[pc] = knows_root[test] || names_root;
-                at_test[pc].attempts = if names_root { runs[entry] } else { at_test[test].attempts };
-                at_test[pc].instructions += at_test[test].instructions;
+                attempts[pc] = if names_root { runs[entry] } else { attempts[test] };
             }
+            // The records of one pattern are all tried at the same ops.
             if let Instr::Record { pattern, .. } = instr {
-                costs[pattern.0 as usize] = at_test[pc];
+                let cost = &mut costs[pattern.0 as usize];
+                cost.attempts = cost.attempts.max(attempts[pc]);
             }
         }
         costs

@@ -22,12 +22,20 @@ impl Spelling {
         Self { source: source.clone(), new_values: HashMap::new(), new_count: 0 }
     }
 
-    /// Names the results of an op that a rewrite has made.
-    pub(crate) fn name_results(&mut self, module: &Module, op: Op) {
-        for result in module.results(op) {
-            self.new_count += 1;
-            self.new_values.insert(result, self.new_count);
+    /// Names the results of an op that a rewrite has made, and those of its operands that are arguments of new blocks.
+    pub(crate) fn name_results(&mut self, module: &Module, op: Op, new_ops: &[Op]) {
+        for operand in module.operands(op).filter(|&operand| module.defining_op(operand).is_none()) {
+            let holder = module.defining_block(operand).and_then(|block| module.block_op(block));
+            if holder.is_some_and(|holder| new_ops.contains(&holder)) && self.name(module, operand).is_none() {
+                self.add_name(operand);
+            }
         }
+        module.results(op).for_each(|result| self.add_name(result));
+    }
+
+    fn add_name(&mut self, value: Value) {
+        self.new_count += 1;
+        self.new_values.insert(value, self.new_count);
     }
 
     pub(crate) fn forget_results(&mut self, module: &Module, op: Op) {
@@ -37,19 +45,23 @@ impl Spelling {
     }
 
     pub(crate) fn value(&self, module: &Module, value: Value) -> String {
+        let sort = if module.defining_op(value).is_some() { "result" } else { "argument" };
+        let unnamed = || format!("<{sort} {}>", module.value_position(value));
+        self.name(module, value).map_or_else(unnamed, |name| format!("%{name}"))
+    }
+
+    fn name(&self, module: &Module, value: Value) -> Option<String> {
         if let Some(number) = self.new_values.get(&value) {
-            return format!("%new{number}");
+            return Some(format!("new{number}"));
         }
         let (offset, position) = (module.source_offset(module.value_location(value)), module.value_position(value));
-        let written = offset.and_then(|offset| match module.defining_op(value) {
+        offset.and_then(|offset| match module.defining_op(value) {
             Some(_) => pdlvm_ir::result_name(self.source.text(), offset, position).map(String::from),
             None => {
                 let rest = self.source.text().get(offset..)?.strip_prefix('%')?;
                 rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_$.-".contains(c)).next().map(str::to_owned)
             }
-        });
-        let sort = if module.defining_op(value).is_some() { "result" } else { "argument" };
-        written.map_or_else(|| format!("<{sort} {position}>"), |name| format!("%{name}"))
+        })
     }
 
     pub(crate) fn values(&self, module: &Module, values: impl Iterator<Item = Value>) -> String {
@@ -81,15 +93,20 @@ impl Spelling {
             (!is_default).then(|| format!("{} = {}", name.escape_debug(), shorten(text)))
         });
         let types = module.results(op).map(|result| shorten(context.type_text(module.value_type(result))));
+        let successors = module.successors(op).iter().map(|&block| {
+            let blocks = module.block_region(block).map_or(&[][..], |region| module.blocks(region));
+            format!("^bb{}", blocks.iter().take_while(|&&other| other != block).count())
+        });
         let framed = |before: &str, text: String, after: &str| match text.is_empty() {
             true => text,
             false => format!("{before}{text}{after}"),
         };
         format!(
-            "{}{}({}){}{}{}",
+            "{}{}({}){}{}{}{}",
             framed("", self.values(module, module.results(op)), " = "),
             name.escape_debug(),
             self.values(module, module.operands(op)),
+            framed(" [", join(successors), "]"),
             " {...}".repeat(module.regions(op).len().min(4)),
             framed(" {", join(attrs), "}"),
             framed(" : ", join(types), ""),

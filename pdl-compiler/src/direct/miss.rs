@@ -69,4 +69,11 @@ impl<H: Host> Miss<H> {
     pub fn progress(&self) -> usize {
         self.bindings.iter().flatten().count()
     }
+
+    /// Of two ops that were tried for one variable, one with the right name got further.
+    pub(super) fn is_further_than(&self, other: &Self) -> bool {
+        let has_better_name =
+            self.var == other.var && matches!(other.reason, Reason::Name) && !matches!(self.reason, Reason::Name);
+        (self.progress(), has_better_name) > (other.progress(), false)
+    }
 }

@@ -59,7 +59,7 @@ pub fn match_at<H: Host>(
             Err(Stop::Error(error)) => return Err(error),
             Err(Stop::Miss(var, op, reason)) => {
                 let miss = Miss { var, op, reason, bindings };
-                if furthest.as_ref().is_none_or(|furthest| miss.progress() > furthest.progress()) {
+                if furthest.as_ref().is_none_or(|furthest| miss.is_further_than(furthest)) {
                     furthest = Some(miss);
                 }
             }

@@ -78,12 +78,16 @@ impl Listener<Module> for Trace {
             created.push(op);
         }
         removed.iter().for_each(|text| self.line(REMOVED, "- ", text));
-        created.iter().for_each(|&op| self.line(ADDED, "+ ", &self.spelling.op(module, op)));
+        for &op in &created {
+            let around = std::iter::successors(module.parent_op(op), |&outer| module.parent_op(outer));
+            let indent = "  ".repeat(around.take_while(|outer| created.contains(outer)).count());
+            self.line(ADDED, &format!("+ {indent}"), &self.spelling.op(module, op));
+        }
         replacements.iter().for_each(|text| self.line(Style::new(), "  ", text));
     }
 
     fn op_created(&mut self, module: &Module, op: Op) {
-        self.spelling.name_results(module, op);
+        self.spelling.name_results(module, op, self.edits.as_ref().map_or(&[], |edits| &edits.created));
         self.edits.iter_mut().for_each(|edits| edits.created.push(op));
     }
 

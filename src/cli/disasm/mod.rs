@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use pdl_vm::bytecode::{Listing, Tables};
+use pdl_vm::bytecode::{Listing, PatternIndex, Tables};
 
-use super::attribution::{Attribution, Served};
+use super::attribution::Attribution;
 use super::failure::Outcome;
 use super::output::Output;
 use super::patterns::PatternOptions;
@@ -16,6 +16,8 @@ use super::session::Session;
 
 /// Where the comments of a listing start.
 const COMMENT_COLUMN: usize = 72;
+/// How many of the patterns that an instruction serves are named.
+const NAMED: usize = 3;
 
 /// Show the bytecode of patterns, and which patterns each instruction serves
 #[derive(Args)]
@@ -54,16 +56,16 @@ fn list(tables: Tables<'_>, out: &mut dyn Write) -> io::Result<()> {
         let entry = listing.entry(pc, instr);
         let (first, cases) = entry.split_at(entry.find('\n').unwrap_or(entry.len()));
         match attribution.of(pc) {
-            Some(served) => writeln!(out, "{first:COMMENT_COLUMN$} // {}{cases}", names(tables, served))?,
-            None => writeln!(out, "{entry}")?,
+            [] => writeln!(out, "{entry}")?,
+            served => writeln!(out, "{first:COMMENT_COLUMN$} // {}{cases}", names(tables, served))?,
         }
     }
     Ok(())
 }
 
-fn names(tables: Tables<'_>, served: &Served) -> String {
-    let named: Vec<String> = served.first.iter().map(|&pattern| tables.label(pattern).to_string()).collect();
-    match served.count - named.len() {
+fn names(tables: Tables<'_>, served: &[PatternIndex]) -> String {
+    let named: Vec<String> = served.iter().take(NAMED).map(|&pattern| tables.label(pattern).to_string()).collect();
+    match served.len() - named.len() {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use pdl_vm::{Entity, Kind, counted};
 use pdlvm_compiler::direct::{Miss, Reason};
-use pdlvm_compiler::pattern::{BlockVar, Condition, Def, Pattern, Site, Test, Var};
-use pdlvm_ir::Module;
+use pdlvm_compiler::pattern::{BlockVar, Condition, Def, Pattern, Search, Site, Test, Var};
+use pdlvm_ir::{Module, Op};
 
 use crate::cli::spelling::Spelling;
 
@@ -16,6 +16,8 @@ pub(super) struct FailedTest {
     pub(super) found: String,
     /// Where the pattern asks for it.
     pub(super) site: Site,
+    /// The op at which it was found.
+    pub(super) op: Op,
     pub(super) help: Option<String>,
 }
 
@@ -29,8 +31,16 @@ impl FailedTest {
         };
         let block_name =
             |block: BlockVar| pattern[block].name.as_ref().map_or("the block".into(), |name| format!("`^{name}`"));
-        let (mut site, mut help) = (pattern.site_of(miss.var), None);
+        let (mut site, mut op, mut help) = (pattern.site_of(miss.var), miss.op, None);
+        let searched_block = pattern.searches.iter().find_map(|search| match *search {
+            Search::InBlock { block, op } if op == miss.var => Some(block),
+            _ => None,
+        });
         let (sort, wants, found) = match &miss.reason {
+            Reason::Name if let Some(block) = searched_block => {
+                op = module.parent_op(op).unwrap_or(op);
+                ("block", format!("{} directly in {}", op_name(miss.var), block_name(block)), "no such op".to_owned())
+            }
             Reason::Name => ("name", op_name(miss.var), format!("`{}`", module.op_name_text(miss.op))),
             &Reason::OperandCount { wanted, at_least, found } => {
                 let cure = pattern.in_language(
@@ -110,7 +120,8 @@ impl FailedTest {
                 ("user", format!("{} among the users of a shared value", op_name(miss.var)), "no user".to_owned())
             }
             Reason::UnwantedAttr(name) => {
-                let found = module.attr_named(miss.op, name).map(|attr| quote(&Entity::Attr(attr)));
+                let found = module.attr_named(miss.op, name).map(|attr| spelling.entity(module, &Entity::Attr(attr)));
+                let found = found.map(|text| format!("`{name} = {text}`"));
                 ("attribute", format!("no attribute `{name}`"), found.unwrap_or_else(|| "one".to_owned()))
             }
             &Reason::NotConstant(value) => ("producer", "a constant".to_owned(), quote(&Entity::Value(value))),
@@ -152,7 +163,7 @@ impl FailedTest {
                 ("constraint", wants, found)
             }
         };
-        Self { sort, wants, found, site, help }
+        Self { sort, wants, found, site, op, help }
     }
 }
 
@@ -165,6 +176,15 @@ fn failed_condition(
     let written = Vec::from_iter(condition.site.text(&pattern.source).split_whitespace()).join(" ");
     let quote = |var: Var| spell(var).map_or_else(|| "nothing".to_owned(), |text| format!("`{text}`"));
     match &condition.test {
+        // An array or a dictionary with variables in it is taken apart by calls, one for each item.
+        Test::Call(call)
+            if matches!(&*call.name, "array_get" | "dict_get")
+                && !written.contains(&*call.name)
+                && let &[from, key] = &call.arguments[..] =>
+        {
+            let key = spell(key).unwrap_or_default();
+            (format!("an item at `{}`", key.trim_end_matches(" : i64")), quote(from))
+        }
         Test::Call(call)
             if let Some(absent) =
                 call.arguments.iter().find(|&&var| pattern.is_optional(var) && spell(var).is_none()) =>
@@ -188,25 +208,35 @@ fn failed_condition(
             (format!("`{}` to {wanted}", call.name), format!("that `{}({arguments})` {found}", call.name))
         }
         _ => {
-            let named = named_inputs(pattern, condition).into_iter();
-            let values = Vec::from_iter(named.map(|var| format!("{} is {}", pattern.describe(var), quote(var))));
-            let found = if values.is_empty() { "it is false".to_owned() } else { values.join(" and ") };
-            (format!("`{written}` to hold"), format!("that {found}"))
+            let (named, unnamed): (Vec<_>, Vec<_>) =
+                sources(pattern, condition).into_iter().partition(|&var| pattern.name_of(var).is_some());
+            let value = |&var: &Var| match spell(var) {
+                Some(text) => Some(format!("{} is `{text}`", pattern.describe(var))),
+                None => pattern.is_optional(var).then(|| format!("{} is absent", pattern.describe(var))),
+            };
+            let values = Vec::from_iter(named.iter().filter_map(value));
+            let others = Vec::from_iter(unnamed.into_iter().filter(|&var| spell(var).is_some()).map(quote));
+            // A literal in the place of an attribute is tested by a condition that the author did not write.
+            let is_condition = written.contains(['=', '<', '>', '!', '|', '(']) && !written.starts_with(['[', '{']);
+            let found = match (&values[..], &others[..]) {
+                ([], []) => "that it is false".to_owned(),
+                ([], _) => others.join(" and "),
+                _ => format!("that {}", values.join(" and ")),
+            };
+            (format!("`{written}`{}", if is_condition { " to hold" } else { "" }), found)
         }
     }
 }
 
-/// The variables with names that `condition` tests, itself or through what other conditions compute from them.
-fn named_inputs(pattern: &Pattern, condition: &Condition) -> BTreeSet<Var> {
-    let mut inputs = BTreeSet::from_iter(condition.inputs());
-    for earlier in pattern.conditions.iter().rev() {
-        if let Test::Call(call) = &earlier.test
-            && call.results.iter().any(|&result| inputs.contains(&result) && pattern.name_of(result).is_none())
-        {
-            inputs.extend(&call.arguments);
+/// The variables that `condition` tests, itself or through the results with no name that are computed from them.
+fn sources(pattern: &Pattern, condition: &Condition) -> BTreeSet<Var> {
+    let mut inputs = BTreeSet::from_iter(condition.with_nested().into_iter().flat_map(Condition::inputs));
+    for earlier in pattern.conditions.iter().flat_map(Condition::with_nested).rev() {
+        if earlier.outputs().iter().any(|&output| pattern.name_of(output).is_none() && inputs.remove(&output)) {
+            inputs.extend(earlier.with_nested().into_iter().flat_map(Condition::inputs));
         }
     }
-    inputs.retain(|&var| pattern.name_of(var).is_some());
+    inputs.retain(|&var| !pattern[var].def.is_constant());
     inputs
 }
 

@@ -1,6 +1,7 @@
 //! Turns a survey's findings into messages and JSON.
 
 use pdl_vm::{Entity, Natives};
+use pdlvm_compiler::lint::is_commutative;
 use pdlvm_compiler::pattern::{Action, Language, Pattern};
 use pdlvm_compiler::{Diagnostic, direct};
 use pdlvm_ir::{Module, Op};
@@ -50,12 +51,15 @@ pub(super) fn hit(hit: &Hit, model: &Model, input: &Input) -> Entry {
             None => pdlvm_ir::result_name(pattern.source.text(), pattern.site_of(var).span.start as usize, 0)
                 .unwrap_or_else(|| var.index().to_string().into()),
         };
-        Some((name, spelling.entity(module, hit.bindings[var.index()].as_ref()?)))
+        let text = hit.bindings[var.index()].as_ref().map(|entity| spelling.entity(module, entity));
+        (text.is_some() || pattern.is_optional(var)).then_some((name, text))
     });
-    let bound: Vec<(Box<str>, String)> = bound.collect();
+    let bound: Vec<(Box<str>, Option<String>)> = bound.collect();
     let width = bound.iter().map(|binding| binding.0.len()).max().unwrap_or(0);
     let sigil = pattern.in_language("%", "");
-    let lines: Vec<String> = bound.iter().map(|(name, text)| format!("{sigil}{name:width$} is {text}")).collect();
+    let line =
+        |(name, text): &(_, Option<String>)| format!("{sigil}{name:width$} is {}", text.as_deref().unwrap_or("absent"));
+    let lines: Vec<String> = bound.iter().map(line).collect();
     if !lines.is_empty() {
         diagnostic = diagnostic.with_note(lines.join("\n"));
     }
@@ -91,13 +95,8 @@ pub(super) fn miss(near: &NearMiss, model: &Model, input: &mut Input, natives: &
     let mut diagnostic =
         Diagnostic::note(format!("{pattern} misses {}: wants {wants}, found {found}", at_op(input, near.root)));
     diagnostic = test.site.point(diagnostic, &pattern.source, &format!("wants {wants}"));
-    diagnostic = input.point(diagnostic, input.module.location(miss.op), &format!("found {found}"));
-    let swapped = pattern.in_language(
-        "it matches with the two operands swapped; a pattern tries one order, so write another for the other",
-        "it matches with the two operands swapped; write them as `either(a, b)` to try both orders",
-    );
-    let help =
-        matches_swapped(pattern, near, &mut input.module, natives).then(|| swapped.to_owned()).or(test.help.clone());
+    diagnostic = input.point(diagnostic, input.module.location(test.op), &format!("found {found}"));
+    let help = swapped_help(pattern, near, input, natives).or(test.help.clone());
     let json = json!({
         "pattern": pattern_json(&model.labels[near.pattern]),
         "op": input.module.op_name_text(near.root),
@@ -106,21 +105,46 @@ pub(super) fn miss(near: &NearMiss, model: &Model, input: &mut Input, natives: &
         "wants": wants,
         "wanted_at": place_json(Some(&test.site.place(&pattern.source))),
         "found": found,
-        "found_at": place_of(input, miss.op),
+        "found_at": place_of(input, test.op),
         "help": help,
     });
     Entry { diagnostic: help.into_iter().fold(diagnostic, Diagnostic::with_help), json }
 }
 
-/// Whether the pattern matches once the root's two operands change places. This reorders their uses, so it may only be
-/// asked when the survey is over.
-fn matches_swapped(pattern: &Pattern, near: &NearMiss, module: &mut Module, natives: &mut Natives<'_, Module>) -> bool {
-    let operands: Vec<_> = module.operands(near.root).collect();
-    let (&[left, right], Some(Entity::Op(_))) = (&operands[..], &near.miss.bindings[pattern.root.index()]) else {
-        return false;
-    };
-    module.set_operands(near.root, &[right, left]);
-    let is_match = matches!(direct::match_at(pattern, module, natives, near.root), Ok(Ok(_)));
-    module.set_operands(near.root, &operands);
+/// What to say if the pattern matches once the two operands of the root, or of a commutative op below it, change places.
+fn swapped_help(
+    pattern: &Pattern,
+    near: &NearMiss,
+    input: &mut Input,
+    natives: &mut Natives<'_, Module>,
+) -> Option<String> {
+    let bound = near.miss.bindings.iter().filter_map(|it| if let Some(Entity::Op(op)) = it { Some(*op) } else { None });
+    let mut ops = Vec::from_iter(bound.filter(|&op| op == near.root || is_commutative(input.module.op_name_text(op))));
+    ops.sort_by_key(|&op| op != near.root);
+    let op = ops.into_iter().find(|&op| matches_swapped(pattern, near.root, op, &mut input.module, natives))?;
+    let whose = if op == near.root { String::new() } else { format!(" of {}", at_op(input, op)) };
+    let cure = pattern.in_language(
+        "a pattern tries one order, so write another for the other",
+        match is_commutative(input.module.op_name_text(op)) {
+            true => "write them as `either(a, b)` to try both orders",
+            false => "if their order does not matter, write them as `either(a, b)`",
+        },
+    );
+    Some(format!("it matches with the two operands{whose} swapped; {cure}"))
+}
+
+/// This reorders the uses of the operands of `op`, so it may only be asked when the survey is over.
+fn matches_swapped(
+    pattern: &Pattern,
+    root: Op,
+    op: Op,
+    module: &mut Module,
+    natives: &mut Natives<'_, Module>,
+) -> bool {
+    let operands: Vec<_> = module.operands(op).collect();
+    let [left, right] = operands[..] else { return false };
+    module.set_operands(op, &[right, left]);
+    let is_match = matches!(direct::match_at(pattern, module, natives, root), Ok(Ok(_)));
+    module.set_operands(op, &operands);
     is_match
 }
