@@ -122,8 +122,10 @@ fn fuzz_makes_the_types_and_attributes_that_a_definition_asks_for() {
 #[test]
 fn a_fuzz_run_in_which_nothing_fired_fails() {
     let sandbox = sandbox();
-    sandbox
-        .write("p.mlir", r#"pdl.pattern : benefit(1) { %root = operation "toy.jump"  rewrite %root { erase %root } }"#);
+    sandbox.write(
+        "p.mlir",
+        r#"pdl.pattern : benefit(1) { %root = operation "scf.yield"  rewrite %root { erase %root } }"#,
+    );
     let ran = sandbox.run("pdlvm fuzz p.mlir --dialect toy.dialect --runs 4");
     assert_eq!((ran.code, &*ran.stdout), (Some(1), "4 inputs, 0 of 1 pattern fired, 0 findings\n"));
     assert!(ran.stderr.contains("error: no pattern fired, so nothing was tested"), "{}", ran.stderr);

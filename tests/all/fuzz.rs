@@ -145,6 +145,12 @@ fn results_that_pdll_leaves_out_are_those_that_the_rewrite_needs() {
 }
 
 #[test]
+fn inputs_can_be_joined() {
+    let inputs = matching_inputs(r#"Pattern => erase op<t.a> {map = attr<"affine_map<(d0) -> (d0)>">};"#);
+    assert!(inputs.len() > 1 && Module::parse(Context::new(), "all.mlir", &inputs.concat()).is_ok());
+}
+
+#[test]
 fn time_alone_ends_a_run() {
     let sandbox = Sandbox::new();
     sandbox.write("p.mlir", renaming("a", "b", 1));

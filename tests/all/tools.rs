@@ -5,6 +5,7 @@ use std::fs;
 
 use pdlvm::compiler::lint::{self, Lint};
 use pdlvm::compiler::{Compiler, Source};
+use pdlvm::fuzz::{Dice, Generator, Unstructured};
 use pdlvm::ir::{Context, Dialects, Module};
 use pdlvm::vm::{Matcher, Program};
 use pdlvm_testkit::patterns::{Language, natives};
@@ -74,10 +75,9 @@ fn a_shadowed_pattern_never_wins() {
         let losers: Vec<usize> =
             findings.iter().filter(|it| it.lint == Lint::Shadowed).map(|it| it.patterns[0]).collect();
         shadowed += losers.len();
-        let (program, generator) =
-            (Program::load(&case.bytecode).unwrap(), pdlvm::fuzz::Generator::new(&case.compiler));
+        let (program, generator) = (Program::load(&case.bytecode).unwrap(), Generator::new(&case.compiler));
         for (&loser, round) in losers.iter().flat_map(|loser| (0..4u64).map(move |round| (loser, round))) {
-            let input = generator.input_for(loser, &mut pdlvm::fuzz::Unstructured::new(&round.to_le_bytes()));
+            let input = generator.input_for(loser, &mut Unstructured::new(&round.to_le_bytes()));
             let mut module = Module::parse(Context::new(), "input.mlir", &input).unwrap();
             let mut matcher = Matcher::link(&program, &mut module, natives()).unwrap();
             for op in module.walk(module.root()).collect::<Vec<_>>() {
@@ -88,6 +88,53 @@ fn a_shadowed_pattern_never_wins() {
         }
     }
     assert!(shadowed > 10 && matches > 40, "{shadowed} patterns were shadowed, and {matches} ops matched");
+}
+
+/// A few PDLL patterns for one op, so alike that one often shadows another.
+fn rivals_in_pdll(dice: &mut Dice<'_, '_>) -> String {
+    let operands = [
+        "(x, _: Value)",
+        "(x, constant(0))",
+        "(constant(0), x)",
+        "(either(x, constant(0)))",
+        "(either(x, constant(_: Attr)))",
+        "(x, op<arith.constant>)",
+        "((x, _: ValueRange))",
+    ];
+    let attrs = ["{}", "{}", "{n? = _: Attr}", "{n = _: Attr}", "{!n}", "{n? = 1}", "{n = 1}"];
+    let regions = ["", "", "{}", "{ ^b: {} }", "{ op<t.b>; }", "{ op<t.b>(x); }", "{ ^(a: Value): { op<t.b>(a); } }"];
+    let conditions = ["", "", "", "has_one_use(x);", "!has_one_use(x);", "has_one_use(x) || is_constant(x);"];
+    let mut pattern = |_| {
+        let op = format!("op<t.a>{} {} -> () {}", dice.among(operands), dice.among(attrs), dice.among(regions));
+        format!("Pattern {{ let x: Value; let root = {op}; {} erase root; }}\n", dice.among(conditions))
+    };
+    (0..8).map(&mut pattern).collect()
+}
+
+#[test]
+fn a_shadowed_pdll_pattern_never_wins() {
+    let (mut shadowed, mut matches) = (0, 0);
+    for seed in 0..60u64 {
+        let (text, mut compiler) =
+            (rivals_in_pdll(&mut Dice::new(&mut Unstructured::new(&seed.to_le_bytes()))), Compiler::new());
+        compiler.add_source(&Source::new("rivals.pdll", &*text)).unwrap();
+        let (findings, generator) = (lint::check(compiler.patterns(), &Dialects::default()), Generator::new(&compiler));
+        let program = Program::from_vec(compiler.finish().unwrap()).unwrap();
+        for loser in findings.iter().filter(|it| it.lint == Lint::Shadowed).map(|it| it.patterns[0]) {
+            shadowed += 1;
+            for round in 0..6u64 {
+                let input = generator.input_for(loser, &mut Unstructured::new(&round.to_le_bytes()));
+                let mut module = Module::parse(Context::new(), "input.mlir", &input).unwrap();
+                let mut matcher = Matcher::link(&program, &mut module, pdlvm::natives::standard()).unwrap();
+                for op in module.walk(module.root()).collect::<Vec<_>>() {
+                    let best = matcher.best_pattern(&mut module, op).unwrap().map(|best| best.index());
+                    matches += usize::from(best.is_some());
+                    assert_ne!(best, Some(loser), "seed {seed}:\n{text}\n{input}");
+                }
+            }
+        }
+    }
+    assert!(shadowed > 30 && matches > 150, "{shadowed} patterns were shadowed, and {matches} ops matched");
 }
 
 #[test]

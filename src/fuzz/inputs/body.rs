@@ -339,7 +339,8 @@ impl<'g> Body<'g> {
         }
         let arguments = self.module.arguments(block).to_vec();
         self.function(&name, "", &arguments, &returned, region);
-        self.module.to_text(&PrintOptions::default().generic(true))
+        // It has no aliases, so that several inputs can be joined into one file.
+        self.module.op_text(self.module.root(), &PrintOptions::default().generic(true)) + "\n"
     }
 }
 
