@@ -53,8 +53,9 @@ fn dropped_region(pattern: &Pattern, graph: &Graph<'_>, replacement: &Replaced<'
     let old = &graph.op(replacement.old).filter(|op| op.regions.is_empty())?.name;
     graph.known.op(old).filter(|definition| definition.region_bounds().0 > 0 && !definition.has_implied_body())?;
     // To replace it with values that are already there is plainly meant to drop it.
-    let new = graph.op(replacement.new?).filter(|op| op.is_new && op.regions.is_empty())?.name.as_deref();
-    let new = new.filter(|&name| !graph.known.op(&Some(name.into())).is_some_and(|definition| definition.has_implied_body()))?;
+    let new = &graph.op(replacement.new?).filter(|op| op.is_new && op.regions.is_empty())?.name;
+    let new =
+        new.as_deref().filter(|_| !graph.known.op(new).is_some_and(|definition| definition.has_implied_body()))?;
     let message = format!("drops a region: it replaces `{}` with a new `{new}`, which has none", old.as_deref()?);
     let help = pattern.in_language(
         "call the native `move_regions` on the two ops before `pdl.replace`",
