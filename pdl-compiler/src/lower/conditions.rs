@@ -66,9 +66,13 @@ impl Emitter<'_> {
     fn test(&mut self, id: LoweredId, condition: &Condition, exits: Exits) -> Vec<Item> {
         let Subject { pattern, index, .. } = self.lowered(id).subject;
         let Exits { if_false, no_match } = exits;
-        let may_be_null = |var: Var| match pattern[var].def.result_of() {
+        let may_be_missing = |&var: &Var| match pattern[var].def.result_of() {
             Some(op) => condition.call().is_none_or(|_| if_false != no_match) && matches!(pattern[op].def, Def::Native),
             None => pattern.is_optional(var),
+        };
+        let may_be_null = |var: Var| match &pattern[var].def {
+            Def::Range(parts) => parts.iter().any(may_be_missing),
+            _ => may_be_missing(&var),
         };
         let mut inputs = Vec::new();
         for var in condition.inputs() {

@@ -82,6 +82,9 @@ impl Reader<'_> {
                 let help = "call it in the match, and keep any result with `let`";
                 self.error_with_help(span, format!("`{name}` is a constraint, and cannot be called in a rewrite"), help)
             }
+            (true, false) if self.draft.is_conditional => {
+                self.error(span, format!("`{name}` is a rewrite, and cannot be part of a condition"))
+            }
             _ => Ok(()),
         }
     }
@@ -135,7 +138,11 @@ impl Reader<'_> {
             (None, Some(signature)) => ([types(&signature.arguments), types(&signature.results)], signature.rewrites),
             (None, None) => ([types(subject.as_slice()), Vec::new()], false),
         };
-        if results.is_empty() || standard.as_ref().is_some_and(|signature| signature.rewrites) {
+        // The natives of a conversion are not pure: they ask the driver.
+        let is_pure = matches!(callable, Callable::Standard(_)) && !is_rewrite && !name.starts_with("convert");
+        if negated && is_rewrite {
+            return self.error(span, format!("`{name}` is a rewrite, and cannot be negated"));
+        } else if (results.is_empty() && !is_pure) || standard.as_ref().is_some_and(|signature| signature.rewrites) {
             self.check_phase(name, is_rewrite, span)?;
         }
         if negated && !results.is_empty() {
@@ -161,8 +168,12 @@ impl Reader<'_> {
         }
         let first =
             call.arguments.first().copied().filter(|_| standard.is_some() && KEEP_THEIR_ENUM.contains(&&**name));
-        // The natives of a conversion are not pure: they ask the driver.
-        let is_pure = matches!(callable, Callable::Standard(_)) && !is_rewrite && !name.starts_with("convert");
+        // A rewrite can stop where a native fails, but it has no jumps for `!` and `||`.
+        let is_in_condition = (negated || self.draft.is_conditional) && !self.draft.is_trial;
+        if is_in_condition && self.phase_of(&call, is_pure) == Phase::Rewrite {
+            let help = "move the condition into the match, and keep its value with `let` if the rewrite needs it";
+            return self.error_with_help(span, format!("in a rewrite, `{name}` cannot be part of a condition"), help);
+        }
         let vars = self.add_call(call, results.iter().map(|ty| ty.kind), is_pure, span);
         if let Some(note @ Note::Enum(..)) = first.and_then(|first| self.draft.notes.get(&first)).cloned() {
             self.draft.notes.insert(vars[0], note);
@@ -254,17 +265,19 @@ impl Reader<'_> {
         self.add_call(call, [kind].into_iter(), true, span)[0]
     }
 
-    /// Adds `call` with a new result of each kind.
-    ///
     /// A pure call on attributes and types goes in the match if it can, wherever it is written. If it fails, the pattern then
     /// does not apply, and no edit has to be undone.
-    fn add_call(&mut self, mut call: Call, kinds: impl Iterator<Item = Kind>, is_pure: bool, span: Span) -> Vec<Var> {
+    fn phase_of(&self, call: &Call, is_pure: bool) -> Phase {
         let is_fixed = |&var: &Var| {
             matches!(self.pattern()[var].kind.element(), Kind::Attr | Kind::Type)
                 && self.draft.builder.is_known_to_match(var)
         };
-        let phase = if is_pure && call.arguments.iter().all(is_fixed) { Phase::Match } else { self.draft.phase };
-        let site = self.site(span);
+        if is_pure && call.arguments.iter().all(is_fixed) { Phase::Match } else { self.draft.phase }
+    }
+
+    /// Adds `call` with a new result of each kind.
+    fn add_call(&mut self, mut call: Call, kinds: impl Iterator<Item = Kind>, is_pure: bool, span: Span) -> Vec<Var> {
+        let (phase, site) = (self.phase_of(&call, is_pure), self.site(span));
         call.results = kinds.map(|kind| self.draft.builder.declare(Def::Native, kind, phase, site.clone())).collect();
         let results = call.results.clone();
         match phase {

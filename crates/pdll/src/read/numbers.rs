@@ -3,6 +3,7 @@
 use pdl_vm::{Entity, Kind, ReadIr};
 use pdlvm_pattern::{Def, Var};
 
+use super::scopes::Meaning;
 use super::value::{Expr, Form, Value};
 use super::{Read, Reader, Reported, Span, all};
 use crate::limits::MAX_DIGITS;
@@ -57,7 +58,7 @@ impl Reader<'_> {
     fn type_of_number(&mut self, node: &Node) -> Read<Var> {
         let text = node.text().to_string();
         let is_builtin = node.kind() == K::Name
-            && self.meaning(&text).is_none()
+            && matches!(self.meaning(&text), None | Some(Meaning::Pattern))
             && self.definitions.constant(Kind::Type, &text).is_ok();
         if is_builtin || node.kind() == K::ShapedType {
             return self.constant(Kind::Type, &text, self.span(node));

@@ -179,7 +179,7 @@ impl Reader<'_> {
         let conditions = match operand.kind() {
             K::Call => match self.parts_of_call(operand)? {
                 (Callable::Declared(declared), _) if declared.is_rewrite => {
-                    return self.error(span, "a rewrite cannot be negated");
+                    return self.error(span, format!("`{}` is a rewrite, and cannot be negated", declared.name));
                 }
                 (native, arguments) if native.is_native() => {
                     return self.call_native(&native, &arguments, span, true).map(drop);

@@ -1,4 +1,5 @@
-//! What names stand for. A name cannot be defined again where it is visible, but any name hides one of pdlvm's own.
+//! What names stand for. Only the label of a new block can be defined again where it is visible, but any name except a
+//! pattern's hides one of pdlvm's own.
 
 use hashbrown::HashMap;
 use pdlvm_ir::nearest;
@@ -107,7 +108,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn define(&mut self, name: &str, meaning: Meaning, span: Span) -> Read {
-        if let Some(earlier) = self.scopes.find(self.scope, name) {
+        // A new region is often a copy of a matched one, and no branch in it can mean a block outside.
+        let may_hide = name.starts_with('^') && !self.is_matching();
+        let own = &self.scopes.frames[self.scope.frame.0].names;
+        if let Some(earlier) = if may_hide { own.get(name) } else { self.scopes.find(self.scope, name) } {
             let error =
                 self.point(self.fault(span, format!("`{name}` is already defined")).1, earlier.span, "defined here");
             let is_variable = matches!(earlier.meaning, Meaning::Value(Value::Var(_) | Value::Op(..)));
@@ -130,6 +134,7 @@ impl Reader<'_> {
         match self.meaning(name).cloned() {
             Some(Meaning::Value(value)) => Ok(value),
             Some(Meaning::Item(item, scope)) => self.within(scope, |reader| reader.item_value(&item)),
+            Some(Meaning::Pattern) if let Some(callable) = self.predefined(name) => Ok(Value::Callable(callable)),
             Some(Meaning::Pattern) => self.error(span, format!("`{name}` is a pattern, which no expression can use")),
             Some(Meaning::Broken) => Err(Reported),
             None if matches!(name, "true" | "false") => self.attr_constant(name, span).map(Value::Var),
