@@ -9,6 +9,7 @@ mod writer;
 use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashSet;
+use pdl_vm::Kind;
 use pdlvm_ir::Diagnostic;
 
 use crate::*;
@@ -17,6 +18,10 @@ use crate::*;
 pub const CPP_NATIVES: &str = "pdlvm.cpp_natives";
 /// The attribute of the top-level module that gives, for each ODS constraint, the native and the argument that test it.
 pub const ODS_CONSTRAINTS: &str = "pdlvm.ods_constraints";
+
+/// The attribute of the top-level module that has a key for each dialect which must infer the types of a new op. Reading
+/// the key makes MLIR load the dialect, without which it would lower that op as one with no results.
+const INFERRING: &str = "pdlvm.load";
 
 /// The most copies that one pattern may become.
 const MAX_COPIES: usize = 4096;
@@ -27,6 +32,7 @@ struct Surroundings {
     cpp_natives: BTreeSet<String>,
     ods_constraints: BTreeMap<String, String>,
     resources: BTreeSet<String>,
+    inferring: BTreeSet<String>,
 }
 
 /// One module that holds `patterns`.
@@ -56,11 +62,12 @@ pub fn pdl(patterns: &[Pattern]) -> Result<String, Vec<Diagnostic>> {
     if !errors.is_empty() {
         return Err(errors);
     }
-    let Surroundings { cpp_natives, ods_constraints, resources } = surroundings;
+    let Surroundings { cpp_natives, ods_constraints, resources, inferring } = surroundings;
     let constraints = Vec::from_iter(ods_constraints.iter().map(|(name, test)| format!("{name} = {test}"))).join(", ");
     let attributes = [
         (!cpp_natives.is_empty()).then(|| format!("{CPP_NATIVES} = [{}]", Vec::from_iter(cpp_natives).join(", "))),
         (!constraints.is_empty()).then(|| format!("{ODS_CONSTRAINTS} = {{{constraints}}}")),
+        (!inferring.is_empty()).then(|| format!("{INFERRING} = {{{}}}", Vec::from_iter(inferring).join(", "))),
     ];
     let attributes = Vec::from_iter(attributes.into_iter().flatten()).join(", ");
     let attributes = if attributes.is_empty() { attributes } else { format!("attributes {{{attributes}}} ") };
@@ -95,6 +102,9 @@ fn refuse_what_pdl_lacks(pattern: &Pattern) -> Result<(), Diagnostic> {
     };
     let in_condition = |condition: &Condition| match &condition.test {
         Test::Call(call) if call.arguments.is_empty() => Some("constraint without arguments"),
+        Test::Call(call) if call.results.iter().any(|&var| pattern[var].kind.element() == Kind::Op) => {
+            Some("constraint that gives an op")
+        }
         Test::Equal(left, _) if pattern[*left].kind.is_range() => Some("comparison of ranges"),
         _ => None,
     };

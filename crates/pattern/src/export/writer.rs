@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use pdl_vm::Kind;
 
 use super::cases::{Case, Step};
-use super::{Surroundings, is_identifier, quoted};
+use super::{MAX_COPIES, Surroundings, is_identifier, quoted};
 use crate::binding::bound_by_ops;
 use crate::*;
 
@@ -22,6 +22,8 @@ struct Writer<'a> {
     steps: Vec<Step<'a>>,
     /// The results of natives that must equal a variable.
     equalities: Vec<(String, Var)>,
+    /// The calls that the match has made, each with its arguments and results.
+    calls: Vec<(String, Operands, Vec<Var>)>,
     /// By variable: its name with `%`, once it is declared.
     names: Vec<Option<String>>,
     taken: HashSet<&'a str>,
@@ -41,6 +43,7 @@ pub(super) fn body<'a>(pattern: &'a Pattern, case: &'a Case<'a>, surroundings: &
         constants: pattern.match_vars().rev().filter_map(constant).collect(),
         steps: case.steps.iter().rev().copied().collect(),
         equalities: Vec::new(),
+        calls: Vec::new(),
         names: vec![None; pattern.variables.len()],
         taken: HashSet::new(),
         numbered: 0,
@@ -76,6 +79,21 @@ fn typed_list(operands: &[(String, Kind)]) -> String {
 /// The same between `open` and `)`, or nothing for an empty list.
 fn optional_list(open: &str, operands: &[(String, Kind)]) -> String {
     if operands.is_empty() { String::new() } else { format!("{open}{})", typed_list(operands)) }
+}
+
+/// `types` with the parts of each range in its place. MLIR takes no `pdl.range` for the types of an op that it knows.
+fn flattened(pattern: &Pattern, types: &[Var]) -> Vec<Var> {
+    let (mut flat, mut pending) = (Vec::new(), Vec::from_iter(types.iter().rev().copied()));
+    while let Some(ty) = pending.pop() {
+        match &pattern[ty].def {
+            // An op with no types at all would have them inferred.
+            Def::Range(parts) if !parts.is_empty() && pending.len() + flat.len() < MAX_COPIES => {
+                pending.extend(parts.iter().rev())
+            }
+            _ => flat.push(ty),
+        }
+    }
+    flat
 }
 
 impl<'a> Writer<'a> {
@@ -194,7 +212,7 @@ impl<'a> Writer<'a> {
             present.filter_map(|(name, var)| Some(format!("{} = {}", quoted(&**name), self.need(*var)?))),
         );
         let attrs = if attrs.is_empty() { String::new() } else { format!(" {{{}}}", attrs.join(", ")) };
-        let types = optional_list(" -> (", &self.operands(spec.types.iter().copied()));
+        let types = optional_list(" -> (", &self.operands(flattened(self.pattern, &spec.types)));
         let name = spec.name.as_ref().map(|name| format!(" {}", quoted(&**name))).unwrap_or_default();
         format!("operation{name}{operands}{attrs}{types}")
     }
@@ -247,6 +265,7 @@ impl<'a> Writer<'a> {
 
     fn call(&mut self, name: &str, arguments: &[(String, Kind)], results: &[Var], holds: bool) {
         let (mut names, mut declared) = (Vec::new(), Vec::new());
+        self.calls.extend((!self.is_rewriting).then(|| (name.to_owned(), arguments.to_vec(), results.to_vec())));
         for &var in results {
             let declares = self.names[var.index()].is_none() && self.is_declared_by_call(var);
             let name = self.new_name(declares.then_some(var));
@@ -272,10 +291,42 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Sees to it that MLIR finds the types of each new op that replaces none. It infers them only if it has loaded the op's
+    /// dialect, and it then takes none from a constraint, so the rewrite makes such a call again.
+    fn provide_types(&mut self) {
+        let (pattern, mut wanted) = (self.pattern, HashSet::new());
+        let replacing: HashSet<Var> = HashSet::from_iter(pattern.actions.iter().filter_map(|action| match action {
+            Action::Replace { with: Replacement::Op(new), .. } => Some(*new),
+            _ => None,
+        }));
+        for op in pattern.vars().filter(|op| !pattern.is_matched(*op) && !replacing.contains(op)) {
+            let Some(spec) = pattern.op_spec(op) else { continue };
+            wanted.extend(flattened(pattern, &spec.types));
+            let is_written = |&ty: &Var| {
+                pattern.is_matched(ty)
+                    || !matches!(pattern[ty].def, Def::TypeOf(_) | Def::Type(None) | Def::Types(None))
+            };
+            if let Some((dialect, _)) = spec.name.as_ref().and_then(|name| name.split_once('.'))
+                && (spec.types.is_empty() || !spec.types.iter().all(is_written))
+            {
+                self.surroundings.inferring.insert(quoted(format!("{dialect}.ops")));
+            }
+        }
+        for (name, arguments, results) in std::mem::take(&mut self.calls) {
+            let types =
+                Vec::from_iter(results.iter().filter(|&&ty| self.is_declared_by_call(ty) && wanted.remove(&ty)));
+            if !types.is_empty() && !self.surroundings.cpp_natives.contains(&quoted(&name)) {
+                types.into_iter().for_each(|ty| self.names[ty.index()] = None);
+                self.call(&name, &arguments, &results, true);
+            }
+        }
+    }
+
     fn write_rewrite(&mut self) {
         let root = self.need(self.pattern.root).unwrap_or_default();
         self.line(&format!("rewrite {root} {{"));
         self.is_rewriting = true;
+        self.provide_types();
         for (position, action) in self.pattern.actions.iter().enumerate() {
             match action {
                 Action::Create { op: var, .. } | Action::Bind(var) => _ = self.need(*var),
