@@ -13,6 +13,7 @@ mod definitions;
 mod fuzz;
 mod fuzz_targets;
 mod integer_model;
+mod language;
 mod library;
 mod limits;
 mod manual;

@@ -12,6 +12,7 @@ mod ods;
 mod pages;
 mod pdll;
 mod random;
+mod random_export;
 mod random_lowering;
 #[path = "../all/sandbox.rs"]
 mod sandbox;

@@ -6,17 +6,15 @@ use std::io::Write;
 use std::process::Command;
 
 use pdlvm::compiler::compile;
-use pdlvm::ir::{Context, Module, PrintOptions};
-use pdlvm::vm::{Matcher, Program, Walk};
-use pdlvm_testkit::patterns::{Language, natives};
+use pdlvm_testkit::patterns::Language;
 use pdlvm_testkit::targets::{Case, Tally};
 
 const SEPARATOR: &str = "// -----\n";
 
-/// What MLIR makes of each case's patterns.
-fn lowered(cases: &[Case]) -> Vec<String> {
+/// What MLIR makes of each text.
+pub(crate) fn lowered(texts: &[&str]) -> Vec<String> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(cases.iter().map(|case| &*case.patterns).collect::<Vec<_>>().join(SEPARATOR).as_bytes()).unwrap();
+    file.write_all(texts.join(SEPARATOR).as_bytes()).unwrap();
     let output = Command::new("sh")
         .args(["-c", "ulimit -v 4000000 && exec timeout 300 mlir-opt-22 \"$@\"", "sh"])
         .args(["--mlir-disable-threading", "--split-input-file", "--convert-pdl-to-pdl-interp"])
@@ -27,28 +25,18 @@ fn lowered(cases: &[Case]) -> Vec<String> {
     String::from_utf8(output.stdout).unwrap().split(SEPARATOR).map(str::to_owned).collect()
 }
 
-/// The number of rewrites in one walk and the IR after it, or `None` if a rewrite fails.
-fn rewritten(bytecode: &[u8], input: &str) -> Option<(u64, String)> {
-    let program = Program::load(bytecode).unwrap();
-    let mut module = Module::parse(Context::new(), "input.mlir", input).unwrap();
-    let mut matcher = Matcher::link(&program, &mut module, natives()).unwrap();
-    let root = module.root();
-    let summary = Walk::new().run(&mut matcher, &mut module, root).ok()?;
-    Some((summary.rewrites, module.to_text(&PrintOptions::default().generic(true))))
-}
-
 #[test]
 fn patterns_rewrite_as_their_lowering_by_mlir_does() {
     let count = std::env::var("PDLVM_SEEDS").map_or(600, |count| count.parse().unwrap());
     let cases: Vec<_> = (0..count).map(|seed: u64| Case::new(&seed.to_le_bytes(), Language::LikeMlir)).collect();
-    let lowered = lowered(&cases);
+    let lowered = lowered(&cases.iter().map(|case| &*case.patterns).collect::<Vec<_>>());
     assert_eq!(lowered.len(), cases.len());
     let (mut tally, mut differences, mut changed) = (Tally::default(), Vec::new(), 0);
     for (seed, (case, lowered)) in cases.iter().zip(lowered).enumerate() {
         case.compare(&mut tally);
         let theirs = compile("lowered.mlir", &lowered).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         for input in &case.inputs {
-            let [ours, theirs] = [&case.bytecode, &theirs].map(|code| rewritten(code, input).unwrap_or_default());
+            let [ours, theirs] = [&case.bytecode, &theirs].map(|code| case.walked(code, input).unwrap_or_default());
             changed += u64::from(ours.0 > 0);
             if ours != theirs {
                 let (patterns, ours, theirs) = (&case.patterns, ours.1, theirs.1);

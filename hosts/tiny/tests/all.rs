@@ -28,6 +28,17 @@ fn each_pattern_applies() {
     }
 }
 
+#[test]
+fn patterns_with_regions_or_successors_do_not_link() {
+    for body in ["erase op<a.b> { ^: {} }", "erase op<a.b> [^next]", "replace op<a.b> with op<a.c> -> () {}"] {
+        let bytecode = pdlvm_compiler::compile("p.pdll", &format!("Pattern Nested => {body};")).unwrap();
+        let program = pdl_vm::Program::load(&bytecode).unwrap();
+        let linked = pdl_vm::Matcher::link(&program, &mut parse("x").unwrap(), pdl_vm::Natives::new());
+        let error = linked.err().unwrap().to_string();
+        assert!(error.contains("@Nested") && error.contains("regions"), "{error}");
+    }
+}
+
 fn random_expression(seed: &mut u64, depth: u32) -> String {
     *seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
     let choice = (*seed >> 33) as usize;

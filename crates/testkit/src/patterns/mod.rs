@@ -1,6 +1,7 @@
 //! Writes random pattern sets that use the whole of PDL, from so few names that the patterns share tests and compete.
 
 mod natives;
+mod pdll;
 mod rewrite;
 
 use std::fmt::Write;
@@ -10,6 +11,7 @@ use pdlvm::fuzz::{Dice, Unstructured};
 
 use natives::CONSTRAINTS;
 pub use natives::natives;
+pub use pdll::random_pdll;
 
 /// How much of the language to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,13 +31,7 @@ pub fn random_patterns(bytes: &mut Unstructured<'_>, language: Language) -> Stri
     let first_benefit = dice.below(count);
     let (mut text, mut choices) = (String::new(), Vec::new());
     for number in 0..count {
-        // A sibling repeats the choices of the pattern before it but for one, so the two often match the same op.
-        if number > 0 && dice.one_in(2) {
-            let at = dice.below(CHOICES);
-            choices[at] = dice.below(256) as u8;
-        } else {
-            choices = (0..CHOICES).map(|_| dice.below(256) as u8).collect();
-        }
+        next_choices(&mut dice, &mut choices);
         let benefit = if language == Language::Whole { dice.below(3) } else { (first_benefit + number) % count };
         let _ = writeln!(text, "pdl.pattern @p{number} : benefit({benefit}) {{");
         let mut bytes = Unstructured::new(&choices);
@@ -44,6 +40,16 @@ pub fn random_patterns(bytes: &mut Unstructured<'_>, language: Language) -> Stri
         text.push_str("}\n");
     }
     text
+}
+
+/// Draws the choices of the next pattern. Often they are those of the one before but for one, so the two match the same ops.
+fn next_choices(dice: &mut Dice<'_, '_>, choices: &mut Vec<u8>) {
+    if !choices.is_empty() && dice.one_in(2) {
+        let at = dice.below(CHOICES);
+        choices[at] = dice.below(256) as u8;
+    } else {
+        *choices = (0..CHOICES).map(|_| dice.below(256) as u8).collect();
+    }
 }
 
 /// A variable of the pattern that is being written.

@@ -9,7 +9,7 @@ use super::links::check_links;
 use crate::patterns::{Language, natives};
 
 /// Ops with the names of random patterns, for bytecode that comes with no input.
-const INPUT: &str = r#"
+pub(super) const INPUT: &str = r#"
 "t.c"() ({
 ^entry(%x: i32, %y: i64):
   %0 = "t.a"(%x) {k = 1 : i32} : (i32) -> i32
@@ -20,16 +20,31 @@ const INPUT: &str = r#"
   %4 = arith.addi %0, %3 : i32
   "t.a"(%2#0, %4, %4) ({ "t.b"(%0) : (i32) -> () }) : (i64, i32, i32) -> ()
   "t.a"() : () -> ()
+  %5 = "t.r"(%4) ({
+  ^body(%p: i32, %q: i32):
+    %6 = "t.a"(%q, %p) : (i32, i32) -> i32
+    "t.yield"(%6) : (i32) -> ()
+  }, {
+    "t.br"(%4)[^next] : (i32) -> ()
+  ^next:
+    "t.yield"(%x) : (i32) -> ()
+  }) : (i32) -> i32
+  "t.br"(%5)[^one, ^two] : (i32) -> ()
+^one:
+  "t.br"()[^two] : () -> ()
+^two:
+  "t.yield"() : () -> ()
 }) : () -> ()"#;
 
 /// Takes the bytes as a `.pdlbc` with its checksum repaired. If they lack its magic number, the first eight are the seed
-/// of a random case, and each three after them change a byte of its bytecode.
+/// of a random case, which is in PDLL if the second is odd, and each three after them change a byte of its bytecode.
 pub fn bytecode(data: &[u8]) -> bool {
     let (mut bytes, input) = if data.starts_with(&MAGIC) {
         (data.to_vec(), INPUT.to_owned())
     } else {
         let (seed, changes) = data.split_at(data.len().min(8));
-        let Case { mut bytecode, mut inputs, .. } = Case::new(seed, Language::Whole);
+        let case = if seed.get(1).is_some_and(|byte| byte % 2 == 1) { Case::in_pdll } else { Case::new };
+        let Case { mut bytecode, mut inputs, .. } = case(seed, Language::Whole);
         for &[low, high, byte] in changes.as_chunks().0 {
             let at = usize::from(u16::from_le_bytes([low, high])) % bytecode.len();
             bytecode[at] = byte;
@@ -53,7 +68,9 @@ pub(super) fn run(program: &Program<'_>, input: &str) -> bool {
     let mut module =
         Module::parse(Context::new(), "input.mlir", input).unwrap_or_else(|error| panic!("{error}\n{input}"));
     module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));
-    let Ok(mut matcher) = Matcher::link(program, &mut module, natives()) else { return false };
+    let mut all_natives = natives();
+    all_natives.extend(pdlvm::natives::standard());
+    let Ok(mut matcher) = Matcher::link(program, &mut module, all_natives) else { return false };
     matcher.set_search_limit(2_000);
     let root = module.root();
     for op in module.walk(root).collect::<Vec<_>>() {

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
-use pdl_vm::{Entity, Greedy, Matcher, Program, Walk};
+use pdl_vm::{Entity, Greedy, Matcher, Natives, Program, Walk};
 use pdlvm::fuzz::{Generator, Unstructured};
+use pdlvm_compiler::pattern::{Pattern, Search, Test};
 use pdlvm_compiler::{Compiler, Source, direct};
 use pdlvm_ir::{Context, Module, Op, PrintOptions, Use};
 
 use super::links::check_links;
-use crate::patterns::{Language, natives, random_patterns};
+use crate::patterns::{Language, natives, random_patterns, random_pdll};
 
 const MAX_OPERANDS: usize = 64;
 
@@ -22,6 +23,8 @@ pub struct Case {
     pub compiler: Compiler,
     /// What it makes of them.
     pub bytecode: Vec<u8>,
+    natives: fn() -> Natives<'static, Module>,
+    is_pdll: bool,
 }
 
 /// What a comparison saw, so that a test can tell that it was not idle.
@@ -41,6 +44,38 @@ pub struct Tally {
     pub converged: usize,
     /// Inputs on which it stopped with an error.
     pub stopped: usize,
+    /// Matches by the number of `either`s in their pattern. The last counts three and more.
+    pub eithers: [usize; 4],
+    /// Matches of a pattern that seeks ops in a block.
+    pub in_blocks: usize,
+    /// Matches of a pattern that goes to the op around another.
+    pub arounds: usize,
+    /// Matches of a pattern with successors.
+    pub successors: usize,
+    /// Matches of a pattern with `||` or `!`.
+    pub alternatives: usize,
+    /// Matches in which an optional attribute was absent.
+    pub absent: usize,
+    /// Inputs that the export of the patterns rewrote as they do themselves.
+    pub exported: usize,
+}
+
+impl Tally {
+    fn count_match(&mut self, pattern: &Pattern, bindings: &direct::Bindings<Module>) {
+        let searches = |is_it: fn(&Search) -> bool| usize::from(pattern.searches.iter().any(is_it));
+        self.matches += 1;
+        self.climbs += searches(|search| matches!(search, Search::User { .. }));
+        self.in_blocks += searches(|search| matches!(search, Search::InBlock { .. }));
+        self.arounds += searches(|search| matches!(search, Search::Around { .. }));
+        self.eithers[pattern.either_count().min(3)] += 1;
+        self.natives += usize::from(!pattern.conditions.is_empty());
+        let mut specs = pattern.matched_ops().filter_map(|op| pattern.op_spec(op));
+        self.successors += usize::from(specs.any(|spec| spec.successors.is_some()));
+        let mut tests = pattern.conditions.iter().map(|condition| &condition.test);
+        self.alternatives += usize::from(tests.any(|test| matches!(test, Test::Any(_) | Test::Not(_))));
+        let mut optional = pattern.match_vars().filter(|&var| pattern.is_optional(var));
+        self.absent += usize::from(optional.any(|var| bindings[var.index()].is_none()));
+    }
 }
 
 /// Compares the VM with the direct matcher on a random case, and then rewrites its inputs.
@@ -48,6 +83,19 @@ pub fn matching(data: &[u8]) -> bool {
     let mut tally = Tally::default();
     Case::new(data, Language::Whole).compare(&mut tally);
     tally.matches > 0
+}
+
+/// The same for PDLL, which must also leave valid IR, and rewrite as its export does.
+pub fn matching_pdll(data: &[u8]) -> bool {
+    let mut tally = Tally::default();
+    Case::in_pdll(data, Language::Whole).compare(&mut tally);
+    tally.matches > 0
+}
+
+fn compiled(name: &str, patterns: &str) -> (Compiler, Vec<u8>) {
+    let mut compiler = Compiler::new();
+    let bytecode = compiler.add_source(&Source::new(name, patterns)).and_then(|()| compiler.finish());
+    (compiler, bytecode.unwrap_or_else(|error| panic!("valid patterns are refused: {error}\n{patterns}")))
 }
 
 impl Case {
@@ -58,13 +106,43 @@ impl Case {
     pub fn new(data: &[u8], language: Language) -> Self {
         let mut bytes = Unstructured::new(data);
         let patterns = random_patterns(&mut bytes, language);
-        let mut compiler = Compiler::new();
-        let bytecode = compiler.add_source(&Source::new("random.mlir", &*patterns)).and_then(|()| compiler.finish());
-        let bytecode = bytecode.unwrap_or_else(|error| panic!("valid patterns are refused: {error}\n{patterns}"));
+        let (compiler, bytecode) = compiled("random.mlir", &patterns);
         let generator = Generator::new(&compiler);
         let first = bytes.choose_index(generator.pattern_count()).unwrap_or_default();
         let inputs = vec![generator.input_for(first, &mut bytes), generator.input(&mut bytes)];
-        Self { patterns, inputs, compiler, bytecode }
+        Self { patterns, inputs, compiler, bytecode, natives, is_pdll: false }
+    }
+
+    /// Like [`Self::new`], with patterns in PDLL that call the standard natives.
+    pub fn in_pdll(data: &[u8], language: Language) -> Self {
+        let (patterns, inputs) = random_pdll(&mut Unstructured::new(data), language);
+        let (compiler, bytecode) = compiled("random.pdll", &patterns);
+        Self { patterns, inputs, compiler, bytecode, natives: pdlvm::natives::standard, is_pdll: true }
+    }
+
+    /// The number of rewrites in one walk of `bytecode` and the IR after it, or `None` if a rewrite fails.
+    ///
+    /// # Panics
+    /// If the bytecode does not load or link.
+    pub fn walked(&self, bytecode: &[u8], input: &str) -> Option<(u64, String)> {
+        let program = Program::load(bytecode).expect("the compiler wrote it");
+        let mut module = Module::parse(Context::new(), "input.mlir", input).expect("inputs are valid");
+        let mut matcher =
+            Matcher::link(&program, &mut module, (self.natives)()).unwrap_or_else(|error| panic!("{error}"));
+        let root = module.root();
+        let summary = Walk::new().run(&mut matcher, &mut module, root).ok()?;
+        Some((summary.rewrites, module.to_text(&PrintOptions::default().generic(true))))
+    }
+
+    fn compare_with_export(&self, tally: &mut Tally) {
+        // Hundreds of copies take long to compile, and show no more than dozens.
+        let Some(export) = self.compiler.to_pdl().ok().filter(|export| export.len() < 100_000) else { return };
+        let (_, exported) = compiled("export.mlir", &export);
+        for input in &self.inputs {
+            let [ours, theirs] = [&self.bytecode, &exported].map(|code| self.walked(code, input).unwrap_or_default());
+            assert!(ours == theirs, "{}{input}gives\n{}but\n{export}gives\n{}", self.patterns, ours.1, theirs.1);
+            tally.exported += usize::from(ours.0 > 0);
+        }
     }
 
     /// Matches at every op both ways, before and after rewriting.
@@ -78,21 +156,29 @@ impl Case {
             let mut module =
                 Module::parse(Context::new(), "input.mlir", input).unwrap_or_else(|error| panic!("{error}\n{input}"));
             module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));
-            let mut matcher =
-                Matcher::link(&program, &mut module, natives()).unwrap_or_else(|error| panic!("{error}\n{patterns}"));
+            let mut matcher = Matcher::link(&program, &mut module, (self.natives)())
+                .unwrap_or_else(|error| panic!("{error}\n{patterns}"));
             self.compare_at_each_op(&mut matcher, &mut module, tally);
             let root = module.root();
             // Random rewrites may fail or loop. What they leave must still be whole.
-            let _ = match position {
+            let outcome = match position {
                 0 => Greedy::new().max_rewrites(8).run(&mut matcher, &mut module, root),
                 _ => Walk::new().run(&mut matcher, &mut module, root),
             };
             check_links(&module);
+            if self.is_pdll {
+                let failure = outcome.err().map(|error| error.to_string()).filter(|error| !error.contains("converge"));
+                let fault = failure.or(module.verify().err().map(|error| error.to_string()));
+                assert!(fault.is_none(), "{fault:?}\n{patterns}{input}gives\n{}", module.to_text(&Default::default()));
+            }
             self.compare_without_short_cuts(&program, input, tally);
             // A few rewrites can multiply an op's operands, and the direct matcher is slow among so many users.
             if module.walk(root).all(|op| module.operand_count(op) <= MAX_OPERANDS) {
                 self.compare_at_each_op(&mut matcher, &mut module, &mut Tally::default());
             }
+        }
+        if self.is_pdll {
+            self.compare_with_export(tally);
         }
     }
 
@@ -101,7 +187,7 @@ impl Case {
     fn compare_without_short_cuts(&self, program: &Program<'_>, input: &str, tally: &mut Tally) {
         let [quick, plain] = [false, true].map(|is_plain| {
             let mut module = Module::parse(Context::new(), "input.mlir", input).expect("it has parsed before");
-            let mut matcher = Matcher::link(program, &mut module, natives()).expect("it has linked before");
+            let mut matcher = Matcher::link(program, &mut module, (self.natives)()).expect("it has linked before");
             matcher.set_short_cuts(!is_plain);
             let (root, driver) = (module.root(), Greedy::new().max_rewrites(8));
             let outcome = driver.run(&mut matcher, &mut module, root);
@@ -112,7 +198,13 @@ impl Case {
             let uses: Vec<_> = operands.flat_map(|value| module.uses(value).take(MAX_OPERANDS).map(place)).collect();
             (outcome, module.to_text(&PrintOptions::default().generic(true).locations(true)), uses)
         });
-        assert!(quick == plain, "with short cuts {quick:?}\nwithout {plain:?}\n{}\n{input}", self.patterns);
+        // The short cuts take several functions in another order, and so may stop in another.
+        let stop_apart = self.is_pdll && quick.0.is_err() && plain.0.is_err();
+        assert!(
+            quick == plain || stop_apart,
+            "with short cuts {quick:?}\nwithout {plain:?}\n{}\n{input}",
+            self.patterns
+        );
         match plain.0 {
             Ok(summary) => tally.converged += usize::from(summary.rewrites > 0),
             Err(_) => tally.stopped += 1,
@@ -120,7 +212,7 @@ impl Case {
     }
 
     fn compare_at_each_op(&self, matcher: &mut Matcher<'_, Module>, module: &mut Module, tally: &mut Tally) {
-        let (patterns, mut natives) = (self.compiler.patterns(), natives());
+        let (patterns, mut natives) = (self.compiler.patterns(), (self.natives)());
         for op in module.walk(module.root()).collect::<Vec<_>>() {
             let mut found = Vec::new();
             for (number, pattern) in patterns.iter().enumerate() {
@@ -150,10 +242,8 @@ impl Case {
             );
             match &found[..] {
                 [] => tally.misses += 1,
-                [(benefit, number, _), rest @ ..] => {
-                    tally.matches += 1;
-                    tally.climbs += usize::from(!patterns[*number].searches.is_empty());
-                    tally.natives += usize::from(!patterns[*number].conditions.is_empty());
+                [(benefit, number, bindings), rest @ ..] => {
+                    tally.count_match(&patterns[*number], bindings);
                     tally.ties += usize::from(rest.first().is_some_and(|next| next.0 == *benefit));
                 }
             }

@@ -9,23 +9,27 @@ mod edits;
 mod links;
 mod matching;
 mod parse;
+mod pdll;
 
 pub use bytecode::bytecode;
 pub use compile::compile;
 pub use dialect::dialect;
 pub use edits::edits;
-pub use matching::{Case, Tally, matching};
+pub use matching::{Case, Tally, matching, matching_pdll};
 pub use parse::parse;
+pub use pdll::pdll;
 
 /// A target's body.
 pub type Target = fn(&[u8]) -> bool;
 
 /// Each target, by the name that it has in `fuzz/`.
-pub const ALL: [(&str, Target); 6] = [
+pub const ALL: [(&str, Target); 8] = [
     ("parse", parse),
     ("compile", compile),
     ("bytecode", bytecode),
     ("matching", matching),
+    ("pdll", pdll),
+    ("matching_pdll", matching_pdll),
     ("edits", edits),
     ("dialect", dialect),
 ];

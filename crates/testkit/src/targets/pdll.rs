@@ -1,0 +1,54 @@
+//! The syntax tree keeps any text whole. PDLL that compiles gives bytecode that runs, and an export that compiles.
+
+use pdl_vm::Program;
+use pdlvm::fuzz::{Dice, Unstructured};
+use pdlvm_compiler::{Compiler, Source, compile};
+
+use super::bytecode::{INPUT, run};
+use crate::patterns::{Language, random_pdll};
+
+/// Takes the bytes as PDLL. If they are no UTF-8, they decide random patterns and a few slips in them.
+pub fn pdll(data: &[u8]) -> bool {
+    let (text, input) =
+        String::from_utf8(data.to_vec()).map_or_else(|_| spoiled(data), |text| (text, INPUT.to_owned()));
+    let (tree, errors) = pdlvm_pdll::syntax::parse(&text);
+    assert_eq!(tree.text().to_string(), text);
+    assert!(errors.iter().all(|error| text.get(error.span.clone()).is_some()), "{errors:?}\n{text}");
+    // An include would read whatever file the bytes name, and run TableGen on it.
+    if text.contains("#include") {
+        return false;
+    }
+    let mut compiler = Compiler::new();
+    if let Err(error) = compiler.add_pdll(&Source::new("patterns.pdll", &*text)) {
+        assert!(error.diagnostics().iter().all(|error| error.place().is_some()), "{error}\n{text}");
+        assert!(!error.to_string().is_empty());
+        return false;
+    }
+    assert!(errors.is_empty(), "{errors:?} are not reported\n{text}");
+    if let Some(export) = compiler.to_pdl().ok().filter(|export| export.len() < 100_000) {
+        compile("export.mlir", &export).unwrap_or_else(|error| panic!("{error}\n{text}\n{export}"));
+    }
+    compiler
+        .finish()
+        .is_ok_and(|code| run(&Program::load(&code).unwrap_or_else(|error| panic!("{error}\n{text}")), &input))
+}
+
+/// Random patterns in which some words are dropped, or put in the place of others, and an input for them.
+fn spoiled(data: &[u8]) -> (String, String) {
+    let mut bytes = Unstructured::new(data);
+    let (text, mut inputs) = random_pdll(&mut bytes, Language::Whole);
+    let is_word = |c: &u8| c.is_ascii_alphanumeric() || *c == b'_';
+    let mut words: Vec<&[u8]> = text.as_bytes().chunk_by(|left, right| is_word(left) && is_word(right)).collect();
+    let mut dice = Dice::new(&mut bytes);
+    for _ in 0..=dice.below(2) {
+        let (at, is_variable) =
+            (dice.below(words.len()), |word: &[u8]| matches!(word, [b'v' | b'b', b'0'..=b'9', ..] | b"root"));
+        let uses: Vec<usize> = (1..words.len()).filter(|&at| is_variable(words[at - 1]) && words[at] != b":").collect();
+        match (dice.below(4), dice.pick(&uses).zip(dice.pick(&uses))) {
+            (0, _) => _ = words.remove(at),
+            (1, _) | (_, None) => words[at] = words[dice.below(words.len())],
+            (_, Some((to, from))) => words[to - 1] = words[from - 1],
+        }
+    }
+    (String::from_utf8_lossy(&words.concat()).into_owned(), inputs.swap_remove(0))
+}
