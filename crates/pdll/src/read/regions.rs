@@ -88,7 +88,7 @@ impl Reader<'_> {
                     .map(|blocks| Some(blocks).filter(|blocks| !blocks.is_empty()));
             }
             let scope = self.scopes.open(self.scope);
-            let blocks = self.within(scope, |reader| all(region.children(), |block| reader.declare_block(&block)))?;
+            let blocks = all(region.children(), |block| self.declare_block(&block, scope))?;
             unfilled.extend(blocks.iter().zip(region.children()).map(|(&block, node)| Unfilled { block, node, scope }));
             Ok(Some(blocks))
         })?;
@@ -124,17 +124,20 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn declare_block(&mut self, node: &Node) -> Read<BlockVar> {
+    /// Defines its label and its arguments in the scope of its `region`. Their types are read outside that, since they are needed
+    /// before any of the region exists.
+    fn declare_block(&mut self, node: &Node, region: Scope) -> Read<BlockVar> {
         let label = child(node, K::Label);
-        let block = self.new_block(label.as_ref(), self.span(label.as_ref().unwrap_or(node)))?;
+        let span = self.span(label.as_ref().unwrap_or(node));
+        let block = self.within(region, |reader| reader.new_block(label.as_ref(), span))?;
         if let Some(list) = child(node, K::Arguments) {
-            let arguments = all(list.children(), |argument| self.new_argument(&argument))?;
+            let arguments = all(list.children(), |argument| self.new_argument(&argument, region))?;
             self.set_arguments(block, arguments, &list)?;
         }
         Ok(block)
     }
 
-    fn new_argument(&mut self, node: &Node) -> Read<Var> {
+    fn new_argument(&mut self, node: &Node, region: Scope) -> Read<Var> {
         let described = (node.kind() == K::Variable).then(|| self.parameter(node)).transpose()?;
         let Some(described) = described
             .filter(|it| it.ty.kind.element() == Kind::Value && it.type_var.is_some() && it.constraints.is_empty())
@@ -143,7 +146,7 @@ impl Reader<'_> {
             return self.error_with_help(self.span(node), "the argument of a new block needs a type", help);
         };
         let argument = self.declare(Def::Operand { ty: described.type_var }, described.ty.kind, described.span);
-        self.name_variable(node, Value::Var(argument)).map(|_| argument)
+        self.within(region, |reader| reader.name_variable(node, Value::Var(argument))).map(|_| argument)
     }
 
     /// Reads the ops in the blocks of the new `op`.

@@ -114,8 +114,13 @@ impl Reader<'_> {
             return self.condition(node);
         }
         let expr = self.expr(node)?;
-        match expr.value {
-            Value::Op(op, _) if self.is_matching() && self.pattern().op_spec(op).is_some() => self.list_in_block(op),
+        let is_in_matched_block = self.is_matching() && self.draft.block.is_some();
+        match expr.ungrouped().value {
+            Value::Op(op, _) if is_in_matched_block && self.pattern().op_spec(op).is_some() => self.list_in_block(op),
+            Value::Op(..) if is_in_matched_block && !self.draft.is_trial => {
+                let help = "match the op here, and compare it with the native's by `==`";
+                return self.error_with_help(expr.span, "a block cannot list an op that a native gives", help);
+            }
             Value::Var(var) if matches!(self.draft.notes.get(&var), Some(Note::Truth)) => {
                 self.warn(expr.span, "this is `true` or `false`, but is not tested", "add `== true`");
             }
