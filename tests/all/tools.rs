@@ -11,7 +11,7 @@ use pdlvm::vm::{Matcher, Program};
 use pdlvm_testkit::patterns::{Language, natives};
 use pdlvm_testkit::targets::Case;
 
-use crate::sandbox::{Sandbox, entries, project};
+use crate::sandbox::{Sandbox, project};
 use crate::snapshots::equal_to_file;
 
 fn replay(tool: &str) {

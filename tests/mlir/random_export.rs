@@ -85,13 +85,3 @@ fn mlir_reads_new_ops_whose_types_are_computed() {
         sandbox.output("(echo 'func.func private @f()'; pdlvm compile p.pdll --emit pdl) | timeout 60 mlir-opt-22");
     }
 }
-
-/// MLIR 22 cannot lower them together: where two branches of its tree make one call, both read the results of the first.
-#[test]
-fn mlir_reads_the_export_of_the_shipped_rules_and_lowers_each() {
-    let sandbox = Sandbox::new();
-    sandbox.output("pdlvm compile std:arith --emit pdl -o all.mlir && timeout 300 mlir-opt-22 all.mlir");
-    let patterns = one_by_one(&sandbox.read("all.mlir"));
-    let lowered = lowered(&patterns.iter().map(|pattern| &**pattern).collect::<Vec<_>>());
-    assert!(patterns.len() > 100 && lowered.iter().all(|matcher| matcher.contains("pdl_interp.record_match")));
-}

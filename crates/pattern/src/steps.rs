@@ -25,6 +25,8 @@ pub struct Call {
     pub name: Text,
     /// Whether the patterns define it themselves, in C++.
     pub has_cpp_body: bool,
+    /// Whether it is known to be a standard native that only computes.
+    pub is_pure: bool,
     /// The ODS constraint that this call tests. In plain PDL it is the native of that name, with the first argument alone.
     pub ods_name: Option<Text>,
     /// What it is given.
@@ -40,7 +42,7 @@ pub struct Call {
 impl Call {
     /// A plain call, of a native that binds by its name.
     pub fn new(name: Text, arguments: Vec<Var>, results: Vec<Var>, site: Site) -> Self {
-        Self { name, has_cpp_body: false, ods_name: None, arguments, results, negated: false, site }
+        Self { name, has_cpp_body: false, is_pure: false, ods_name: None, arguments, results, negated: false, site }
     }
 
     fn vars(&mut self) -> impl Iterator<Item = &mut Var> {

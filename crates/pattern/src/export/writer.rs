@@ -3,7 +3,7 @@
 //! In PDL a native's result is always a new variable. So a variable that only a native binds is declared by that call, and
 //! one that is bound already is compared with the result by a standard native.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use pdl_vm::Kind;
 
 use super::cases::{Case, Step};
@@ -24,6 +24,8 @@ struct Writer<'a> {
     equalities: Vec<(String, Var)>,
     /// The calls that the match has made, each with its arguments and results.
     calls: Vec<(String, Operands, Vec<Var>)>,
+    /// The natives among those that may not give the same results twice.
+    impure: HashSet<Text>,
     /// By variable: its name with `%`, once it is declared.
     names: Vec<Option<String>>,
     taken: HashSet<&'a str>,
@@ -44,6 +46,7 @@ pub(super) fn body<'a>(pattern: &'a Pattern, case: &'a Case<'a>, surroundings: &
         steps: case.steps.iter().rev().copied().collect(),
         equalities: Vec::new(),
         calls: Vec::new(),
+        impure: HashSet::new(),
         names: vec![None; pattern.variables.len()],
         taken: HashSet::new(),
         numbered: 0,
@@ -258,6 +261,7 @@ impl<'a> Writer<'a> {
             self.surroundings.ods_constraints.insert(quoted(&**name), format!("[{}, {test}]", quoted(&*call.name)));
             arguments = std::slice::from_ref(subject);
         }
+        self.impure.extend((!call.is_pure).then(|| call.name.clone()));
         self.surroundings.cpp_natives.extend(call.has_cpp_body.then(|| quoted(&*call.name)));
         let arguments = self.operands(arguments.iter().copied());
         self.call(call.ods_name.as_ref().unwrap_or(&call.name), &arguments, &call.results, holds);
@@ -291,9 +295,9 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Sees to it that MLIR finds the types of each new op that replaces none. It infers them only if it has loaded the op's
-    /// dialect, and it then takes none from a constraint, so the rewrite makes such a call again.
-    fn provide_types(&mut self) {
+    /// The result types of each new op that replaces none. MLIR infers those that are left out only if it loads the op's
+    /// dialect, so this notes that it must.
+    fn note_types(&mut self) -> HashSet<Var> {
         let (pattern, mut wanted) = (self.pattern, HashSet::new());
         let replacing: HashSet<Var> = HashSet::from_iter(pattern.actions.iter().filter_map(|action| match action {
             Action::Replace { with: Replacement::Op(new), .. } => Some(*new),
@@ -312,13 +316,40 @@ impl<'a> Writer<'a> {
                 self.surroundings.inferring.insert(quoted(format!("{dialect}.ops")));
             }
         }
-        for (name, arguments, results) in std::mem::take(&mut self.calls) {
-            let types =
-                Vec::from_iter(results.iter().filter(|&&ty| self.is_declared_by_call(ty) && wanted.remove(&ty)));
-            if !types.is_empty() && !self.surroundings.cpp_natives.contains(&quoted(&name)) {
-                types.into_iter().for_each(|ty| self.names[ty.index()] = None);
-                self.call(&name, &arguments, &results, true);
+        wanted
+    }
+
+    /// Has the rewrite call again for what it needs of a constraint. Of two patterns that make one call, MLIR 22 may hand the
+    /// rewrite of one the result of the other. So every pure call is made again, and also any that gives one of the
+    /// `types`, which MLIR does not take from a constraint at all.
+    fn repeat_calls(&mut self, types: HashSet<Var>) {
+        let (pattern, calls) = (self.pattern, std::mem::take(&mut self.calls));
+        let name_of = |var: Var| self.names[var.index()].clone().filter(|_| self.is_declared_by_call(var));
+        let types: HashSet<String> = types.into_iter().filter_map(name_of).collect();
+        let mut wanted: HashSet<String> =
+            pattern.actions.iter().flat_map(|action| pattern.inputs_of(action)).filter_map(name_of).collect();
+        let mut repeated = Vec::new();
+        for (name, arguments, results) in calls.into_iter().rev() {
+            let gives =
+                |names: &HashSet<String>| results.iter().filter_map(|&var| name_of(var)).any(|it| names.contains(&it));
+            let has_cpp_body = self.surroundings.cpp_natives.contains(&quoted(&name));
+            if (gives(&wanted) && !self.impure.contains(&*name)) || (gives(&types) && !has_cpp_body) {
+                wanted.extend(arguments.iter().map(|argument| argument.0.clone()));
+                repeated.push((name, arguments, results));
             }
+        }
+        let in_match: HashMap<String, Var> =
+            pattern.match_vars().filter_map(|var| Some((name_of(var)?, var))).collect();
+        for (name, mut arguments, results) in repeated.into_iter().rev() {
+            for (argument, _) in &mut arguments {
+                if let Some(latest) = in_match.get(argument).and_then(|var| self.names[var.index()].clone()) {
+                    *argument = latest;
+                }
+            }
+            for &var in &results {
+                self.names[var.index()] = self.names[var.index()].take().filter(|_| !self.is_declared_by_call(var));
+            }
+            self.call(&name, &arguments, &results, true);
         }
     }
 
@@ -326,7 +357,8 @@ impl<'a> Writer<'a> {
         let root = self.need(self.pattern.root).unwrap_or_default();
         self.line(&format!("rewrite {root} {{"));
         self.is_rewriting = true;
-        self.provide_types();
+        let types = self.note_types();
+        self.repeat_calls(types);
         for (position, action) in self.pattern.actions.iter().enumerate() {
             match action {
                 Action::Create { op: var, .. } | Action::Bind(var) => _ = self.need(*var),

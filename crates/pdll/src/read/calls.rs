@@ -279,6 +279,7 @@ impl Reader<'_> {
     fn add_call(&mut self, mut call: Call, kinds: impl Iterator<Item = Kind>, is_pure: bool, span: Span) -> Vec<Var> {
         let (phase, site) = (self.phase_of(&call, is_pure), self.site(span));
         call.results = kinds.map(|kind| self.draft.builder.declare(Def::Native, kind, phase, site.clone())).collect();
+        call.is_pure = is_pure;
         let results = call.results.clone();
         match phase {
             Phase::Match => self.draft.builder.require(Test::Call(call), site),
