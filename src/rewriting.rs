@@ -2,7 +2,7 @@
 
 use pdl_vm::{ApplyError, Greedy, LinkError, LoadError, Matcher, Natives, Program, Summary};
 use pdlvm_compiler::{CompileError, Diagnostic, Source};
-use pdlvm_ir::{Context, Location, Module, VerifyError};
+use pdlvm_ir::{Context, DialectError, Dialects, Location, Module, VerifyError};
 
 /// Why patterns could not be applied.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -17,6 +17,9 @@ pub enum Error {
     /// The bytecode is damaged, or too new.
     #[error(transparent)]
     Load(#[from] LoadError),
+    /// The definitions of ops in the bytecode are wrong.
+    #[error("the definitions in the bytecode are wrong: {0}")]
+    Definitions(DialectError),
     /// The patterns call natives that are missing, or call them wrongly.
     #[error(transparent)]
     Link(#[from] LinkError),
@@ -33,8 +36,12 @@ pub enum Error {
 /// # Errors
 /// If the text is not valid IR.
 pub fn parse(name: &str, text: &str) -> Result<Module, Error> {
+    parse_in(Context::new(), name, text)
+}
+
+fn parse_in(context: Context, name: &str, text: &str) -> Result<Module, Error> {
     let source = || Source::new(name, text);
-    let module = Module::parse(Context::new(), name, text)
+    let module = Module::parse(context, name, text)
         .map_err(|error| Error::Input(Diagnostic::from_parse_error(&source(), &error)))?;
     module.verify().map_err(|error| Error::Input(Diagnostic::from_verify_error(&source(), &module, &error)))?;
     Ok(module)
@@ -66,6 +73,27 @@ impl<'bytes> Patterns<'bytes> {
     /// The bytecode, to store or to link with a [`Matcher`] for another driver or host.
     pub fn program(&self) -> &Program<'bytes> {
         &self.0
+    }
+
+    /// The built-in dialects and those that the patterns were compiled with, for [`Context::with_dialects`].
+    ///
+    /// # Errors
+    /// If the definitions in the bytecode are wrong.
+    pub fn dialects(&self) -> Result<Dialects, Error> {
+        // A checksum would have a fault show late, where nothing could report it, and a further line undoes it.
+        let mut dialects = Dialects::default();
+        for text in self.0.definitions() {
+            dialects.load_fallback(&format!("{text}\n")).map_err(Error::Definitions)?;
+        }
+        Ok(dialects)
+    }
+
+    /// Like [`parse`], knowing [`Self::dialects`]. Those are read anew in each call.
+    ///
+    /// # Errors
+    /// If the text is not valid IR, or the definitions in the bytecode are wrong.
+    pub fn parse(&self, name: &str, text: &str) -> Result<Module, Error> {
+        parse_in(Context::with_dialects(self.dialects()?), name, text)
     }
 
     /// Rewrites `module` until nothing changes, with the [standard natives](crate::natives::standard), and verifies the

@@ -23,6 +23,7 @@ pub struct Build {
     dialect_files: Vec<PathBuf>,
     include_folders: Vec<PathBuf>,
     strip: bool,
+    strip_definitions: bool,
     out_dir: Option<PathBuf>,
 }
 
@@ -58,6 +59,12 @@ impl Build {
     /// Whether to leave out where the patterns are written. Their names stay.
     pub fn strip(mut self, strip: bool) -> Self {
         self.strip = strip;
+        self
+    }
+
+    /// Whether to leave out the definitions of ops, which a host with an IR of its own has no use for.
+    pub fn strip_definitions(mut self, strip: bool) -> Self {
+        self.strip_definitions = strip;
         self
     }
 
@@ -104,7 +111,7 @@ impl Build {
             let loaded = dialects.load(source.text());
             loaded.map_err(|error| Diagnostic::error(error.message()).at(&source, error.span(), ""))?;
         }
-        let compiler = Compiler::with_dialects(dialects).strip(self.strip);
+        let compiler = Compiler::with_dialects(dialects).strip(self.strip).strip_definitions(self.strip_definitions);
         let mut compiler = self.include_folders.iter().fold(compiler, Compiler::include);
         let errors = self.files.iter().filter_map(|path| read(path).and_then(|text| compiler.add_source(&text)).err());
         let error = errors.reduce(CompileError::merge);

@@ -58,6 +58,7 @@ pub fn compile(name: &str, text: &str) -> Result<Vec<u8>, CompileError> {
 pub struct Compiler {
     dialects: Dialects,
     strip: bool,
+    strip_definitions: bool,
     patterns: Vec<Pattern>,
     /// Each with the number of patterns that came before it.
     matchers: Vec<(usize, InterpMatcher)>,
@@ -73,7 +74,7 @@ impl Compiler {
     }
 
     /// A compiler that knows these dialects. It uses them to spell constants, and to refuse a new op that cannot get
-    /// its result types.
+    /// its result types. The bytecode keeps those that were loaded, and those that PDLL includes.
     pub fn with_dialects(dialects: Dialects) -> Self {
         Self { dialects, ..Self::default() }
     }
@@ -82,6 +83,13 @@ impl Compiler {
     #[must_use]
     pub fn strip(mut self, strip: bool) -> Self {
         self.strip = strip;
+        self
+    }
+
+    /// Whether to leave out the definitions of ops, which a host with an IR of its own has no use for.
+    #[must_use]
+    pub fn strip_definitions(mut self, strip: bool) -> Self {
+        self.strip_definitions = strip;
         self
     }
 
@@ -122,6 +130,9 @@ impl Compiler {
         self.warnings.extend(file.warnings);
         if !file.errors.is_empty() {
             return Err(CompileError { diagnostics: file.errors });
+        }
+        for text in &file.definitions {
+            self.dialects.load_fallback(text).map_err(Diagnostic::error)?;
         }
         self.patterns.extend(file.patterns);
         Ok(())
@@ -206,6 +217,9 @@ impl Compiler {
     /// # Errors
     /// If the program is too large for the format.
     pub fn finish(&self) -> Result<Vec<u8>, CompileError> {
-        Ok(lower::program(&self.patterns, &self.matchers, self.strip).map_err(Diagnostic::error)?)
+        let bytes = lower::program(&self.patterns, &self.matchers, self.strip).map_err(Diagnostic::error)?;
+        let definitions = self.dialects.texts().filter(|_| !self.strip_definitions);
+        pdl_vm::bytecode::with_definitions(bytes, definitions)
+            .ok_or_else(|| Diagnostic::error("a file of definitions is larger than 4 GiB").into())
     }
 }

@@ -48,7 +48,7 @@ fn lint_parser() -> impl TypedValueParser<Value = Lint> {
 impl Check {
     pub(super) fn run(self, session: &Session) -> Outcome {
         let (patterns, model) = self.options.load_with_model(session, &self.patterns)?;
-        let mut findings = lint::check(&model.patterns, session.dialects());
+        let mut findings = lint::check(&model.patterns, &session.dialects());
         findings.extend(link_findings(session, &patterns));
         findings.retain(|finding| !self.allow.contains(&finding.lint));
         let (suggestions, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.lint.is_suggestion());

@@ -34,6 +34,9 @@ pub(super) struct Compile {
     /// Leave out where the patterns are written; their names stay
     #[arg(long)]
     strip: bool,
+    /// Leave out the definitions of ops, which then must be given when the bytecode is used
+    #[arg(long)]
+    strip_definitions: bool,
     #[command(flatten)]
     options: PatternOptions,
 }
@@ -63,7 +66,7 @@ impl Compile {
                 format!("to write it, put `-o {name}`"),
             ));
         }
-        let mut compiler = self.options.compiler(session).strip(self.strip);
+        let mut compiler = self.options.compiler(session).strip(self.strip).strip_definitions(self.strip_definitions);
         let content = session.timings.time(Step::Compile, || -> Outcome<_> {
             let paths = self.patterns.iter().chain(&self.options.with);
             Failure::any(paths.filter_map(|path| self.add(session, &mut compiler, path).err()))?;

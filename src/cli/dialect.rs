@@ -87,7 +87,8 @@ impl Import {
                 .symlink_metadata()
                 .is_ok_and(|file| file.is_file() && file.len() == input.text().len() as u64);
         let input = Input { source: input, path: &self.input, is_file };
-        let dump = pdlvm_ods::dump_json(input, &self.include, self.tblgen.as_deref(), HOW_TO_GET)?;
+        let folders = [&self.include[..], &session.include].concat();
+        let dump = pdlvm_ods::dump_json(input, &folders, self.tblgen.as_deref(), HOW_TO_GET)?;
         dump.includes.iter().try_for_each(|file| session.files.note_read(file, Content::Included))?;
         reading::decode("TableGen's output", dump.json)
     }

@@ -22,6 +22,7 @@ pub(crate) enum Content {
     Input,
     Dialect,
     Included,
+    Config,
 }
 
 /// What a file is written for.
@@ -106,6 +107,7 @@ fn loss(output: &Entry, other: &Entry) -> Option<Failure> {
         Access::Read(Content::Patterns) => "the patterns in",
         Access::Read(Content::Dialect) => "the definitions in",
         Access::Read(Content::Included) => "the included file",
+        Access::Read(Content::Config) => "the settings in",
         Access::Write { purpose, .. } => &format!("{} in", purpose.content),
     };
     let name = name_of(if is_standard_stream(&other.path) { &output.path } else { &other.path });

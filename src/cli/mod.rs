@@ -8,6 +8,7 @@ mod attribution;
 mod bench;
 mod check;
 mod compile;
+mod config;
 mod dialect;
 mod disasm;
 mod expectations;
@@ -32,7 +33,7 @@ mod timings;
 mod via;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
@@ -40,6 +41,7 @@ use pdl_vm::Natives;
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{Dialects, Module, OpSyntax};
 
+use config::Config;
 use failure::Outcome;
 use files::{Content, Purpose};
 use output::Output;
@@ -142,16 +144,34 @@ fn with_shared_options(command: clap::Command) -> clap::Command {
         file("via").value_name("PROGRAM").help(
             "Have your own mlir-opt read, verify and print IR, for syntax that only it knows; quote it with its arguments",
         ),
+        file("config").help("Use FILE in place of the pdlvm.toml that is found upwards from the input"),
+        Arg::new("no-config").long("no-config").action(ArgAction::SetTrue).help("Use no pdlvm.toml"),
     ];
     command
         .args(options.map(|option| option.help_heading("Options of every command")))
         .mut_subcommands(with_shared_options)
 }
 
-/// The values of a shared option, in the order given.
+/// What was given before the command, and after each of its words.
+fn levels(matches: &ArgMatches) -> impl Iterator<Item = &ArgMatches> {
+    std::iter::successors(Some(matches), |level| level.subcommand().map(|(_, inner)| inner))
+}
+
+/// The paths that an option or an argument has in whichever command, in the order given.
 fn shared_values<'a>(matches: &'a ArgMatches, name: &'a str) -> impl Iterator<Item = &'a PathBuf> {
-    let levels = std::iter::successors(Some(matches), |level| level.subcommand().map(|(_, inner)| inner));
-    levels.flat_map(move |level| level.get_many(name).into_iter().flatten())
+    levels(matches).flat_map(move |level| level.try_get_many(name).into_iter().flatten().flatten())
+}
+
+/// The `pdlvm.toml` of this run, if it has one.
+fn read_config(session: &Session, command: &Command, matches: &ArgMatches) -> Outcome<Option<Config>> {
+    let paths = |name| Vec::<&Path>::from_iter(shared_values(matches, name).map(PathBuf::as_path));
+    let path = match shared_values(matches, "config").last() {
+        _ if levels(matches).any(|level| level.get_flag("no-config")) => None,
+        _ if matches!(command, Command::Natives(_) | Command::Completions { .. }) => None,
+        Some(named) => Some(named.clone()),
+        None => config::find(&[paths("input"), paths("inputs")].concat(), &paths("patterns"))?,
+    };
+    path.map(|path| Config::read(session, &path)).transpose()
 }
 
 /// Whether any command has an option of this name.
@@ -253,11 +273,20 @@ impl CommandLine {
             let timings =
                 shared_values(&matches, "timings").last().map(|path| Output::text(&session, Some(path), purpose));
             let timings = timings.transpose()?;
+            let config = read_config(&session, &arguments.command, &matches)?;
+            session.include.extend(config.iter().flat_map(|config| config.include.clone()));
+            // An import may be about to write a file that is listed among the dialects.
+            let config = config.filter(|_| !matches!(arguments.command, Command::Dialect(_)));
             if let Some(command) = shared_values(&matches, "via").last() {
                 session.set_via(Via::new(command)?);
+            } else if let Some((program, arguments)) = config.as_ref().and_then(|config| config.via.split_first()) {
+                session.set_via(Via::with_arguments(program.clone(), arguments.into()));
             }
             for definition in &self.dialects {
                 session.load_dialect(definition)?;
+            }
+            if let Some(config) = config {
+                config.load_dialects(&session, &Vec::from_iter(shared_values(&matches, "include").cloned()))?;
             }
             for path in shared_values(&matches, "dialect") {
                 if path.extension().is_none() && !reading::is_standard_stream(path) && !path.exists() {

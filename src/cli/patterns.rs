@@ -62,7 +62,8 @@ impl PatternText {
 impl PatternOptions {
     /// A compiler that has no patterns yet, and knows the dialects and where to find includes.
     pub(crate) fn compiler(&self, session: &Session) -> Compiler {
-        self.pdll.include.iter().fold(Compiler::with_dialects(session.dialects().clone()), Compiler::include)
+        let folders = self.pdll.include.iter().chain(&session.include);
+        folders.fold(Compiler::with_dialects(session.dialects()), Compiler::include)
     }
 
     pub(crate) fn read(&self, session: &Session, path: &Path) -> Outcome<PatternFile> {
@@ -122,6 +123,7 @@ impl PatternOptions {
         match self.read(session, path)? {
             PatternFile::Bytecode(bytes) => {
                 let set = PatternSet::load(&name_of(path), bytes, None)?;
+                session.adopt_definitions(&name_of(path), &set.program)?;
                 session.timings.add(Step::Load, start.elapsed());
                 Ok((PatternSet { stored_at: Some(path.to_owned()), ..set }, None))
             }
@@ -129,7 +131,9 @@ impl PatternOptions {
                 let mut compiler = self.compiler(session);
                 add_text(session, &mut compiler, &text)?;
                 session.timings.add(Step::Compile, start.elapsed());
-                Ok((PatternSet::finish(session, &compiler, text)?, Some(compiler)))
+                let set = PatternSet::finish(session, &compiler, text)?;
+                session.adopt_definitions(&name_of(path), &set.program)?;
+                Ok((set, Some(compiler)))
             }
         }
     }

@@ -54,7 +54,8 @@ impl PdllOptions {
             })?;
 
         let beside = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let folders = beside.into_iter().chain(self.include.iter().map(PathBuf::as_path)).chain([standard.path()]);
+        let named = self.include.iter().chain(&session.include).map(PathBuf::as_path);
+        let folders = beside.into_iter().chain(named).chain([standard.path()]);
         let mut arguments = vec![OsString::from(file)];
         arguments.extend(folders.flat_map(|folder| ["-I".into(), path_argument(folder).into()]));
         let how_to_get = "install it (on Debian and Ubuntu, `apt install mlir-22-tools`), or leave out `--mlir-pdll`";

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use pdl_vm::Natives;
+use pdl_vm::{Natives, Program};
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{Context, DialectError, Dialects, Module};
 
@@ -17,16 +17,22 @@ use super::via::Via;
 
 pub(super) type AddNatives = Box<dyn Fn(&mut Natives<'static, Module>) + Sync>;
 
+/// The dialects, and the files that were loaded into them.
+struct Known {
+    dialects: Dialects,
+    files: Vec<Source>,
+}
+
 pub(crate) struct Session {
     pub(crate) timings: Timings,
     pub(crate) files: Files,
     /// The program that `--via` names.
     pub(crate) via: Option<Arc<Via>>,
+    /// The include folders that `pdlvm.toml` names.
+    pub(crate) include: Vec<PathBuf>,
     program_name: String,
     arguments: Vec<OsString>,
-    dialects: Dialects,
-    /// The files that were loaded into those.
-    definitions: Vec<Source>,
+    known: Mutex<Known>,
     natives: Vec<AddNatives>,
     has_read_stdin: AtomicBool,
     has_reported: AtomicBool,
@@ -42,8 +48,8 @@ impl Session {
             via: None,
             program_name: name.map_or("pdlvm".into(), |name| name.to_string_lossy().into_owned()),
             arguments,
-            dialects,
-            definitions: Vec::new(),
+            include: Vec::new(),
+            known: Mutex::new(Known { dialects, files: Vec::new() }),
             natives,
             has_read_stdin: AtomicBool::new(false),
             has_reported: AtomicBool::new(false),
@@ -53,18 +59,35 @@ impl Session {
 
     pub(super) fn set_via(&mut self, via: Via) {
         let via = self.via.insert(Arc::new(via)).clone();
-        self.dialects.set_mlir_release(move || via.release());
+        self.known().dialects.set_mlir_release(move || via.release());
     }
 
-    pub(super) fn load_dialect(&mut self, definition: &Source) -> Outcome {
-        self.definitions.push(definition.clone());
-        self.dialects.load_lazily(definition.text()).map_err(|error| fault_in(definition, &error))
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn load_dialect(&self, definition: &Source) -> Outcome {
+        let mut known = self.known();
+        known.files.push(definition.clone());
+        known.dialects.load_lazily(definition.text()).map_err(|error| fault_in(definition, &error))
+    }
+
+    /// Loads the definitions that the patterns called `name` were compiled with. They give way to those that were named.
+    pub(super) fn adopt_definitions(&self, name: &str, program: &Program<'_>) -> Outcome {
+        let mut known = self.known();
+        for text in program.definitions() {
+            let file = || Source::new(&format!("{name} (its definitions)"), text);
+            if known.dialects.load_fallback(text).map_err(|error| fault_in(&file(), &error))? {
+                known.files.push(file());
+            }
+        }
+        Ok(())
     }
 
     /// Fails if a definition, which was read only when its op appeared, has turned out to be wrong.
     pub(super) fn check_dialects(&self) -> Outcome {
-        let mut dialects = Dialects::default();
-        let mut files = self.definitions.iter().filter(|_| self.dialects.has_shown_fault());
+        let (known, mut dialects) = (self.known(), Dialects::default());
+        let mut files = known.files.iter().filter(|_| known.dialects.has_shown_fault());
         files.try_for_each(|file| dialects.load(file.text()).map_err(|error| fault_in(file, &error)))
     }
 
@@ -78,13 +101,14 @@ impl Session {
         &self.arguments
     }
 
-    pub(crate) fn dialects(&self) -> &Dialects {
-        &self.dialects
+    /// The dialects so far. Loading patterns may add to them.
+    pub(crate) fn dialects(&self) -> Dialects {
+        self.known().dialects.clone()
     }
 
     /// A new context that knows the dialects.
     pub(crate) fn context(&self) -> Context {
-        Context::with_dialects(self.dialects.clone())
+        Context::with_dialects(self.dialects())
     }
 
     /// A new set of all natives, for one matcher.

@@ -13,6 +13,9 @@ use crate::table;
 /// Stands between the table and the definitions. No table has a line like it.
 const DIVIDER: &str = "\n---\n";
 
+/// Goes up whenever the importer learns something, so that what an earlier one made is not used.
+const IMPORTER: u32 = 2;
+
 /// The place of one entry.
 pub(crate) struct Cache(PathBuf);
 
@@ -30,7 +33,7 @@ impl Cache {
     /// `None` if no `folder` is given and the user has none.
     pub(crate) fn new(folder: Option<&Path>, key: u128) -> Option<Self> {
         // An entry leaves out the ops that are built in, so it depends on which those are.
-        let name = hash(&format!("{} {} {key}", env!("CARGO_PKG_VERSION"), hash(table::BUILT_IN)));
+        let name = hash(&format!("{} {IMPORTER} {} {key}", env!("CARGO_PKG_VERSION"), hash(table::BUILT_IN)));
         Some(Self(folder.map(Path::to_owned).or_else(users_folder)?.join(name)))
     }
 

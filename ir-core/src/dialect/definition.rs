@@ -46,9 +46,11 @@ bitflags::bitflags! {
         const COMPUTES_TYPES = 1 << 16;
         /// Its region follows from its name, attributes and types.
         const IMPLIED_BODY = 1 << 17;
+        /// The op itself touches no memory, cannot trap and always ends.
+        const PURE = 1 << 18;
         /// All that an `effects` line decides.
         const EFFECTS = Self::HARMLESS.bits() | Self::NESTED_EFFECTS.bits() | Self::REMOVABLE.bits()
-            | Self::MAYBE_REMOVABLE.bits() | Self::SOMETIMES_WRITES.bits();
+            | Self::MAYBE_REMOVABLE.bits() | Self::SOMETIMES_WRITES.bits() | Self::PURE.bits();
     }
 }
 

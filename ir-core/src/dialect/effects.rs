@@ -13,6 +13,12 @@ impl Module {
         facts.contains(Facts::REMOVABLE) || facts.contains(Facts::MAYBE_REMOVABLE) && self.is_harmless_throughout(op)
     }
 
+    /// Whether the definition of `op` says `effects pure`, which leaves aside the ops in it.
+    #[doc(hidden)]
+    pub fn is_defined_as_pure(&self, op: Op) -> bool {
+        self.facts(op).contains(Facts::PURE)
+    }
+
     /// Whether `op` is isolated from above and never removable, as a function is.
     #[doc(hidden)]
     pub fn is_standalone(&self, op: Op) -> bool {

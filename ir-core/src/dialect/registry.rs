@@ -6,11 +6,13 @@
 use std::panic::RefUnwindSafe;
 use std::sync::{Arc, OnceLock};
 
+use hashbrown::HashMap;
+
 use super::constraint::mnemonic;
 use super::definition::OpDef;
 use super::enums::Enum;
 use super::error::DialectError;
-use super::file::{DialectFile, checksum};
+use super::file::{DialectFile, Extension, checksum};
 use super::view::OpDefinition;
 use crate::{Context, OpSyntax};
 
@@ -44,6 +46,9 @@ fn built_in(dialect: &str) -> Option<&'static DialectFile> {
     Some(FILES[position].get_or_init(index))
 }
 
+/// Bounds the work on one op, which is read again for each.
+const MAX_EXTENSIONS: usize = 16;
+
 /// The part of an op's name before the first dot.
 pub(crate) fn dialect_of(op_name: &str) -> &str {
     &op_name[..op_name.bytes().position(|byte| byte == b'.').unwrap_or(op_name.len())]
@@ -63,7 +68,12 @@ pub(crate) fn dialect_of(op_name: &str) -> &str {
 /// ```
 #[derive(Clone, Default)]
 pub struct Dialects {
+    /// Weakest first.
     loaded: Vec<Arc<DialectFile>>,
+    /// How many of those came with patterns, and so give way to the rest.
+    fallbacks: usize,
+    /// The ops that an `extend` has completed.
+    extended: Option<Arc<HashMap<Box<str>, Arc<OpDef>>>>,
     is_for_other_release: Option<Arc<dyn Fn() -> bool + Send + Sync + RefUnwindSafe>>,
     /// Each with the name of its op.
     pub(crate) syntaxes: Vec<(Arc<str>, Arc<dyn OpSyntax>)>,
@@ -80,17 +90,80 @@ impl Dialects {
     /// those of `builtin`, `func`, `arith`, `math`, `cf`, `scf`, `ub`, `pdl` and `pdl_interp`.
     ///
     /// Where one replaces a built-in definition with the same operands, results and attributes, and has no format, no
-    /// effects or no type inference, it keeps those of the built-in one.
+    /// effects or no type inference, it keeps those of the built-in one. An `extend` completes the strongest definition of
+    /// its op, whether that is loaded before it or after.
     ///
     /// # Errors
     /// If anything in the text is wrong, or it is of a newer version. Nothing is added then.
     pub fn load(&mut self, text: &str) -> Result<(), DialectError> {
+        self.insert(text, false, false)
+    }
+
+    fn insert(&mut self, text: &str, is_lazy: bool, is_fallback: bool) -> Result<(), DialectError> {
         let file = Arc::new(DialectFile::index(text.to_owned().into())?);
-        let mut extended = self.clone();
-        extended.loaded.push(file.clone());
-        file.read_all(&mut Context::with_dialects(extended.clone()))?;
-        *self = extended;
+        let mut all = self.clone();
+        all.loaded.insert(if is_fallback { self.fallbacks } else { self.loaded.len() }, file.clone());
+        all.fallbacks += usize::from(is_fallback);
+        if !(is_lazy && checksum::matches(text)) {
+            file.read_all(&mut Context::with_dialects(all.clone()))?;
+        }
+        // An op of an unknown dialect may yet be defined, by what the patterns include.
+        let is_mistaken = |name| all.has_dialect(dialect_of(name)) && all.find(name).is_none();
+        if let Some(stray) = file.extensions().find(|extension| !is_fallback && is_mistaken(extension.op_name())) {
+            return Err(stray.error(format!("there is no op `{}` to extend", stray.op_name())));
+        }
+        if all.loaded.iter().any(|file| file.extensions().next().is_some()) {
+            all.extended = Some(Arc::new(all.apply_extensions(&file)?));
+        }
+        *self = all;
         Ok(())
+    }
+
+    /// Applies each `extend` to the strongest definition of its op. An error points into the `new` file.
+    fn apply_extensions(&self, new: &DialectFile) -> Result<HashMap<Box<str>, Arc<OpDef>>, DialectError> {
+        let (mut defs, mut scratch) = (HashMap::new(), Context::with_dialects(self.clone()));
+        let mut applied: HashMap<&str, Vec<Extension<'_>>> = HashMap::new();
+        for extension in self.loaded.iter().flat_map(|file| file.extensions()) {
+            let name = extension.op_name();
+            let Some(base) = self.files(dialect_of(name)).find(|file| file.definition(name).is_some()) else {
+                continue;
+            };
+            let earlier = applied.entry(name).or_default();
+            let def = if is_core(dialect_of(name)) {
+                Err(extension.error("the ops of the core dialects cannot be extended"))
+            } else if earlier.len() == MAX_EXTENSIONS {
+                Err(extension.error(format!("an op is extended at most {MAX_EXTENSIONS} times")))
+            } else {
+                base.extended(earlier, extension, &mut scratch)
+            };
+            let def = def.map_err(|error| match std::ptr::eq(extension.file, new) {
+                true => error,
+                false => new.error_at_op(name, format!("another file's `extend {name}` does not fit this: {error}")),
+            })?;
+            defs.insert(name.into(), Arc::new(def));
+            earlier.push(extension);
+        }
+        Ok(defs)
+    }
+
+    /// Like [`Self::load_lazily`], for definitions that came with patterns. They give way to all that are loaded in
+    /// another way. It says whether the text was new.
+    ///
+    /// # Errors
+    /// As for [`Self::load`].
+    #[doc(hidden)]
+    pub fn load_fallback(&mut self, text: &str) -> Result<bool, DialectError> {
+        if self.texts().any(|known| known == text) {
+            return Ok(false);
+        }
+        self.insert(text, true, true).map(|()| true)
+    }
+
+    /// The texts that were loaded, weakest first. One that was loaded twice counts where it is strongest.
+    #[doc(hidden)]
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let is_last = |at: usize| self.loaded[at + 1..].iter().all(|later| later.text() != self.loaded[at].text());
+        (0..self.loaded.len()).filter(move |&at| is_last(at)).map(|at| self.loaded[at].text())
     }
 
     /// Has `syntax` read and write the custom form of the op called `op_name`, in place of any that it had.
@@ -121,11 +194,7 @@ impl Dialects {
     /// As for [`Self::load`].
     #[doc(hidden)]
     pub fn load_lazily(&mut self, text: &str) -> Result<(), DialectError> {
-        if !checksum::matches(text) {
-            return self.load(text);
-        }
-        self.loaded.push(Arc::new(DialectFile::index(text.to_owned().into())?));
-        Ok(())
+        self.insert(text, true, false)
     }
 
     /// Whether a loaded definition was found to be wrong when it was needed. [`Self::load`] says how and where.
@@ -149,7 +218,8 @@ impl Dialects {
 
     /// The op's definition, and its *stand-in*: the built-in one that it replaces, if both have the same parts.
     pub(super) fn find(&self, op_name: &str) -> Option<(&Arc<OpDef>, Option<&Arc<OpDef>>)> {
-        let def = self.files(dialect_of(op_name)).find_map(|file| file.definition(op_name))?;
+        let extended = self.extended.as_ref().and_then(|defs| defs.get(op_name));
+        let def = extended.or_else(|| self.files(dialect_of(op_name)).find_map(|file| file.definition(op_name)))?;
         let replaced = if self.loaded.is_empty() { None } else { Self::built_in_op(op_name) };
         Some((def, replaced.filter(|other| !Arc::ptr_eq(def, other) && def.has_parts_of(other))))
     }

@@ -10,6 +10,8 @@ pub(crate) enum Relation {
     Same,
     /// The same but for sizes that one side leaves dynamic. Where a type must be made, it is the same.
     Similar,
+    /// The same where a type must be made. Any other type is valid too.
+    Usual,
     Element,
     /// The same shape, with elements of `i1`.
     Booleans,
@@ -25,7 +27,8 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
-    pub(super) const FUNCTIONS: [(Self, &str); 8] = [
+    pub(super) const FUNCTIONS: [(Self, &str); 9] = [
+        (Self::Usual, "usual"),
         (Self::Parameter, "parameter"),
         (Self::Element, "element"),
         (Self::Booleans, "booleans"),
@@ -46,7 +49,7 @@ impl Relation {
 
     pub(super) fn in_words(self) -> &'static str {
         match self {
-            Self::Same | Self::Similar => "the type",
+            Self::Same | Self::Similar | Self::Usual => "the type",
             Self::Element | Self::Elements => "the element type",
             Self::Booleans => "elements of `i1` and the shape",
             Self::Complex => "the complex type",

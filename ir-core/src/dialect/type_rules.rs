@@ -162,7 +162,7 @@ const I1: TypeKind = TypeKind::Integer { width: 1, signedness: Signedness::Signl
 /// The type that `relation` makes of `ty`, for the relations that give one type.
 fn make(context: &mut Context, relation: Relation, ty: Type) -> Option<Type> {
     let kind = match (relation, context.type_kind(ty)) {
-        (Relation::Same | Relation::Similar, _) => return Some(ty),
+        (Relation::Same | Relation::Similar | Relation::Usual, _) => return Some(ty),
         (Relation::Element, TypeKind::Opaque { .. }) => return None,
         (Relation::Element, kind) => return Some(element_type(kind).unwrap_or(ty)),
         (Relation::Parameter, TypeKind::Opaque { data, .. }) => {
@@ -194,6 +194,7 @@ fn relates(context: &Context, relation: Relation, source: Type, target: Type) ->
     let exact = match (relation, from, to) {
         (Relation::Same | Relation::Similar, ..) if source == target => true,
         (Relation::Same, ..) => false,
+        (Relation::Usual, ..) => true,
         (Relation::Similar, ..) => {
             let similar =
                 element_type(from).is_some() && element_type(from) == element_type(to) && compatible_shapes(from, to);

@@ -1,6 +1,7 @@
 //! The outside of a `.pdlbc`: magic number, version, checksum and the sections' sizes.
 //!
-//! Sections follow the header with no padding and are read as bytes, so a file works in place at any alignment.
+//! Sections follow the header with no padding and are read as bytes, so a file works in place at any alignment. After them
+//! come any definitions of ops, which only tools read.
 
 use std::ops::Range;
 
@@ -122,11 +123,18 @@ impl Layout {
             *range = end..end.saturating_add(rows.saturating_mul(section.row_size()));
             end = range.end;
         }
-        if end != bytes.len() {
+        if end > bytes.len() || end < bytes.len() && (version == 1 || bytes.len() - end < 4) {
             let what = if end > bytes.len() { "cut short" } else { "too long" };
             let message =
                 format!("the bytecode is {what}: its header promises {end} bytes, and it has {}", bytes.len());
             return fault(end.min(bytes.len()), message);
+        }
+        let mut rest = &bytes[end..];
+        while !rest.is_empty() {
+            let at = bytes.len() - rest.len();
+            if take_text(&mut rest).is_none() {
+                return fault(at, "the bytecode is too long, or the definitions at its end are damaged or cut short");
+            }
         }
         let checksum = word(CHECKSUM_AT)?;
         if checksum != crc32fast::hash(&bytes[SIZES_AT..]) {
@@ -138,6 +146,32 @@ impl Layout {
     pub(crate) fn range(&self, section: Section) -> Range<usize> {
         self.ranges[section as usize].clone()
     }
+
+    pub(super) fn definitions<'b>(&self, bytes: &'b [u8]) -> impl Iterator<Item = &'b str> + use<'b> {
+        let mut rest = &bytes[self.range(Section::Text).end..];
+        std::iter::from_fn(move || take_text(&mut rest))
+    }
+}
+
+/// Takes a length and that many bytes of UTF-8.
+fn take_text<'b>(bytes: &mut &'b [u8]) -> Option<&'b str> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    let text;
+    (text, *bytes) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    str::from_utf8(text).ok()
+}
+
+/// Puts the texts of `.dialect` files after what [`assemble`] gave. `None` if one is longer than a word can say.
+pub fn with_definitions<'t>(mut bytes: Vec<u8>, texts: impl IntoIterator<Item = &'t str>) -> Option<Vec<u8>> {
+    let before = bytes.len();
+    for text in texts {
+        bytes.extend(u32::try_from(text.len()).ok()?.to_le_bytes());
+        bytes.extend_from_slice(text.as_bytes());
+    }
+    if bytes.len() > before {
+        repair_checksum(&mut bytes);
+    }
+    Some(bytes)
 }
 
 /// Puts the sections behind a header. `None` if one has more rows than the header can say.

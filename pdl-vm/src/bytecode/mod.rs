@@ -12,7 +12,7 @@ mod program;
 mod tables;
 mod validate;
 
-pub use container::{FORMAT_VERSION, LoadError, MAGIC, SECTIONS, Section, assemble, repair_checksum};
+pub use container::{FORMAT_VERSION, LoadError, MAGIC, SECTIONS, Section, assemble, repair_checksum, with_definitions};
 pub use fields::*;
 pub use instructions::{INSTRUCTIONS, Instr, InstrSpec, RawInstr, SHORT_REGISTERS};
 pub use kind::Kind;

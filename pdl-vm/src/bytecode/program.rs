@@ -96,6 +96,11 @@ impl<'bytes> Program<'bytes> {
         (0..tables.pattern_count() as u32).map(move |pattern| tables.label(PatternIndex(pattern)))
     }
 
+    /// The texts of the `.dialect` files that the patterns were compiled with, weakest first. The VM never reads them.
+    pub fn definitions(&self) -> impl Iterator<Item = &str> {
+        self.layout.definitions(&self.bytes)
+    }
+
     #[doc(hidden)]
     pub fn tables(&self) -> Tables<'_> {
         Tables::new(&self.bytes, &self.layout)

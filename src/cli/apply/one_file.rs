@@ -16,7 +16,7 @@ use crate::cli::timings::Step;
 /// The patterns in `input`, which was read from `path`, followed by the `others`.
 pub(super) fn own_patterns(session: &Session, path: &Path, input: &Input, others: &Patterns) -> Outcome<Patterns> {
     let (module, name) = (&input.module, input.source.name());
-    let mut compiler = Compiler::with_dialects(session.dialects().clone());
+    let mut compiler = Compiler::with_dialects(session.dialects());
     session.timings.time(Step::Compile, || compiler.add_module(module, &input.source))?;
     if module.walk(module.root()).any(|op| is_pattern(module, op)) {
         session.files.note_read(path, Content::Patterns)?;

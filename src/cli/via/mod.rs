@@ -46,8 +46,12 @@ impl Via {
             let help = "close each quote, as in `--via \"mlir-opt --irdl-file='my ops.mlir'\"`";
             return Err(Failure::usage(format!("`{}` is no command", command.display()), help));
         }
+        Ok(Self::with_arguments(words.remove(0), words))
+    }
+
+    pub(super) fn with_arguments(program: OsString, arguments: Vec<OsString>) -> Self {
         let (dialects, release, has_warned_of_dead_ops) = Default::default();
-        Ok(Self { program: words.remove(0), arguments: words, dialects, release, has_warned_of_dead_ops })
+        Self { program, arguments, dialects, release, has_warned_of_dead_ops }
     }
 
     /// What the program prints.
@@ -133,7 +137,7 @@ impl Via {
             let written = written.next().filter(|_| is_paired);
             let restored = self.restore(session, written.as_ref().map_or("", Source::text), printed.text(), name)?;
             let restored = restored.map(|text| Source::part(printed.name(), text, printed.first_line()));
-            Ok(Origin::new(self.clone(), session.dialects().clone(), written, restored.unwrap_or(printed)))
+            Ok(Origin::new(self.clone(), session.dialects(), written, restored.unwrap_or(printed)))
         };
         printed.into_iter().map(part).collect()
     }

@@ -109,7 +109,10 @@ fn the_definitions_say_all_that_the_importer_reads_and_the_manual_counts_them() 
     for (dialect, files) in DIALECTS {
         let (own_facts, mut all) = (facts(&definitions(dialect)), BTreeSet::new());
         for import in files.iter().map(|file| MLIR_22.import_file(&format!("{file}.td"))) {
-            let (imported, mut imported_facts) = (loaded(&import), facts(import.text()));
+            // Which built-in ops are pure is for `is_pure` to say.
+            let text =
+                import.text().replace("effects pure nested", "effects nested").replace("effects pure", "effects none");
+            let (imported, mut imported_facts) = (loaded(&import), facts(&text));
             for op in import.ops().iter().filter(|op| op.name().split('.').next() == Some(dialect)) {
                 let name = op.name();
                 all.insert(name.to_owned());

@@ -1,6 +1,7 @@
 //! Definitions, built in and imported from the installed MLIR, against MLIR itself.
 
 mod built_in;
+mod conventions;
 mod generator;
 mod importing;
 mod installed;

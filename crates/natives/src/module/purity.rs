@@ -1,7 +1,7 @@
 //! Which ops may run where they would not have, such as before a loop that may take no turn.
 //!
-//! A definition says whether an op could go if nothing used it. It does not say that the op reads no memory and cannot trap
-//! or loop for ever, so the ops of which that is known are listed here.
+//! A loaded definition says so with `effects pure`. The built-in ops are listed here, since for some it depends on their
+//! operands.
 
 use pdlvm_ir::{Module, Op};
 
@@ -28,6 +28,6 @@ fn is_speculatable(module: &Module, op: Op) -> bool {
         ("tensor", name) => !matches!(name, "dim" | "generate"),
         ("arith" | "math" | "complex", _) | ("scf", "if" | "yield") => true,
         ("builtin", "unrealized_conversion_cast") | ("func", "constant") | ("ub", "poison") => true,
-        _ => false,
+        _ => module.is_defined_as_pure(op),
     }
 }

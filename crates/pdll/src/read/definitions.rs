@@ -70,7 +70,7 @@ impl Definitions {
 
     pub(super) fn include(&mut self, ods: Ods) -> Result<(), DialectError> {
         if let Some(text) = ods.definitions() {
-            self.dialects.load_lazily(text)?;
+            self.dialects.load_fallback(text)?;
             (self.module, self.constants) =
                 (Module::new(Context::with_dialects(self.dialects.clone())), Default::default());
         }

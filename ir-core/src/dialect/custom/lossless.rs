@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 use super::attributes::{Spelling, spelling};
 use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::{Arity, Facts};
-use crate::dialect::format::{Format, Part, Step, Typed, dynamic_index, first_step};
-use crate::dialect::relation::Derivation;
+use crate::dialect::format::{Format, Part, ShortForm, Step, Typed, dynamic_index, first_step};
+use crate::dialect::relation::{Derivation, Relation};
 use crate::dialect::sort::Sort;
 use crate::dialect::table::OpInfo;
 use crate::dialect::type_rules::Signature;
@@ -83,7 +83,9 @@ impl OpView<'_> {
             }
             Step::Optional { ref then, ref otherwise, .. } => self.needs_any(then) || self.needs_any(otherwise),
             Step::Clauses(ref clauses) => clauses.iter().any(|clause| self.needs_any(clause)),
-            Step::AttrDict { .. } | Step::PropDict | Step::SelectTypes { .. } => true,
+            Step::OperandsWithCommas(group) => !self.operands(Part::Group(group)).is_empty(),
+            Step::Ranges(positions) => positions.into_iter().any(is_set),
+            Step::AttrDict { .. } | Step::PropDict | Step::SelectTypes { .. } | Step::ShortTypes { .. } => true,
         }
     }
 
@@ -118,6 +120,9 @@ struct Trial<'s> {
 
 pub(super) fn judge(view: &OpView<'_>) -> Verdict {
     let has_source = |step: &Derivation| match step {
+        Derivation::Apply(rule) if rule.relation == Relation::Usual => {
+            view.signature.of(rule.target).iter().all(|ty| view.signature.of(rule.source).first() == Some(ty))
+        }
         Derivation::Apply(rule) => {
             !view.signature.of(rule.source).is_empty() || view.signature.of(rule.target).is_empty()
         }
@@ -205,6 +210,27 @@ impl<'s> Trial<'s> {
             }
             Step::FunctionalType(..) => self.emit("("),
             Step::SelectTypes { .. } => self.items(TYPE, 1, Arity::Variadic),
+            Step::ShortTypes { form, ref inputs, result } => {
+                let (types, results) = (|| view.signature.of(inputs[0]), view.signature.of(result));
+                let is_faithful = match form {
+                    ShortForm::Same | ShortForm::Select => true,
+                    ShortForm::Tuple => {
+                        matches!(module.context().type_kind(results[0]), TypeKind::Tuple(members) if **members == *types())
+                    }
+                    ShortForm::Pairwise => !results.is_empty() && results == types(),
+                };
+                self.items(TYPE, 1, list(matches!(form, ShortForm::Select | ShortForm::Pairwise)))
+                    .filter(|()| is_faithful)
+            }
+            Step::OperandsWithCommas(group) => {
+                self.emit(OPERAND).filter(|()| !view.operands(Part::Group(group)).is_empty())?;
+                self.items(OPERAND, 0, Arity::One)
+            }
+            Step::Ranges(positions) => {
+                let [starts, ends, steps] =
+                    positions.map(|at| Some(sizes_in(module.context(), Some(view.value(at)?)).len()));
+                self.emit("[").filter(|()| starts.is_some() && starts == ends && starts == steps)
+            }
             Step::AttrDict { keyword } => {
                 let has_properties = !format.has_prop_dict && view.other_properties().next().is_some();
                 let count = usize::from(has_properties || module.attributes(op) != Dict::EMPTY);

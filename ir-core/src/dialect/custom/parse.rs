@@ -10,12 +10,12 @@ use super::attributes::{at_attr, read_attr};
 use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::{Arity, Facts};
 use crate::dialect::error::counted;
-use crate::dialect::format::{Format, Part, Step, Typed, dynamic_index, first_step};
+use crate::dialect::format::{Format, Part, ShortForm, Step, Typed, dynamic_index, first_step};
 use crate::dialect::relation::Slot;
 use crate::dialect::table::OpInfo;
 use crate::dialect::type_rules::Signature;
 use crate::text::{OpState, Parsed, Parser};
-use crate::{Attr, AttrKind, Bits, Block, Dict, ParseError, Region, Type};
+use crate::{Attr, AttrKind, Bits, Block, Dict, ParseError, Region, Type, TypeKind};
 
 struct Reader<'r, 'a> {
     parser: &'r mut Parser<'a>,
@@ -124,6 +124,16 @@ impl<'a> Reader<'_, 'a> {
                 self.signature.set(condition, [types.0]);
                 self.signature.set(value, [types.1]);
             }
+            Step::ShortTypes { form, ref inputs, result } => self.short_types(form, inputs, result)?,
+            Step::OperandsWithCommas(group) => {
+                let start = self.state.unresolved.len();
+                while self.parser.at_operand() {
+                    self.state.unresolved.push(self.parser.operand()?);
+                    self.parser.expect(b',')?;
+                }
+                self.operands[group] = start..self.state.unresolved.len();
+            }
+            Step::Ranges(positions) => self.ranges(positions)?,
             Step::Clauses(ref clauses) => self.clauses(clauses)?,
             _ => {}
         }
@@ -267,6 +277,52 @@ impl<'a> Reader<'_, 'a> {
         })?;
         self.operands[group] = start..list.len();
         self.set_array(attr, width, values);
+        Ok(())
+    }
+
+    fn short_types(&mut self, form: ShortForm, inputs: &[Slot], result: Slot) -> Parsed {
+        if form == ShortForm::Pairwise {
+            self.typed(Typed::Slot(result), Parser::types)?;
+            self.signature.spans[inputs[0].0] = self.signature.spans[result.0].clone();
+            return Ok(());
+        }
+        let is_list = inputs.first().is_some_and(|&slot| self.info.def.arity(slot) == Arity::Variadic);
+        let count = if is_list { self.operands[inputs[0].0].len() } else { inputs.len() };
+        let (start, first) = (self.parser.position(), self.parser.ty()?);
+        let (types, last): (SmallVec<[Type; 4]>, _) = match (form, self.parser.context().type_kind(first)) {
+            (ShortForm::Tuple, TypeKind::Tuple(members)) => (members.iter().copied().collect(), first),
+            (ShortForm::Tuple, _) => return Err(self.parser.error_from(start, "expected a tuple type")),
+            (_, TypeKind::Function { inputs, results }) => match **results {
+                [only] if inputs.len() == count => (inputs.iter().copied().collect(), only),
+                _ => {
+                    let message = format!("expected the types of {} and of one result", counted(count, "operand"));
+                    return Err(self.parser.error_from(start, message));
+                }
+            },
+            (ShortForm::Select, _) => {
+                self.parser.expect(b',')?;
+                let value = self.parser.ty()?;
+                (SmallVec::from_slice(&[first, value, value]), value)
+            }
+            _ => (SmallVec::from_elem(first, count), first),
+        };
+        match is_list {
+            true => self.signature.set(inputs[0], types),
+            false => inputs.iter().zip(types).for_each(|(&slot, ty)| self.signature.set(slot, [ty])),
+        }
+        self.signature.set(result, [last]);
+        Ok(())
+    }
+
+    fn ranges(&mut self, positions: [usize; 3]) -> Parsed {
+        let ranges = self.parser.list(b"[]", |parser| {
+            let start = parser.integer::<i64>()?;
+            parser.expect(b':')?;
+            Ok([start, parser.integer::<i64>()?, if parser.eat(b':') { parser.integer::<i64>()? } else { 1 }])
+        })?;
+        for (part, position) in positions.into_iter().enumerate() {
+            self.set_array(position, 64, ranges.iter().map(|range| Bits::from(range[part].cast_unsigned())).collect());
+        }
         Ok(())
     }
 

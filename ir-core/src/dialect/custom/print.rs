@@ -4,7 +4,8 @@ use super::attributes::{Spelling, spelling};
 use super::lossless::{self, OpView, Verdict};
 use crate::dialect::conform::sizes_in;
 use crate::dialect::definition::Facts;
-use crate::dialect::format::{Part, Spacing, Step, Typed, dynamic_index};
+use crate::dialect::format::{Part, ShortForm, Spacing, Step, Typed, dynamic_index};
+use crate::dialect::relation::Slot;
 use crate::dialect::table::OpInfo;
 use crate::dialect::type_rules::Signature;
 use crate::memo::{Memo, OpKey};
@@ -265,12 +266,46 @@ impl FormatWriter<'_, '_> {
                 }
                 self.types(Typed::Slot(value));
             }
+            Step::ShortTypes { form, ref inputs, result } => self.short_types(form, inputs, result),
+            Step::OperandsWithCommas(group) => {
+                self.steps(&[Step::Operands(Part::Group(group)), Step::Punctuation(",")])?;
+            }
+            Step::Ranges(positions) => {
+                self.begin_bracketed();
+                self.printer.put("[");
+                let lists = positions.map(|position| sizes_in(module.context(), view.value(position)));
+                self.printer.each(0..lists[0].len(), |printer, at| {
+                    let [start, end, step] = lists.map(|list| list[at].to_u64().unwrap_or(0).cast_signed());
+                    printer.integer(start);
+                    for number in [end].into_iter().chain((step != 1).then_some(step)) {
+                        printer.put(":");
+                        printer.integer(number);
+                    }
+                });
+                self.printer.put("]");
+            }
             Step::Clauses(ref clauses) => {
                 clauses.iter().filter(|clause| view.needs_any(clause)).try_for_each(|clause| self.steps(clause))?;
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn short_types(&mut self, form: ShortForm, inputs: &[Slot], result: Slot) {
+        let OpView { module, signature, .. } = self.view;
+        let (types, results) =
+            (Vec::from_iter(inputs.iter().flat_map(|&slot| signature.of(slot))), signature.of(result));
+        let (own, shared) = types.split_at(usize::from(form == ShortForm::Select));
+        // A function type would be read as the long form.
+        let is_function = |&ty| matches!(module.context().type_kind(ty), TypeKind::Function { .. });
+        let agree = shared.iter().all(|&&ty| results == [ty]) && !own.iter().copied().chain(results).any(is_function);
+        self.begin();
+        if agree || matches!(form, ShortForm::Tuple | ShortForm::Pairwise) {
+            self.printer.types(own.iter().copied().chain(results).copied());
+        } else {
+            self.printer.signature(types.iter().map(|&&ty| ty), results.iter().copied());
+        }
     }
 
     fn attr(&mut self, position: usize, qualified: bool) -> Option<()> {

@@ -14,7 +14,7 @@ use crate::dialect::spellings::{split_outside_brackets, without_blanks};
 use crate::{Signedness, TypeKind};
 
 const MAX_CASES: usize = 4096;
-pub(super) const KEYWORDS: &str = "`op`, `enum`, `constraint`, `defaults`, `poison` or `complete`";
+pub(super) const KEYWORDS: &str = "`op`, `extend`, `enum`, `constraint`, `defaults`, `poison` or `complete`";
 
 #[derive(Default)]
 pub(crate) struct Declarations {

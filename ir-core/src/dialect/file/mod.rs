@@ -5,6 +5,7 @@
 
 pub(super) mod checksum;
 mod declarations;
+mod extension;
 mod op;
 mod terms;
 
@@ -14,6 +15,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use declarations::Declarations;
+pub(super) use extension::Extension;
 pub(super) use terms::plain_term;
 
 use super::definition::OpDef;
@@ -38,6 +40,8 @@ pub(super) struct DialectFile {
     /// Where each op's name is in the text, and which body is its own. Sorted by name.
     ops: Vec<(Range<usize>, usize)>,
     bodies: Vec<Body>,
+    /// For each op that an `extend` names, where that name is and where the lines below it are.
+    extensions: Vec<[Range<usize>; 2]>,
 }
 
 impl DialectFile {
@@ -46,13 +50,16 @@ impl DialectFile {
         let mut lines = Line::all(&text, start..text.len());
         check_version(lines.next())?;
         let mut declared = Declarations::default();
-        let (mut ops, mut bodies) = (Vec::new(), Vec::new());
+        let (mut ops, mut bodies, mut extensions) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(mut line) = lines.next() {
             if line.is_indented() {
-                return Err(line.error("only the lines of an `op` or an `enum` are indented"));
+                return Err(line.error("only the lines of an `op`, an `extend` or an `enum` are indented"));
             }
             let keyword = line.word(declarations::KEYWORDS)?;
-            if keyword != "op" {
+            if keyword == "extend" {
+                extensions.extend(extension::index(line, &mut lines)?);
+                continue;
+            } else if keyword != "op" {
                 declared.read(keyword, &mut line, std::iter::from_fn(|| lines.next_if(Line::is_indented)))?;
                 continue;
             }
@@ -76,7 +83,7 @@ impl DialectFile {
             let span = pair[1].0.clone();
             return Err(DialectError::new(span.clone(), format!("`{}` is defined twice", &text[span])));
         }
-        Ok(Self { text, declared, ops, bodies })
+        Ok(Self { text, declared, ops, bodies, extensions })
     }
 
     fn read<'a>(&self, body: &'a Body) -> &'a Result<Arc<OpDef>, DialectError> {
@@ -116,9 +123,17 @@ impl DialectFile {
         }
     }
 
-    pub(super) fn definition(&self, op_name: &str) -> Option<&Arc<OpDef>> {
+    fn body(&self, op_name: &str) -> Option<&Body> {
         let found = self.ops.binary_search_by_key(&op_name, |op| &self.text[op.0.clone()]).ok()?;
-        self.read(&self.bodies[self.ops[found].1]).as_ref().ok()
+        Some(&self.bodies[self.ops[found].1])
+    }
+
+    pub(super) fn definition(&self, op_name: &str) -> Option<&Arc<OpDef>> {
+        self.read(self.body(op_name)?).as_ref().ok()
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
     }
 
     pub(super) fn has_ops_of(&self, dialect: &str) -> bool {

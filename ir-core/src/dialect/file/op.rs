@@ -189,17 +189,23 @@ fn traits(def: &mut OpDef, line: &mut Line<'_>) -> Result<(), DialectError> {
 }
 
 fn read_effects(def: &mut OpDef, line: &mut Line<'_>) -> Result<(), DialectError> {
-    const EFFECTS: &str = "`none`, `read`, `allocate`, `write`, `free`, `nested` or `unknown`";
+    const EFFECTS: &str = "`pure`, `none`, `read`, `allocate`, `write`, `free`, `nested` or `unknown`";
     let mut facts = Facts::HARMLESS | Facts::STATES_EFFECTS;
+    let mut touches_memory = false;
     loop {
-        match line.word(EFFECTS)? {
+        let word = line.word(EFFECTS)?;
+        touches_memory |= !matches!(word, "pure" | "none" | "nested");
+        match word {
+            "pure" => facts |= Facts::PURE,
             "none" | "read" | "allocate" => {}
             "write" if def.writes.len() < MAX_LINES && line.eat("(") => def.writes.push(conditional_write(def, line)?),
             "write" | "free" | "unknown" => facts -= Facts::HARMLESS,
             "nested" => facts |= Facts::NESTED_EFFECTS,
             _ => return Err(line.error_at_last(format!("expected {EFFECTS}"))),
         }
-        if line.at_end() {
+        if touches_memory && facts.contains(Facts::PURE) {
+            return Err(line.error_at_last("`pure` goes with no other effect than `nested`"));
+        } else if line.at_end() {
             break;
         }
     }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::steps::{Format, Part, Spacing, Step, Typed, first_step};
+use super::steps::{Format, Part, ShortForm, Spacing, Step, Typed, first_step};
 use crate::TypeKind;
 use crate::dialect::constraint::Constraint;
 use crate::dialect::definition::{Arity, Facts, OpDef};
@@ -320,7 +320,13 @@ impl<'a> Compiler<'a, '_> {
 
     fn custom(&mut self) -> Outcome<Step> {
         self.next().expect("<")?;
-        let arguments = match self.next().word("a directive's name")? {
+        let arguments: fn(&mut Self) -> Outcome<Step> = match self.next().word("a directive's name")? {
+            "SameOperandsAndResultType" | "VariadicSameOperandsAndResultType" => |it| it.short_types(ShortForm::Same),
+            "SelectOpType" => |it| it.short_types(ShortForm::Select),
+            "TupleOpType" => |it| it.short_types(ShortForm::Tuple),
+            "PairwiseOpType" => |it| it.short_types(ShortForm::Pairwise),
+            "VariadicOperandWithAttribute" => Self::operands_with_commas,
+            "SliceRanges" => Self::ranges,
             "DynamicIndexList" => Self::index_list,
             "AsyncDependencies" => Self::async_dependencies,
             "SelectTypes" => Self::select_types,
@@ -371,6 +377,67 @@ impl<'a> Compiler<'a, '_> {
             brackets = ["(", ")"];
         }
         Ok(Step::IndexList { operands, attr, width, brackets })
+    }
+
+    fn short_types(&mut self, form: ShortForm) -> Outcome<Step> {
+        if self.next().eat_word("ref") {
+            self.parenthesised(|this| this.next().word("a `$name`"))?;
+            self.next().expect(",")?;
+        }
+        let mut slots = Vec::new();
+        while slots.is_empty() || self.next().eat(",") {
+            self.next().expect("type")?;
+            match self.parenthesised(Self::typed)? {
+                Typed::Slot(slot) => slots.push(slot),
+                _ => return Err(self.line.error_at_last("this directive takes each group by its name")),
+            }
+        }
+        let (def, result) = (self.def, slots.remove(slots.len() - 1));
+        let arities = Vec::from_iter(slots.iter().chain([&result]).map(|&slot| def.arity(slot)));
+        let fits = match (form, &*arities) {
+            // One type says nothing of how many operands there are, so those must have been read.
+            (ShortForm::Same, [Arity::Variadic, Arity::One]) => {
+                self.operands.0.get(slots[0].0) == Some(&true) && !self.all_operands
+            }
+            (ShortForm::Same, all) | (ShortForm::Select, all @ [_, _, _, _]) => all.iter().all(|&it| it == Arity::One),
+            (ShortForm::Tuple, all) => all == [Arity::Variadic, Arity::One],
+            (ShortForm::Pairwise, all) => all == [Arity::Variadic; 2],
+            (ShortForm::Select, _) => false,
+        };
+        match fits && slots.iter().all(|slot| slot.0 < def.operands.len()) && result.0 >= def.operands.len() {
+            true => Ok(Step::ShortTypes { form, inputs: slots.into(), result }),
+            false => {
+                Err(self.line.error_at_last("these are not the operands and the result that this directive takes"))
+            }
+        }
+    }
+
+    fn operands_with_commas(&mut self) -> Outcome<Step> {
+        match self.argument()? {
+            Step::Operands(part @ Part::Group(group)) if part.among(&self.def.operands).1 => {
+                Ok(Step::OperandsWithCommas(group))
+            }
+            _ => Err(self.line.error_at_last("`VariadicOperandWithAttribute` takes variadic operands")),
+        }
+    }
+
+    fn ranges(&mut self) -> Outcome<Step> {
+        let mut positions = [0; 3];
+        for (number, found) in positions.iter_mut().enumerate() {
+            if number > 0 {
+                self.next().expect(",")?;
+            }
+            *found = match self.argument()? {
+                Step::Attr { position, .. }
+                    if let Sort::DenseArray(Constraint::Exactly(TypeKind::Integer { width: 64, .. })) =
+                        self.def.attrs[position].sort =>
+                {
+                    position
+                }
+                _ => return Err(self.line.error_at_last("`SliceRanges` takes three of `dense-array(i64)`")),
+            };
+        }
+        Ok(Step::Ranges(positions))
     }
 
     fn select_types(&mut self) -> Outcome<Step> {

@@ -4,4 +4,4 @@ mod compile;
 mod steps;
 
 pub(super) use compile::compile;
-pub(super) use steps::{Format, Part, Spacing, Step, Typed, dynamic_index, first_step};
+pub(super) use steps::{Format, Part, ShortForm, Spacing, Step, Typed, dynamic_index, first_step};

@@ -48,6 +48,19 @@ pub(crate) enum Spacing {
     Newline,
 }
 
+/// How a few types stand for those of all operands and results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ShortForm {
+    /// One type for all, or else a function type.
+    Same,
+    /// That of the first operand and one for the rest, or else a function type.
+    Select,
+    /// That of the result, whose members are those of the operands.
+    Tuple,
+    /// Those of the operands, which the results have too.
+    Pairwise,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
     Keyword(Box<str>),
@@ -86,6 +99,16 @@ pub(crate) enum Step {
         condition: Slot,
         value: Slot,
     },
+    /// The types of `inputs` and of `result`, in few words where they agree.
+    ShortTypes {
+        form: ShortForm,
+        inputs: Box<[Slot]>,
+        result: Slot,
+    },
+    /// `%a, %b,`: operands with a comma after each.
+    OperandsWithCommas(usize),
+    /// `[0:4, 1:8:2]`: three arrays of one length. A step of 1 is left out.
+    Ranges([usize; 3]),
     /// The first step of `then` says whether it is there. It is printed if `anchor` has something to show, or for an
     /// anchor in `otherwise` if it has not.
     Optional {

@@ -4,6 +4,7 @@
 //! every type, such effects keep the op alive, and such syntax gives way to the generic form. The result always loads.
 
 mod attributes;
+mod conventions;
 mod defaults;
 mod enums;
 mod formula;

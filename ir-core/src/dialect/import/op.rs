@@ -4,7 +4,7 @@ use super::attributes::OwnSpelling;
 use super::header::Header;
 use super::records::Record;
 use super::traits::Traits;
-use super::{ImportedOp, attributes, syntax, types};
+use super::{ImportedOp, attributes, conventions, syntax, types};
 use crate::Context;
 use crate::dialect::definition::Arity;
 use crate::dialect::file::DialectFile;
@@ -82,8 +82,14 @@ impl Draft {
             format: op.text("assemblyFormat").map(syntax::format_lines),
             ..Self::default()
         };
-        if draft.format.is_none() && op.flag("hasCustomAssemblyFormat") {
-            draft.gaps.push("its syntax is written in C++".into());
+        let is_in_cpp = draft.format.is_none() && op.flag("hasCustomAssemblyFormat");
+        let constant = conventions::constant(op, &traits, &arguments).filter(|_| is_in_cpp);
+        if let Some([value, _]) = constant {
+            draft.format = Some(syntax::format_lines(&format!("attr-dict ${value}")));
+            draft.gaps.push("its syntax is written in C++, and is taken to be its attribute".into());
+        } else if is_in_cpp {
+            draft.format = conventions::default_format(op, &arguments).map(syntax::format_lines);
+            draft.gaps.extend(draft.format.is_none().then(|| "its syntax is written in C++".into()));
         }
         if op.record("opDialect").and_then(|dialect| dialect.number("usePropertiesForAttributes")) == Some(0)
             && (arguments.iter().any(|argument| argument.arity.is_none())
@@ -105,6 +111,10 @@ impl Draft {
             arguments.iter().for_each(|argument| draft.check_spelling(op, argument, header));
             draft.rules = traits.type_rules(&arguments);
             draft.infers = traits.infers_types(op, &arguments);
+            if draft.rules.is_empty() {
+                draft.rules.extend(constant.map(|[value, result]| format!("{result} = usual({value})")));
+                draft.rules.extend(conventions::usual_type(op, &traits, &arguments).filter(|_| draft.infers));
+            }
         }
         draft.add_regions_and_successors(op);
         match traits.effects(&arguments) {

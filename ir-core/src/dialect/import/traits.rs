@@ -100,7 +100,17 @@ impl<'a> Traits<'a> {
         } else if words.is_empty() && !lists.is_empty() {
             words.push("none");
         }
-        Some(words)
+        let is_always = self.has("AlwaysSpeculatableImplTrait");
+        Some(match *words {
+            ["none"] if is_always => vec!["pure"],
+            ["nested"] if is_always || self.has("RecursivelySpeculatableImplTrait") => vec!["pure", "nested"],
+            _ => words,
+        })
+    }
+
+    /// Whether the op has a trait of this name in any namespace.
+    pub(super) fn has_namesake(&self, name: &str) -> bool {
+        self.0.iter().any(|own| own.text("trait").is_some_and(|own| own.rsplit("::").next() == Some(name)))
     }
 
     /// Whether MLIR infers the op's result types: if the op asks for that, or if the interface for it is defined and

@@ -1,0 +1,53 @@
+//! What projects outside MLIR commonly write in C++, known by the marks that it leaves in a record.
+
+use super::op::Operand;
+use super::records::Record;
+use super::traits::Traits;
+use crate::dialect::definition::Arity;
+
+/// The op's operands and its results, if each is a single value and it has neither regions nor successors.
+fn plain_values<'s, 'a>(op: Record<'_>, arguments: &'s [Operand<'a>]) -> Option<[Vec<&'s Operand<'a>>; 2]> {
+    let values = || arguments.iter().filter(|argument| argument.arity.is_some());
+    let is_plain =
+        values().all(|value| value.arity == Some(Arity::One)) && op.dag_len("regions") + op.dag_len("successors") == 0;
+    is_plain.then(|| [false, true].map(|is_result| values().filter(|value| value.is_result == is_result).collect()))
+}
+
+/// The attribute and the result of a constant that has nothing else, if that attribute holds elements and so has a type
+/// that the result can have.
+pub(super) fn constant<'s>(op: Record<'_>, traits: &Traits<'_>, arguments: &'s [Operand<'_>]) -> Option<[&'s str; 2]> {
+    let ([value, result], Some(_)) = (arguments, plain_values(op, arguments)) else { return None };
+    let holds_elements = value.arity.is_none() && value.constraint.code("storageType").ends_with("ElementsAttr");
+    // A type of the dialect's own, which no such attribute has, is no `ShapedContainerType`.
+    let is_shaped = result.is_result && result.constraint.is("ShapedContainerType");
+    (traits.has("ConstantLike") && holds_elements && is_shaped).then_some([&value.name, &result.name])
+}
+
+/// The format of an op whose parser only calls torch-mlir's `parseDefaultTorchOp`.
+pub(super) fn default_format(op: Record<'_>, arguments: &[Operand<'_>]) -> Option<&'static str> {
+    let [operands, results] = plain_values(op, arguments)?.map(|values| values.len());
+    let body = format!("{{returnparseDefaultTorchOp(parser,result,{operands},{results});}}");
+    op.code("extraClassDefinition").contains(&body).then_some(match (operands, results) {
+        (0, 0) => "attr-dict `:`",
+        (0, _) => "attr-dict `:` type(results)",
+        (_, 0) => "operands attr-dict `:` type(operands)",
+        _ => "operands attr-dict `:` type(operands) `->` type(results)",
+    })
+}
+
+/// The rule that gives an element-wise op's result the type of an operand. Such an op also admits other types, as when
+/// they are quantized, so the rule is not one to verify.
+pub(super) fn usual_type(op: Record<'_>, traits: &Traits<'_>, arguments: &[Operand<'_>]) -> Option<String> {
+    let [operands, results] = plain_values(op, arguments)?;
+    let format = op.code("assemblyFormat");
+    // With one operand, that directive also serves ops that change the element type, such as an absolute value.
+    let is_binary = operands.len() == 2 && format.contains("custom<SameOperandsAndResultType>");
+    let keeps_shape = traits.has("SameOperandsAndResultShape") || traits.has("Elementwise");
+    let source = if format.contains("custom<SelectOpType>") {
+        operands.get(1)
+    } else {
+        operands.first().filter(|_| traits.has_namesake("CompatibleOperandsAndResultType") || keeps_shape && is_binary)
+    };
+    let [result] = *results else { return None };
+    Some(format!("{} = usual({})", result.name, source?.name))
+}
