@@ -13,7 +13,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::failure::{Failure, Outcome};
-use super::files::Content;
+use super::files::{Content, follow_links};
 use super::reading::{has_extension, is_standard_stream, read_text};
 use super::session::Session;
 
@@ -30,9 +30,7 @@ pub(super) struct Config {
 
 /// The file that serves the `inputs`. If none of those is a plain file, the `patterns` decide, and else the working folder.
 pub(super) fn find(inputs: &[&Path], patterns: &[&Path]) -> Outcome<Option<PathBuf>> {
-    let is_plain = |path: &&Path| {
-        !is_standard_stream(path) && !path.starts_with("/dev/fd") && *path != "/dev/stdin" && path.is_file()
-    };
+    let is_plain = |path: &&Path| !is_standard_stream(path) && path.is_file() && follow_links(path).is_some();
     let mut lists = [inputs, patterns].into_iter().map(|paths| Vec::from_iter(paths.iter().copied().filter(is_plain)));
     let mut files = lists.find(|files| !files.is_empty()).unwrap_or_else(|| vec![Path::new(FILE_NAME)]);
     let mut folders = BTreeSet::new();

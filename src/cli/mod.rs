@@ -296,6 +296,7 @@ impl CommandLine {
                 session.load_dialect(&reading::read_text(&session, path, Content::Dialect)?)?;
             }
             let ran = arguments.command.run(&session);
+            session.check_extensions();
             session.check_dialects().and(ran)?;
             timings.map_or(Ok(()), |output| session.timings.write(&output))
         });

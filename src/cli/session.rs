@@ -84,6 +84,16 @@ impl Session {
         Ok(())
     }
 
+    /// Warns of each `extend` that has found no op.
+    pub(super) fn check_extensions(&self) {
+        let known = self.known();
+        for (text, stray) in known.dialects.stray_extensions() {
+            if let Some(file) = known.files.iter().find(|file| file.text() == text) {
+                self.report(&Diagnostic::warning(stray.message()).at(file, stray.span(), ""));
+            }
+        }
+    }
+
     /// Fails if a definition, which was read only when its op appeared, has turned out to be wrong.
     pub(super) fn check_dialects(&self) -> Outcome {
         let (known, mut dialects) = (self.known(), Dialects::default());

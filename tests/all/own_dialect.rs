@@ -102,7 +102,6 @@ fn an_extension_completes_its_ops_wherever_they_are_defined() {
 fn a_wrong_extension_is_shown_in_its_place() {
     let sandbox = sample();
     for (text, words) in [
-        ("extend toy.thrice\n  effects none", ["no op `toy.thrice`", "e.dialect:2:8"]),
         ("extend toy.twice\n  operand more: any", ["define it with `op`", "e.dialect:3:3"]),
         ("extend toy.twice", ["indented lines", "e.dialect:2:8"]),
         ("extend arith.addi\n  effects write", ["core dialects", "e.dialect:2:8"]),
@@ -114,6 +113,11 @@ fn a_wrong_extension_is_shown_in_its_place() {
     }
     let words = ["`extend toy.twice` does not fit", "`gone`", "bare.dialect:2:4"];
     sandbox.refusal("pdlvm print in.mlir --dialect e.dialect --dialect bare.dialect", 1, &words);
+
+    sandbox.write("e.dialect", "pdlvm-dialect 1\nextend toy.thrice other.op\n  effects none");
+    let ran = sandbox.run("pdlvm apply including.pdll in.mlir --dialect e.dialect");
+    assert!(ran.stderr.starts_with("warning: there is no op `toy.thrice` to extend\n --> e.dialect:2:8"), "{ran:?}");
+    assert_eq!((&*ran.stdout, ran.stderr.matches("warning").count()), (RESULT, 1));
 }
 
 #[test]
@@ -150,7 +154,7 @@ op s.pack
 op s.pass
   operand all: variadic any
   result r: variadic any
-  format $all attr-dict `:` custom<PairwiseOpType>(type($all), type($r))
+  format attr-dict ($all^ `:` custom<PairwiseOpType>(type($all), type($r))):(`(` `)`)?
 op s.join
   operand all: variadic any
   format custom<VariadicOperandWithAttribute>($all) `along` attr-dict `:` type($all)
@@ -159,6 +163,9 @@ op s.cut
   attribute to: dense-array(i64)
   attribute by: dense-array(i64)
   format custom<SliceRanges>($from, $to, $by) attr-dict
+op s.int
+  attribute value: any
+  format attr-dict custom<Integer>($value)
 op s.const
   attribute value: typed
   result r: any
@@ -194,6 +201,8 @@ fn short_forms_mean_their_generic_forms_and_are_printed_only_where_they_do() {
             "s.cut [0:4, -1:8:2]",
             r#""s.cut"() <{by = array<i64: 1, 2>, from = array<i64: 0, -1>, to = array<i64: 4, 8>}> : () -> ()"#,
         ),
+        ("s.pass()", r#""s.pass"() : () -> ()"#),
+        ("s.int -3", r#""s.int"() <{value = -3 : i64}> : () -> ()"#),
         ("s.const 3 : i8", r#""s.const"() <{value = 3 : i8}> : () -> i8"#),
     ] {
         assert_eq!([print(custom, "--generic"), print(generic, "")], [generic, custom]);
@@ -201,6 +210,7 @@ fn short_forms_mean_their_generic_forms_and_are_printed_only_where_they_do() {
     for generic in [
         r#""s.pack"(%arg0) : (i8) -> tuple<i1>"#,
         r#""s.pass"(%arg0) : (i8) -> i1"#,
+        r#""s.int"() <{value = 3 : si64}> : () -> ()"#,
         r#""s.cut"() <{by = array<i64>, from = array<i64: 0>, to = array<i64: 4>}> : () -> ()"#,
         r#""s.const"() <{value = 3 : i8}> : () -> i4"#,
     ] {

@@ -107,11 +107,6 @@ impl Dialects {
         if !(is_lazy && checksum::matches(text)) {
             file.read_all(&mut Context::with_dialects(all.clone()))?;
         }
-        // An op of an unknown dialect may yet be defined, by what the patterns include.
-        let is_mistaken = |name| all.has_dialect(dialect_of(name)) && all.find(name).is_none();
-        if let Some(stray) = file.extensions().find(|extension| !is_fallback && is_mistaken(extension.op_name())) {
-            return Err(stray.error(format!("there is no op `{}` to extend", stray.op_name())));
-        }
         if all.loaded.iter().any(|file| file.extensions().next().is_some()) {
             all.extended = Some(Arc::new(all.apply_extensions(&file)?));
         }
@@ -144,6 +139,15 @@ impl Dialects {
             earlier.push(extension);
         }
         Ok(defs)
+    }
+
+    /// Each `extend` of an op that a known dialect lacks, with the text that it is in. Loading refuses none, since the op
+    /// may be defined later.
+    #[doc(hidden)]
+    pub fn stray_extensions(&self) -> impl Iterator<Item = (&str, DialectError)> {
+        let is_stray = |name| self.has_dialect(dialect_of(name)) && self.find(name).is_none();
+        let stray = self.loaded.iter().flat_map(|file| file.extensions()).filter(move |it| is_stray(it.op_name()));
+        stray.map(|it| (it.file.text(), it.error(format!("there is no op `{}` to extend", it.op_name()))))
     }
 
     /// Like [`Self::load_lazily`], for definitions that came with patterns. They give way to all that are loaded in

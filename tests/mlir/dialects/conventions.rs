@@ -5,6 +5,7 @@ use crate::sandbox::Sandbox;
 const INPUT: &str = "%0 = own.weights dense<1> : tensor<2xi8>
 %1 = own.size %0 : (tensor<2xi8>) -> tensor<2xi4>
 %2 = own.pair %0, %1 : tensor<2xi8>, tensor<2xi4> -> i1
+%3 = own.count -7
 ";
 
 #[test]
@@ -19,7 +20,7 @@ fn their_forms_types_and_purity_are_imported() {
     assert!(INPUT.lines().all(|line| printed.contains(line)), "{printed}");
     sandbox.write("pure.pdll", "Pattern { let root = op<>; is_pure(root); erase root; }");
     let pure = sandbox.output(&format!("{pdlvm} match pure.pdll in.mlir"));
-    assert!(pure.lines().count() == 1 && pure.contains("own.weights"), "{pure}");
+    assert!(pure.lines().count() == 2 && pure.contains("own.weights") && pure.contains("own.count"), "{pure}");
 
     sandbox.write("flip.pdll", "Pattern => replace op<own.size>(x: Value) with op<own.flip>(op<own.flip>(x));");
     let flipped = sandbox.output(&format!("{pdlvm} apply flip.pdll in.mlir"));

@@ -1,9 +1,11 @@
 // Ops in the manner of projects outside MLIR.
+include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Own : Dialect { let name = "own"; let cppNamespace = "::own"; }
+def Whole : TypeDef<Own, "Whole"> { let mnemonic = "whole"; }
 def Compatible : NativeOpTrait<"CompatibleOperandsAndResultType"> { let cppNamespace = "::own::OpTrait"; }
 
 class Unary<string name, list<Trait> traits> : Op<Own, name, traits # [InferTypeOpInterface, Elementwise]> {
@@ -20,6 +22,7 @@ class Constant<string name, Attr attr, Type type> : Op<Own, name, [Pure, Constan
   let hasCustomAssemblyFormat = 1;
 }
 def Weights : Constant<"weights", ElementsAttr, AnyStaticShapeTensor>;
+def Count : Constant<"count", AnyI64Attr, Whole>;
 def Number : Constant<"number", I64Attr, AnyType>;
 
 def Pair : Op<Own, "pair"> {

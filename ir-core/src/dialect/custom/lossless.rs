@@ -15,7 +15,7 @@ use crate::dialect::relation::{Derivation, Relation};
 use crate::dialect::sort::Sort;
 use crate::dialect::table::OpInfo;
 use crate::dialect::type_rules::Signature;
-use crate::{Attr, AttrKind, Dict, Module, Name, Op, Type, TypeKind};
+use crate::{Attr, AttrKind, Dict, Module, Name, Op, Signedness, Type, TypeKind};
 
 /// An op that fits its definition, as a format sees it.
 pub(super) struct OpView<'m> {
@@ -66,7 +66,7 @@ impl OpView<'_> {
         let def = &*self.info.def;
         match *step {
             Step::Keyword(_) | Step::Punctuation(_) | Step::Spacing(_) => false,
-            Step::Attr { position, .. } | Step::Flag(position) => is_set(position),
+            Step::Attr { position, .. } | Step::Flag(position) | Step::Integer(position) => is_set(position),
             Step::Operands(part) => !self.operands(part).is_empty(),
             Step::Types(typed) => !self.types(typed).is_empty(),
             Step::FunctionalType(inputs, results) => !self.types(inputs).is_empty() || !self.types(results).is_empty(),
@@ -85,7 +85,8 @@ impl OpView<'_> {
             Step::Clauses(ref clauses) => clauses.iter().any(|clause| self.needs_any(clause)),
             Step::OperandsWithCommas(group) => !self.operands(Part::Group(group)).is_empty(),
             Step::Ranges(positions) => positions.into_iter().any(is_set),
-            Step::AttrDict { .. } | Step::PropDict | Step::SelectTypes { .. } | Step::ShortTypes { .. } => true,
+            Step::ShortTypes { result, .. } => !self.signature.of(result).is_empty(),
+            Step::AttrDict { .. } | Step::PropDict | Step::SelectTypes { .. } => true,
         }
     }
 
@@ -221,6 +222,13 @@ impl<'s> Trial<'s> {
                 };
                 self.items(TYPE, 1, list(matches!(form, ShortForm::Select | ShortForm::Pairwise)))
                     .filter(|()| is_faithful)
+            }
+            Step::Integer(position) => {
+                let AttrKind::Integer { ty, .. } = module.context().attr_kind(view.value(position)?) else {
+                    return None;
+                };
+                let i64 = TypeKind::Integer { width: 64, signedness: Signedness::Signless };
+                self.emit(ATTR).filter(|()| *module.context().type_kind(*ty) == i64)
             }
             Step::OperandsWithCommas(group) => {
                 self.emit(OPERAND).filter(|()| !view.operands(Part::Group(group)).is_empty())?;

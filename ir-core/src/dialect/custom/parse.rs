@@ -133,6 +133,13 @@ impl<'a> Reader<'_, 'a> {
                 }
                 self.operands[group] = start..self.state.unresolved.len();
             }
+            Step::Integer(position) => {
+                let bits = Bits::from(self.parser.integer::<i64>()?.cast_unsigned());
+                let context = self.parser.context_mut();
+                let ty = context.int_type(64);
+                let value = context.intern_attr(AttrKind::Integer { ty, bits });
+                self.set(position, value);
+            }
             Step::Ranges(positions) => self.ranges(positions)?,
             Step::Clauses(ref clauses) => self.clauses(clauses)?,
             _ => {}

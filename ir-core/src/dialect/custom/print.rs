@@ -270,6 +270,10 @@ impl FormatWriter<'_, '_> {
             Step::OperandsWithCommas(group) => {
                 self.steps(&[Step::Operands(Part::Group(group)), Step::Punctuation(",")])?;
             }
+            Step::Integer(position) => {
+                self.begin();
+                self.printer.attr_without_type(view.value(position).ok_or(Unprintable)?);
+            }
             Step::Ranges(positions) => {
                 self.begin_bracketed();
                 self.printer.put("[");

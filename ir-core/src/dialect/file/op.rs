@@ -189,7 +189,7 @@ fn traits(def: &mut OpDef, line: &mut Line<'_>) -> Result<(), DialectError> {
 }
 
 fn read_effects(def: &mut OpDef, line: &mut Line<'_>) -> Result<(), DialectError> {
-    const EFFECTS: &str = "`pure`, `none`, `read`, `allocate`, `write`, `free`, `nested` or `unknown`";
+    const EFFECTS: &str = "`none`, `pure`, `read`, `allocate`, `write`, `free`, `nested` or `unknown`";
     let mut facts = Facts::HARMLESS | Facts::STATES_EFFECTS;
     let mut touches_memory = false;
     loop {

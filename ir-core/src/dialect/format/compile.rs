@@ -326,6 +326,7 @@ impl<'a> Compiler<'a, '_> {
             "TupleOpType" => |it| it.short_types(ShortForm::Tuple),
             "PairwiseOpType" => |it| it.short_types(ShortForm::Pairwise),
             "VariadicOperandWithAttribute" => Self::operands_with_commas,
+            "Integer" => Self::integer,
             "SliceRanges" => Self::ranges,
             "DynamicIndexList" => Self::index_list,
             "AsyncDependencies" => Self::async_dependencies,
@@ -418,6 +419,13 @@ impl<'a> Compiler<'a, '_> {
                 Ok(Step::OperandsWithCommas(group))
             }
             _ => Err(self.line.error_at_last("`VariadicOperandWithAttribute` takes variadic operands")),
+        }
+    }
+
+    fn integer(&mut self) -> Outcome<Step> {
+        match self.argument()? {
+            Step::Attr { position, .. } => Ok(Step::Integer(position)),
+            _ => Err(self.line.error_at_last("`Integer` takes an attribute")),
         }
     }
 

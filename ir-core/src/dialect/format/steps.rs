@@ -105,6 +105,8 @@ pub(crate) enum Step {
         inputs: Box<[Slot]>,
         result: Slot,
     },
+    /// An attribute of type `i64` as a bare number, where its sort may admit other types too.
+    Integer(usize),
     /// `%a, %b,`: operands with a comma after each.
     OperandsWithCommas(usize),
     /// `[0:4, 1:8:2]`: three arrays of one length. A step of 1 is left out.

@@ -13,14 +13,23 @@ fn plain_values<'s, 'a>(op: Record<'_>, arguments: &'s [Operand<'a>]) -> Option<
     is_plain.then(|| [false, true].map(|is_result| values().filter(|value| value.is_result == is_result).collect()))
 }
 
-/// The attribute and the result of a constant that has nothing else, if that attribute holds elements and so has a type
-/// that the result can have.
-pub(super) fn constant<'s>(op: Record<'_>, traits: &Traits<'_>, arguments: &'s [Operand<'_>]) -> Option<[&'s str; 2]> {
+/// The likely format of a constant that has nothing but its attribute, and any rule that gives its type.
+pub(super) fn constant(
+    op: Record<'_>,
+    traits: &Traits<'_>,
+    arguments: &[Operand<'_>],
+) -> Option<(String, Option<String>)> {
     let ([value, result], Some(_)) = (arguments, plain_values(op, arguments)) else { return None };
-    let holds_elements = value.arity.is_none() && value.constraint.code("storageType").ends_with("ElementsAttr");
-    // A type of the dialect's own, which no such attribute has, is no `ShapedContainerType`.
-    let is_shaped = result.is_result && result.constraint.is("ShapedContainerType");
-    (traits.has("ConstantLike") && holds_elements && is_shaped).then_some([&value.name, &result.name])
+    let (attr, ty, name) = (value.constraint, result.constraint, &value.name);
+    if !traits.has("ConstantLike") || !result.is_result {
+        None
+    } else if attr.code("storageType").ends_with("ElementsAttr") && ty.is("ShapedContainerType") {
+        Some((format!("attr-dict ${name}"), Some(format!("{} = usual({name})", result.name))))
+    } else if matches!(attr.name, "I64Attr" | "AnyI64Attr") && ty.text("builderCall").is_some() {
+        Some((format!("attr-dict custom<Integer>(${name})"), None))
+    } else {
+        None
+    }
 }
 
 /// The format of an op whose parser only calls torch-mlir's `parseDefaultTorchOp`.

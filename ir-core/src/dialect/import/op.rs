@@ -12,6 +12,8 @@ use crate::dialect::file::DialectFile;
 /// The gap of an op that is imported with one group of operands and one of results, whatever it has.
 pub(super) const UNKNOWN_GROUPS: &str = "the sizes of its groups are no properties, so its groups are not known";
 
+const GUESSED_SYNTAX: &str = "its syntax is written in C++, and is taken to be its attribute";
+
 /// An operand, attribute or result.
 pub(super) struct Operand<'a> {
     pub(super) name: String,
@@ -84,9 +86,8 @@ impl Draft {
         };
         let is_in_cpp = draft.format.is_none() && op.flag("hasCustomAssemblyFormat");
         let constant = conventions::constant(op, &traits, &arguments).filter(|_| is_in_cpp);
-        if let Some([value, _]) = constant {
-            draft.format = Some(syntax::format_lines(&format!("attr-dict ${value}")));
-            draft.gaps.push("its syntax is written in C++, and is taken to be its attribute".into());
+        if let Some((format, _)) = &constant {
+            draft.format = Some(syntax::format_lines(format));
         } else if is_in_cpp {
             draft.format = conventions::default_format(op, &arguments).map(syntax::format_lines);
             draft.gaps.extend(draft.format.is_none().then(|| "its syntax is written in C++".into()));
@@ -111,8 +112,11 @@ impl Draft {
             arguments.iter().for_each(|argument| draft.check_spelling(op, argument, header));
             draft.rules = traits.type_rules(&arguments);
             draft.infers = traits.infers_types(op, &arguments);
+            if constant.is_some() {
+                draft.gaps.push(GUESSED_SYNTAX.into());
+            }
             if draft.rules.is_empty() {
-                draft.rules.extend(constant.map(|[value, result]| format!("{result} = usual({value})")));
+                draft.rules.extend(constant.and_then(|(_, rule)| rule));
                 draft.rules.extend(conventions::usual_type(op, &traits, &arguments).filter(|_| draft.infers));
             }
         }
@@ -129,6 +133,7 @@ impl Draft {
 
     fn give_up_format(&mut self, reason: String) {
         if self.format.take().is_some() {
+            self.gaps.retain(|gap| gap != GUESSED_SYNTAX);
             self.gaps.push(format!("its syntax is not understood: {reason}"));
         }
     }

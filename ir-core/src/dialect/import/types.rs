@@ -149,6 +149,7 @@ pub(super) fn class(name: &str, all: &Records) -> Option<Constraint> {
         "FloatTF32" => Constraint::from_word("tf32"),
         word => {
             word.strip_prefix("Float").and_then(|format| Constraint::from_word(&format!("f{format}"))).or_else(|| {
+                let name = name.trim_start_matches("::");
                 let definition = all.instances("TypeDef").find(|definition| definition.code("cppType") == name)?;
                 let dialect =
                     definition.dialect("dialect").filter(|&dialect| dialect != "builtin" && is_keyword(dialect))?;
