@@ -339,8 +339,7 @@ impl<'g> Body<'g> {
         }
         let arguments = self.module.arguments(block).to_vec();
         self.function(&name, "", &arguments, &returned, region);
-        // It has no aliases, so that several inputs can be joined into one file.
-        self.module.op_text(self.module.root(), &PrintOptions::default().generic(true)) + "\n"
+        self.module.to_text_without_aliases(&PrintOptions::default().generic(true))
     }
 }
 

@@ -238,6 +238,17 @@ impl Module {
         printer.writer.into_string()
     }
 
+    /// Like [`Self::to_text`], but with no aliases, so that several such texts can be joined into one file.
+    #[doc(hidden)]
+    pub fn to_text_without_aliases(&self, options: &PrintOptions) -> String {
+        let mut printer = Printer::new(self, options);
+        printer.watch_blobs();
+        printer.tree(self.root(), &mut None).expect("only a sink can fail");
+        printer.put("\n");
+        printer.resource_section(&mut None).expect("only a sink can fail");
+        printer.writer.into_string()
+    }
+
     /// One op with its regions, with no aliases and no last newline. The IR need not be valid.
     ///
     /// What [`Context::attr_text`](crate::Context::attr_text) would leave out is left out here too. Values are named as
