@@ -12,12 +12,11 @@ pub(super) struct Lexeme {
 }
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
-const PAIRS: [&[u8; 2]; 10] = [b"->", b"=>", b"==", b"!=", b"<=", b">=", b"<<", b">>", b"&&", b"||"];
 
 /// The first token from `start` on that is no blank and no comment.
 pub(super) fn next(text: &str, mut start: usize) -> Lexeme {
     loop {
-        let lexeme = at(text, start);
+        let lexeme = at(text, run(text.as_bytes(), start, is_blank));
         if !matches!(lexeme.kind, SyntaxKind::Whitespace | SyntaxKind::Comment) {
             return lexeme;
         }
@@ -26,6 +25,7 @@ pub(super) fn next(text: &str, mut start: usize) -> Lexeme {
 }
 
 /// The token that begins at `start`.
+#[inline(always)]
 pub(super) fn at(text: &str, start: usize) -> Lexeme {
     let rest = &text.as_bytes()[start..];
     let (kind, length) = match rest {
@@ -36,8 +36,10 @@ pub(super) fn at(text: &str, start: usize) -> Lexeme {
         [b'#', ..] => (SyntaxKind::Keyword, run(rest, 1, continues_word)),
         [b'0'..=b'9', ..] => number(rest),
         [b'"', ..] => string(rest),
-        [first, second, ..] if PAIRS.contains(&&[*first, *second]) => (SyntaxKind::Punctuation, 2),
-        [first, ..] if b"()[]{}<>.,:;=+-*/%&|^~!?".contains(first) => (SyntaxKind::Punctuation, 1),
+        [b'-' | b'=' | b'>', b'>', ..] | [b'=' | b'!' | b'<' | b'>', b'=', ..] => (SyntaxKind::Punctuation, 2),
+        [first @ (b'<' | b'&' | b'|'), second, ..] if first == second => (SyntaxKind::Punctuation, 2),
+        [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'.' | b',' | b':' | b';' | b'=' | b'?', ..]
+        | [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'~' | b'!', ..] => (SyntaxKind::Punctuation, 1),
         _ if rest.starts_with(BYTE_ORDER_MARK.as_bytes()) => (SyntaxKind::Whitespace, BYTE_ORDER_MARK.len()),
         _ => (SyntaxKind::Unknown, text.ceil_char_boundary(start + 1) - start),
     };
