@@ -71,6 +71,13 @@ pub(crate) fn exact_float<H: ConstantIr>(host: &H, to: FloatType<H::Type>, numbe
     round(host, to, value).filter(|&bits| widen(host, to, bits) == Some(value))
 }
 
+/// Gives something if the floats in `floats` can be the greatest unsigned number in `integers`, and so any other.
+pub(crate) fn fits_in_float<H: ConstantIr>(host: &H, integers: H::Type, floats: H::Type) -> Option<u128> {
+    let width = host.int_width(host.element_type(integers)).filter(|&width| width as usize <= Quad::PRECISION)?;
+    let to = FloatType::of(host, host.element_type(floats)).filter(|to| to.rounds(host))?;
+    exact_float(host, to, (BigInt::from(1) << width) - 1)
+}
+
 /// `value` without its fraction, if an integer of `width` bits can hold that.
 fn truncate<B: Bits>(value: Quad, width: u32, signed: bool) -> Option<B::Whole> {
     let exponent = Some(value.ilogb().max(0)).filter(|&exponent| value.is_finite() && exponent as u32 <= width)?;

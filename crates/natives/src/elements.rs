@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 
 use crate::ConstantIr;
 use crate::bits::{self, Bits, UNSIGNED};
-use crate::scalars::{scalar, spread, type_of, width};
+use crate::scalars::{element_of, scalar, spread, type_of, width};
 
 /// A result may take this many bytes beyond 16 times its operands', as an integer in a text may.
 const MAX_GROWTH: usize = 64 << 20;
@@ -79,6 +79,34 @@ pub(crate) fn map<H: ConstantIr, const N: usize>(
         None => BigUint::write(host, element, width, BigUint::from_bytes(&bytes).whole(width, UNSIGNED)),
     };
     spread(host, scalar?, element, ty)
+}
+
+/// For each pair of elements of `attrs`, whether `test` holds, as a constant of their shape.
+pub(crate) fn test_each<H: ConstantIr>(
+    host: &mut H,
+    attrs: [H::Attr; 2],
+    test: impl Fn(&H, [&[u8]; 2]) -> bool,
+) -> Option<H::Attr> {
+    let truth = host.signless_type(1)?;
+    map(host, attrs, truth, |host, pair, bytes| {
+        bytes.push(test(host, pair).into());
+        Some(())
+    })
+}
+
+/// Each element of `a` where that of `condition` is set, and else that of `b`.
+pub(crate) fn select<H: ConstantIr>(host: &mut H, condition: H::Attr, a: H::Attr, b: H::Attr) -> Option<H::Attr> {
+    let (element, truth) = (element_of(host, a)?, element_of(host, condition)?);
+    let size = bits::size(width(host, element).filter(|_| host.int_width(truth) == Some(1))?);
+    // The operands of `map` have one type, so the condition first takes that of the others.
+    let mask = map(host, [condition], element, |_, [truth], bytes| {
+        bytes.extend(truth.iter().chain(std::iter::repeat(&0)).take(size));
+        Some(())
+    })?;
+    map(host, [mask, a, b], element, |_, [mask, a, b], bytes| {
+        bytes.extend_from_slice(if mask[0] == 0 { b } else { a });
+        Some(())
+    })
 }
 
 /// Whether `test` holds for every element of `attrs`.

@@ -9,8 +9,8 @@ use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Quad, X87DoubleExtended};
 
 use crate::float_format::in_format;
-use crate::scalars::{case, scalar, spread};
-use crate::{ConstantIr, FloatFormat, bits, elements};
+use crate::scalars::{case, element_of, scalar, spread};
+use crate::{ConstantIr, FloatFormat, bits, elements, integers};
 
 /// A float type. `T` is the host's handle for a type.
 #[derive(Clone, Copy)]
@@ -198,18 +198,34 @@ pub(crate) fn compare<H: ConstantIr>(host: &H, predicate: H::Attr, lhs: H::Attr,
     if name == "true" {
         return Reals::of(host, [lhs, rhs]).map(|_| true);
     }
-    are_ordered(host, lhs, rhs, |order| {
-        let Some(order) = order else { return name.starts_with('u') };
-        match name {
-            "oeq" | "ueq" => order.is_eq(),
-            "one" | "une" => order.is_ne(),
-            "ogt" | "ugt" => order.is_gt(),
-            "oge" | "uge" => order.is_ge(),
-            "olt" | "ult" => order.is_lt(),
-            "ole" | "ule" => order.is_le(),
-            _ => name == "ord",
-        }
-    })
+    are_ordered(host, lhs, rhs, |order| holds(name, order))
+}
+
+/// Whether the predicate called `name` holds for two floats in this `order`, or in none.
+fn holds(name: &str, order: Option<Ordering>) -> bool {
+    let Some(order) = order else { return name.starts_with('u') || name == "true" };
+    match name {
+        "oeq" | "ueq" => order.is_eq(),
+        "one" | "une" => order.is_ne(),
+        "ogt" | "ugt" => order.is_gt(),
+        "oge" | "uge" => order.is_ge(),
+        "olt" | "ult" => order.is_lt(),
+        "ole" | "ule" => order.is_le(),
+        _ => matches!(name, "ord" | "true"),
+    }
+}
+
+pub(crate) fn compare_each<H: ConstantIr>(host: &mut H, predicate: H::Attr, a: H::Attr, b: H::Attr) -> Option<H::Attr> {
+    let (name, element) = (PREDICATES[case(host, predicate, &PREDICATES)?], FloatType::of(host, element_of(host, a)?)?);
+    elements::test_each(host, [a, b], |host, pair| holds(name, order(host, element, pair.map(bits::from_bytes))))
+}
+
+/// The predicate of `arith.cmpi` that compares whole numbers as this one of `arith.cmpf` does.
+pub(crate) fn integer_predicate<H: ConstantIr>(host: &mut H, predicate: H::Attr, signed: bool) -> Option<H::Attr> {
+    let relation = &PREDICATES[case(host, predicate, &PREDICATES)?][1..];
+    let is_it = |name: &&str| *name == relation || name.strip_prefix(if signed { 's' } else { 'u' }) == Some(relation);
+    let number = integers::PREDICATES.iter().position(is_it)?;
+    integers::spelled_like(host, predicate, &integers::PREDICATES, number as u8)
 }
 
 /// Whether any element is a NaN or an infinity that `flags` rule out.

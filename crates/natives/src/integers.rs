@@ -10,7 +10,7 @@ use num_integer::Integer;
 use num_traits::{CheckedMul, One, Signed, Zero};
 
 use crate::bits::{Bits, SIGNED, UNSIGNED, at_width};
-use crate::scalars::{case, spread};
+use crate::scalars::{case, element_of, spread};
 use crate::{ConstantIr, casts, elements};
 
 /// Binds `name` to what `read` gives and evaluates `body`, with `B` as the smallest kind of [`Bits`] for which `read`
@@ -111,6 +111,11 @@ impl<B: Bits, T: Copy + Eq> Int<B, T> {
         B::fits(number, self.width, signed)
     }
 
+    /// Whether adding `step` to it, read as signed, overflows.
+    fn cannot_step(&self, step: i64) -> bool {
+        self.width > 0 && !self.fits(&(self.read(SIGNED) + step.into()), SIGNED)
+    }
+
     /// Itself as the amount of a shift, if that is below the width.
     #[inline]
     fn amount(&self) -> Option<u32> {
@@ -153,6 +158,7 @@ pub(crate) enum Binary {
     Add,
     Sub,
     Mul,
+    MulHigh,
     And,
     Or,
     Xor,
@@ -176,6 +182,11 @@ impl Binary {
             Self::Add => Some(a + b),
             Self::Sub => Some(a - b),
             Self::Mul => a.checked_mul(&b),
+            // Halving one factor first keeps the product of two unsigned words within an `i128`.
+            Self::MulHigh => {
+                let odd = a.clone() * (b.clone() & B::Whole::one());
+                Some((a * (b >> 1) + (odd >> 1)) >> lhs.width.checked_sub(1)?)
+            }
             Self::And => Some(a & b),
             Self::Or => Some(a | b),
             Self::Xor => Some(a ^ b),
@@ -253,6 +264,13 @@ pub(crate) fn is_minus_one<H: ConstantIr>(host: &H, attr: H::Attr) -> Option<boo
         else by_element!(all(host, [attr], |[int]| int.read(SIGNED) == (-1).into())))
 }
 
+/// Whether every element is the least signed number, or for the other `end` the greatest.
+pub(crate) fn is_extreme<H: ConstantIr>(host: &H, attr: H::Attr, end: Ordering) -> Option<bool> {
+    let step = end as i64;
+    at_any_width!(int = Int::<B, _>::of(host, attr) => Some(int.cannot_step(step)),
+        else by_element!(all(host, [attr], |[int]| int.cannot_step(step))))
+}
+
 #[inline]
 pub(crate) fn is_power_of_two<H: ConstantIr>(host: &H, attr: H::Attr) -> Option<bool> {
     at_any_width!(int = Int::<B, _>::of(host, attr) => Some(int.bits.log2().is_some()),
@@ -313,16 +331,30 @@ pub(crate) const SWAPPED: [u8; 10] = [0, 1, 4, 5, 2, 3, 8, 9, 6, 7];
 /// For each predicate, the one that holds where it does not.
 pub(crate) const INVERTED: [u8; 10] = [1, 0, 5, 4, 3, 2, 9, 8, 7, 6];
 
-pub(crate) fn compare<H: ConstantIr>(host: &H, predicate: H::Attr, a: H::Attr, b: H::Attr) -> Option<bool> {
-    let name = PREDICATES[case(host, predicate, &PREDICATES)?];
-    are_ordered(host, name.starts_with('s'), a, b, |order| match name {
+/// Whether the predicate called `name` holds for two numbers in this `order`.
+#[inline]
+fn holds(name: &str, order: Ordering) -> bool {
+    match name {
         "eq" => order.is_eq(),
         "ne" => order.is_ne(),
         "slt" | "ult" => order.is_lt(),
         "sle" | "ule" => order.is_le(),
         "sgt" | "ugt" => order.is_gt(),
         _ => order.is_ge(),
-    })
+    }
+}
+
+pub(crate) fn compare<H: ConstantIr>(host: &H, predicate: H::Attr, a: H::Attr, b: H::Attr) -> Option<bool> {
+    let name = PREDICATES[case(host, predicate, &PREDICATES)?];
+    are_ordered(host, name.starts_with('s'), a, b, |order| holds(name, order))
+}
+
+pub(crate) fn compare_each<H: ConstantIr>(host: &mut H, predicate: H::Attr, a: H::Attr, b: H::Attr) -> Option<H::Attr> {
+    let (name, width) = (PREDICATES[case(host, predicate, &PREDICATES)?], host.int_width(element_of(host, a)?)?);
+    at_width!(width => elements::test_each(host, [a, b], |_, pair| {
+        let [a, b] = pair.map(|bytes| B::from_bytes(bytes).whole(width, name.starts_with('s')));
+        holds(name, a.cmp(&b))
+    }))
 }
 
 /// Whether `test` holds for the order of every pair of elements.
@@ -346,8 +378,13 @@ pub(crate) fn map_predicate<H: ConstantIr>(
     table: &[u8],
 ) -> Option<H::Attr> {
     let mapped = table[case(host, predicate, names)?];
-    let Some((ty, _)) = host.int_bits(predicate) else {
-        return host.resolve_attr(&format!("\"{}\"", names[usize::from(mapped)])).ok();
+    spelled_like(host, predicate, names, mapped)
+}
+
+/// The predicate with this `number` among `names`, as a name if `other` is one.
+pub(crate) fn spelled_like<H: ConstantIr>(host: &mut H, other: H::Attr, names: &[&str], number: u8) -> Option<H::Attr> {
+    let Some((ty, _)) = host.int_bits(other) else {
+        return host.resolve_attr(&format!("\"{}\"", names[usize::from(number)])).ok();
     };
-    constant(host, ty, mapped.cast_signed()).filter(|&number| host.position(number) == Some(mapped.into()))
+    constant(host, ty, number.cast_signed()).filter(|&attr| host.position(attr) == Some(number.into()))
 }

@@ -10,6 +10,10 @@ const OPERATIONS_WITH_SIGN: &[&str] = &["sadd", "uadd", "ssub", "usub", "smul", 
 pub(crate) fn declare<'n, H: ConstantIr + 'n>(natives: &mut Natives<'n, H>) {
     let predicates = [
         ("int_cmp", &integers::PREDICATES[..]),
+        ("int_compare", &integers::PREDICATES),
+        ("float_compare", &floats::PREDICATES),
+        ("signed_cmpi_predicate", &floats::PREDICATES),
+        ("unsigned_cmpi_predicate", &floats::PREDICATES),
         ("swap_cmpi_predicate", &integers::PREDICATES),
         ("invert_cmpi_predicate", &integers::PREDICATES),
         ("float_cmp", &floats::PREDICATES),

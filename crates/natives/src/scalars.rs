@@ -52,6 +52,10 @@ pub(crate) fn width<H: ConstantIr>(host: &H, ty: H::Type) -> Option<u32> {
     host.float_format(ty).map(FloatFormat::width).or_else(|| host.int_width(ty))
 }
 
+pub(crate) fn is_narrower<H: ConstantIr>(host: &H, first: H::Type, second: H::Type) -> Option<bool> {
+    Some(width(host, host.element_type(first))? < width(host, host.element_type(second))?)
+}
+
 /// A scalar integer of at most 64 bits, read as signed.
 #[inline]
 pub(crate) fn signed_word<H: ConstantIr>(host: &H, attr: H::Attr) -> Option<i64> {

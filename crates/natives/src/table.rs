@@ -23,7 +23,7 @@ use pdl_vm::{Natives, ReadIr, Signature};
 use crate::bits::{SIGNED, UNSIGNED};
 use crate::floats::Binary as F;
 use crate::integers::{Binary as I, Unary};
-use crate::{ConstantIr, casts, floats, integers, nesting, numbers, scalars, shapes};
+use crate::{ConstantIr, casts, elements, floats, integers, nesting, numbers, scalars, shapes};
 
 /// What the table says of a native in words.
 #[cfg(feature = "ir")]
@@ -156,6 +156,10 @@ table! {
             |host| integers::is_minus_one(host, a).or_else(|| floats::is(host, a, -1.0)) == Some(true);
         is_pow2(a: Attr) "It is an integer with exactly one bit set."
             |host| integers::is_power_of_two(host, a) == Some(true);
+        is_min_signed(a: Attr) "It is the least signed integer of its width."
+            |host| integers::is_extreme(host, a, Ordering::Less) == Some(true);
+        is_max_signed(a: Attr) "It is the greatest signed integer of its width."
+            |host| integers::is_extreme(host, a, Ordering::Greater) == Some(true);
         is_neg_zero(a: Attr) "It is -0.0."
             |host| floats::is(host, a, -0.0) == Some(true);
         is_nan(a: Attr) "It is a NaN."
@@ -211,6 +215,10 @@ table! {
         // Two signed words always have a product that fits, and two unsigned ones do not.
         int_mul(a: Attr, b: Attr) "The product, wrapped."
             |host| integers::binary(host, I::Mul, SIGNED, a, b);
+        int_mul_highs(a: Attr, b: Attr) "The high half of the signed product."
+            |host| integers::binary(host, I::MulHigh, SIGNED, a, b);
+        int_mul_highu(a: Attr, b: Attr) "The high half of the unsigned product."
+            |host| integers::binary(host, I::MulHigh, UNSIGNED, a, b);
         int_and(a: Attr, b: Attr) "Bitwise and."
             |host| integers::binary(host, I::And, UNSIGNED, a, b);
         int_or(a: Attr, b: Attr) "Bitwise or."
@@ -263,6 +271,8 @@ table! {
             |host| integers::resize(host, a, t, UNSIGNED, Ordering::Greater);
         int_cmp(predicate: Attr, a: Attr, b: Attr) "The predicate of `arith.cmpi`, a number or a name, holds."
             |host| integers::compare(host, predicate, a, b) == Some(true);
+        int_compare(predicate: Attr, a: Attr, b: Attr) "What `arith.cmpi` gives: an `i1` for each pair of elements."
+            |host| integers::compare_each(host, predicate, a, b);
         int_overflows(name: Attr, a: Attr, b: Attr)
             "The operation overflows: `sadd`, `uadd`, `ssub`, `usub`, `smul`, `umul`, `sshl` or `ushl`."
             |host| integers::overflows(host, name, a, b) == Some(true);
@@ -295,6 +305,12 @@ table! {
         float_cmp(predicate: Attr, a: Attr, b: Attr)
             "The predicate of `arith.cmpf`, a number or a name, holds. `true` holds only for scalars and splats."
             |host| floats::compare(host, predicate, a, b) == Some(true);
+        float_compare(predicate: Attr, a: Attr, b: Attr) "What `arith.cmpf` gives: an `i1` for each pair of elements."
+            |host| floats::compare_each(host, predicate, a, b);
+        signed_cmpi_predicate(predicate: Attr) "The signed one of `arith.cmpi` for this of `arith.cmpf`, if it compares."
+            |host| floats::integer_predicate(host, predicate, SIGNED);
+        unsigned_cmpi_predicate(predicate: Attr) "The unsigned one of `arith.cmpi` for this of `arith.cmpf`, if it compares."
+            |host| floats::integer_predicate(host, predicate, UNSIGNED);
         invert_cmpf_predicate(predicate: Attr) "The predicate that holds where this one does not."
             |host| integers::map_predicate(host, predicate, &floats::PREDICATES, &floats::INVERTED);
     }
@@ -319,6 +335,8 @@ table! {
             |host| numbers::splat(host, a, t);
         is_splat(a: Attr) "It is a `dense<...>` of integers or floats that are all equal."
             |host| host.splat_element(a).is_some();
+        select_elements(condition: Attr, a: Attr, b: Attr) "What `arith.select` gives for a condition of the same shape."
+            |host| elements::select(host, condition, a, b);
         dense_reshape(a: Attr, t: Type) "The same elements as `t`, which has as many. A `dense_resource` is not copied."
             |module| reshaping::dense_reshape(module, a, t);
         dense_transpose(a: Attr, permutation: Attr) "Dimension `i` of the result is dimension `permutation[i]` of `a`."
@@ -382,6 +400,10 @@ table! {
             |host| host.is_index(t);
         is_shaped(t: Type) "It is a vector, a tensor or a memref."
             |host| host.element_type(t) != t;
+        is_narrower(t: Type, u: Type) "The elements of `t` have fewer bits than those of `u`. `index` has 64."
+            |host| scalars::is_narrower(host, t, u) == Some(true);
+        fits_in_float(t: Type, u: Type) "The floats of `u` hold every integer of `t` exactly, signed or not."
+            |host| casts::fits_in_float(host, t, u).is_some();
         is_opaque_type(t: Type, dialect: Attr, data: Attr)
             "It has this dialect and data, as `!llvm.ptr<1>` has `llvm` and `ptr<1>`."
             |cx| cx.string_value(dialect).zip(cx.string_value(data)).is_some_and(|(d, s)| cx.is_opaque_type(t, d, s));
