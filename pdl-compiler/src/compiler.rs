@@ -53,6 +53,15 @@ pub fn compile(name: &str, text: &str) -> Result<Vec<u8>, CompileError> {
     compiler.finish()
 }
 
+/// The bytecode of one pattern alone.
+///
+/// # Errors
+/// If it is too large for the format.
+#[doc(hidden)]
+pub fn compile_pattern(pattern: &Pattern) -> Result<Vec<u8>, CompileError> {
+    Ok(lower::program(std::slice::from_ref(pattern), &[], false).map_err(Diagnostic::error)?)
+}
+
 /// Merges the patterns of several sources into one matcher. Among equal benefits, what was added first wins.
 #[derive(Default)]
 pub struct Compiler {

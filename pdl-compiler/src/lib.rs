@@ -21,6 +21,8 @@ mod read;
 pub mod writer;
 
 pub use build_script::Build;
+#[doc(hidden)]
+pub use compiler::compile_pattern;
 pub use compiler::{CompileError, Compiler, compile};
 pub use pdlvm_ir::{Diagnostic, Source};
 #[doc(hidden)]

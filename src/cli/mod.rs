@@ -22,9 +22,11 @@ mod matches;
 mod natives;
 mod output;
 mod panics;
+mod parallel;
 mod patterns;
 mod pdll;
 mod print;
+mod prove;
 mod reading;
 mod session;
 mod spelling;
@@ -76,6 +78,7 @@ enum Command {
     Print(print::Print),
     Explain(explain::Explain),
     Check(check::Check),
+    Prove(prove::Prove),
     Bench(bench::Bench),
     Disasm(disasm::Disasm),
     Fuzz(fuzz::Fuzz),
@@ -98,6 +101,7 @@ impl Command {
             Self::Print(command) => command.run(session),
             Self::Explain(command) => command.run(session),
             Self::Check(command) => command.run(session),
+            Self::Prove(command) => command.run(session),
             Self::Bench(command) => command.run(session),
             Self::Disasm(command) => command.run(session),
             Self::Fuzz(command) => command.run(session),

@@ -67,6 +67,13 @@ impl Output {
     }
 }
 
+/// Creates `folder` and those above it, as far as they are missing.
+pub(crate) fn create_folder(folder: &Path) -> Outcome {
+    let refusal =
+        |error| Diagnostic::error(format!("cannot create the folder `{}`: {}", folder.display(), reason(&error)));
+    Ok(std::fs::create_dir_all(folder).map_err(refusal)?)
+}
+
 fn fill(sink: impl Write, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut buffered = BufWriter::new(sink);
     content(&mut buffered)?;

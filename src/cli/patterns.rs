@@ -191,6 +191,38 @@ pub(crate) struct Model {
     pub(crate) first_opaque: Option<String>,
 }
 
+impl Model {
+    /// For each pattern, whether it is among `names`. No names choose all.
+    pub(crate) fn choose(&self, names: &[String]) -> Outcome<Vec<bool>> {
+        let mut is_chosen = vec![names.is_empty(); self.labels.len()];
+        for name in names {
+            let bare = name.strip_prefix('@').unwrap_or(name);
+            let mut is_known = false;
+            for (label, is_chosen) in self.labels.iter().zip(&mut is_chosen) {
+                let place = label.place.iter().map(|place| format!("/{}:{}", place.file, place.line));
+                if label.name.as_deref() == Some(bare)
+                    || place.into_iter().any(|place| place.ends_with(&format!("/{name}")))
+                {
+                    (*is_chosen, is_known) = (true, true);
+                }
+            }
+            if !is_known {
+                let labels: Vec<String> = self.labels.iter().map(ToString::to_string).collect();
+                let help =
+                    nearest(name, &labels).map_or("there are none".into(), |near| format!("the nearest is `{near}`"));
+                return Err(Failure::from(Diagnostic::error(format!("no pattern is called `{name}`")).with_help(help)));
+            }
+        }
+        Ok(is_chosen)
+    }
+}
+
+pub(crate) fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c String>) -> Option<&'c String> {
+    // Edit distance takes quadratic time, and no one mistypes a longer name.
+    let start = |text: &str| text.chars().take(200).collect::<String>();
+    candidates.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(&start(candidate), &start(name)))
+}
+
 /// One program, and the text that it was compiled from, if that is at hand.
 pub(crate) struct PatternSet {
     pub(crate) program: Program<'static>,

@@ -57,6 +57,10 @@ impl DriverOptions {
         }
     }
 
+    pub(crate) fn converts(&self) -> bool {
+        self.driver == Driver::Convert
+    }
+
     pub(super) fn erases_dead_ops(&self) -> bool {
         self.driver == Driver::Greedy
     }

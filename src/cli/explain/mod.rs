@@ -15,11 +15,11 @@ use pdlvm_compiler::Diagnostic;
 use pdlvm_ir::Op;
 use serde_json::{Value, json};
 
-use super::failure::{Failure, Outcome};
+use super::failure::Outcome;
 use super::input::{Input, InputOptions};
 use super::output::Output;
 use super::panics;
-use super::patterns::{Model, PatternOptions};
+use super::patterns::{Model, PatternOptions, nearest};
 use super::session::{Session, wants_color};
 use report::Entry;
 use survey::{Sample, Survey, root_name};
@@ -74,7 +74,7 @@ impl Explain {
                 .with_help("give `explain` the source that they were made from; `pdlvm match` works on any set")
                 .into());
         }
-        let is_chosen = self.choose(&model)?;
+        let is_chosen = model.choose(&self.names)?;
         let empty = || Sample { kept: Vec::new(), total: 0 };
         let mut findings = Findings { hits: empty(), misses: empty(), op_names: BTreeSet::new(), nearest_line: None };
         self.input_options.each_part(session, &self.input, |mut input| {
@@ -90,30 +90,6 @@ impl Explain {
             true => writeln!(out, "{:#}", findings.to_json()),
             false => findings.write(&model, &is_chosen, out),
         })
-    }
-
-    /// For each pattern, whether it is asked about.
-    fn choose(&self, model: &Model) -> Outcome<Vec<bool>> {
-        let mut is_chosen = vec![self.names.is_empty(); model.labels.len()];
-        for name in &self.names {
-            let bare = name.strip_prefix('@').unwrap_or(name);
-            let mut is_known = false;
-            for (label, is_chosen) in model.labels.iter().zip(&mut is_chosen) {
-                let place = label.place.iter().map(|place| format!("/{}:{}", place.file, place.line));
-                if label.name.as_deref() == Some(bare)
-                    || place.into_iter().any(|place| place.ends_with(&format!("/{name}")))
-                {
-                    (*is_chosen, is_known) = (true, true);
-                }
-            }
-            if !is_known {
-                let labels: Vec<String> = model.labels.iter().map(ToString::to_string).collect();
-                let help =
-                    nearest(name, &labels).map_or("there are none".into(), |near| format!("the nearest is `{near}`"));
-                return Err(Failure::from(Diagnostic::error(format!("no pattern is called `{name}`")).with_help(help)));
-            }
-        }
-        Ok(is_chosen)
     }
 
     fn survey(
@@ -153,12 +129,6 @@ impl Explain {
             .extend(survey.misses.kept.iter().map(|miss| report::miss(miss, model, input, &mut natives)));
         Ok(())
     }
-}
-
-fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c String>) -> Option<&'c String> {
-    // Edit distance takes quadratic time, and no one mistypes a longer name.
-    let start = |text: &str| text.chars().take(200).collect::<String>();
-    candidates.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(&start(candidate), &start(name)))
 }
 
 impl Findings {

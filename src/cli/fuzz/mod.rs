@@ -13,10 +13,11 @@ use pdl_vm::counted;
 use pdlvm_compiler::{Diagnostic, Source};
 
 use super::apply::DriverOptions;
-use super::failure::{Exit, Failure, Outcome, reason};
+use super::failure::{Exit, Failure, Outcome};
 use super::files::Purpose;
-use super::output::Output;
+use super::output::{Output, create_folder};
 use super::patterns::{PatternOptions, Patterns};
+use super::prove::MeaningOptions;
 use super::reading::name_of;
 use super::session::Session;
 use crate::fuzz::{Generator, Unstructured};
@@ -27,7 +28,7 @@ const MAX_REWRITES: u64 = 10_000;
 const MAX_FINDINGS: usize = 20;
 const MAX_NOTES: usize = 20;
 
-/// Look for inputs on which patterns fail, leave invalid IR or never settle
+/// Look for inputs on which patterns fail, leave invalid IR, change a result or never settle
 #[derive(Args)]
 #[command(
     mut_arg("max_rewrites", |option| option.help(format!("Report a loop after N rewrites [default: {MAX_REWRITES}]"))),
@@ -51,13 +52,18 @@ pub(super) struct Fuzz {
     /// Write each finding's input into DIR
     #[arg(long, value_name = "DIR", default_value = "fuzz-findings")]
     out_dir: PathBuf,
+    /// Do not check that results stay the same, as for patterns that are meant to change them
+    #[arg(long, conflicts_with = "meaning")]
+    no_meaning: bool,
+    #[command(flatten)]
+    meaning: MeaningOptions,
     #[command(flatten)]
     driver: DriverOptions,
     #[command(flatten)]
     pattern_options: PatternOptions,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above zero")
 }
@@ -69,7 +75,9 @@ impl Fuzz {
         self.driver.max_rewrites.get_or_insert(MAX_REWRITES);
         let (generator, patterns) = self.load(session)?;
         let count = generator.pattern_count();
-        let mut trials = Trials::new(session, &patterns, &self.driver, count);
+        let checks_meaning = !self.no_meaning && !self.driver.converts();
+        let prover = checks_meaning.then(|| self.meaning.prover(session, &self.pattern_options)).transpose()?;
+        let mut trials = Trials::new(session, &patterns, (&self.driver, prover.as_ref()), count);
         let mut usual = if self.time.is_some() { u64::MAX } else { (200 * count as u64).clamp(1_000, 50_000) };
         if let Some(via) = &session.via {
             via.check()?;
@@ -156,9 +164,7 @@ impl Fuzz {
     ) -> Outcome<Option<Fault>> {
         let command = repeat::command(session, path, max_rewrites);
         let source = Source::new(&name_of(path), format!("// {}\n{text}", command.replace(['\n', '\r'], "\n// ")));
-        std::fs::create_dir_all(&self.out_dir).map_err(|error| {
-            Diagnostic::error(format!("cannot create `{}`: {}", self.out_dir.display(), reason(&error)))
-        })?;
+        create_folder(&self.out_dir)?;
         let purpose = Purpose { content: "a finding", option: "--out-dir" };
         Output::text(session, Some(path), purpose)?.write(|out| out.write_all(source.text().as_bytes()))?;
         let finding = trials.run(source)?;

@@ -6,7 +6,7 @@ use crate::cli::external::path_argument;
 use crate::cli::session::Session;
 
 /// The options that `apply` lacks or would misuse. Each takes a value.
-const DROPPED: [&str; 5] = ["--seed", "--runs", "--time", "--out-dir", "--timings"];
+const DROPPED: [&str; 6] = ["--meaning", "--seed", "--runs", "--time", "--out-dir", "--timings"];
 
 /// The command, quoted for a POSIX shell.
 pub(super) fn command(session: &Session, input: &Path, max_rewrites: Option<u64>) -> String {
@@ -21,6 +21,7 @@ pub(super) fn command(session: &Session, input: &Path, max_rewrites: Option<u64>
             option @ ("--dialect" | "--via") if option == argument => {
                 words.extend([argument].into_iter().chain(arguments.next()))
             }
+            "--no-meaning" => {}
             "fuzz" if !is_named => is_named = true,
             _ => words.push(argument),
         }

@@ -1,8 +1,11 @@
 //! Rewrites one generated input as `apply` would, and tells one fault from another.
 
+use std::collections::BTreeSet;
+
 use pdl_vm::{ApplyError, Listener, PatternId, PatternLabel};
-use pdlvm_compiler::Source;
+use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::Module;
+use pdlvm_prove::Prover;
 
 use crate::cli::apply::{DriverOptions, driver_failure, verify_result};
 use crate::cli::failure::{Failure, Outcome};
@@ -20,14 +23,20 @@ pub(super) enum Fault {
     Loop(Vec<PatternLabel>),
     /// Matching could not finish at an op of this name.
     Match(String),
+    /// A result has changed, and these patterns have fired.
+    Meaning(Vec<PatternLabel>),
     Panic,
 }
 
 impl Fault {
     /// Whether one fix may well cure both.
     pub(super) fn overlaps(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::Loop(ours), Self::Loop(theirs)) if ours.iter().any(|it| theirs.contains(it)))
-            || self == other
+        match (self, other) {
+            (Self::Loop(ours), Self::Loop(theirs)) | (Self::Meaning(ours), Self::Meaning(theirs)) => {
+                ours == theirs || ours.iter().any(|it| theirs.contains(it))
+            }
+            _ => self == other,
+        }
     }
 }
 
@@ -35,6 +44,8 @@ pub(super) struct Trials<'a> {
     session: &'a Session,
     patterns: &'a Patterns,
     driver: &'a DriverOptions,
+    /// Present if results are to stay the same.
+    prover: Option<&'a Prover>,
     /// For each pattern that the generator knows, whether it has been applied, or has failed in the attempt.
     pub(super) fired: Vec<bool>,
     /// Whether the `--via` program found the last input invalid, so that it could show nothing.
@@ -45,6 +56,8 @@ struct Firings<'a> {
     fired: &'a mut [bool],
     /// What the flag of the current pattern was before.
     had_fired: bool,
+    /// The patterns that have been applied to this input.
+    applied: BTreeSet<PatternId>,
 }
 
 impl Listener<Module> for Firings<'_> {
@@ -53,6 +66,7 @@ impl Listener<Module> for Firings<'_> {
     }
 
     fn rewrite_finished(&mut self, _: &Module, pattern: PatternId, applied: bool) {
+        self.applied.extend(applied.then_some(pattern));
         if let Some(fired) = self.fired.get_mut(pattern.index()) {
             *fired = applied || self.had_fired;
         }
@@ -60,8 +74,13 @@ impl Listener<Module> for Firings<'_> {
 }
 
 impl<'a> Trials<'a> {
-    pub(super) fn new(session: &'a Session, patterns: &'a Patterns, driver: &'a DriverOptions, count: usize) -> Self {
-        Self { session, patterns, driver, fired: vec![false; count], was_refused: false }
+    pub(super) fn new(
+        session: &'a Session,
+        patterns: &'a Patterns,
+        (driver, prover): (&'a DriverOptions, Option<&'a Prover>),
+        count: usize,
+    ) -> Self {
+        Self { session, patterns, driver, prover, fired: vec![false; count], was_refused: false }
     }
 
     pub(super) fn fault(&mut self, text: &str) -> Outcome<Option<Fault>> {
@@ -79,7 +98,8 @@ impl<'a> Trials<'a> {
             Err(_) => return Ok(None),
         };
         let mut matcher = patterns.link(session, &mut input.module, session.natives())?;
-        let (root, mut firings) = (input.module.root(), Firings { fired: &mut self.fired, had_fired: false });
+        let (root, mut firings) =
+            (input.module.root(), Firings { fired: &mut self.fired, had_fired: false, applied: BTreeSet::new() });
         let outcome =
             panics::catch("a native", || Ok(driver.run(&mut matcher, &mut input.module, root, Some(&mut firings))));
         let error = match outcome {
@@ -100,6 +120,18 @@ impl<'a> Trials<'a> {
         let verifier =
             |input: &mut Input, session: &Session| input.verify(session).and_then(|()| input.verify_via(session));
         let invalid = verify_result(session, patterns, driver, &mut input, verifier, |again| Ok(again.module.root()))?;
-        Ok(invalid.map(|invalid| (Fault::InvalidIr(invalid.pattern), invalid.diagnostic.into())))
+        if let Some(invalid) = invalid {
+            return Ok(Some((Fault::InvalidIr(invalid.pattern), invalid.diagnostic.into())));
+        }
+        let Some(prover) = self.prover.filter(|_| !firings.applied.is_empty()) else { return Ok(None) };
+        let difference = prover.compare(&input.reload(session)?.module, &input.module);
+        Ok(difference.map(|difference| {
+            let applied = Vec::from_iter(firings.applied.iter().map(|&pattern| matcher.label(pattern)));
+            let error = Diagnostic::error(format!("the patterns change what `{}` computes", input.source.name()));
+            let error =
+                applied.iter().fold(error, |error, pattern| patterns.point_at_pattern(error, pattern, "it fired"));
+            let error = error.with_note(difference).with_help("`pdlvm prove PATTERNS` looks at each pattern alone");
+            (Fault::Meaning(applied), error.into())
+        }))
     }
 }

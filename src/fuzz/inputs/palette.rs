@@ -1,6 +1,6 @@
 //! The types and constants that inputs are made of: those at which patterns tend to fire, or to be wrong.
 
-use pdlvm_ir::{Attr, AttrKind, Context, Type, TypeKind};
+use pdlvm_ir::{Attr, AttrKind, Context, Dim, Type, TypeKind};
 
 use super::Words;
 use crate::fuzz::dice::Dice;
@@ -47,19 +47,42 @@ pub(super) fn example(dice: &mut Dice<'_, '_>, examples: &[String]) -> Option<St
     Some([before, dice.among(known.map_or(["<i32>", "<f32>"], |entry| entry.1)), after].concat())
 }
 
-/// A constant of type `ty`: a number or a splat, or else a string with that type.
+/// A constant of type `ty`: a number, a splat or several numbers, or else a string with that type.
 pub(super) fn constant(context: &mut Context, dice: &mut Dice<'_, '_>, ty: Type) -> Option<Attr> {
     if let TypeKind::Vector { element, .. } | TypeKind::Tensor { element, shape: Some(_), .. } = *context.type_kind(ty)
         && !matches!(context.type_kind(ty), TypeKind::Tensor { shape: Some(shape), .. }
-            if shape.iter().any(|&dim| matches!(dim, pdlvm_ir::Dim::Dynamic | pdlvm_ir::Dim::Fixed(0))))
+            if shape.iter().any(|&dim| matches!(dim, Dim::Dynamic | Dim::Fixed(0))))
         && let Some(element) = number(context, dice, element)
     {
-        return Some(context.intern_attr(AttrKind::Splat { ty, element }));
+        let splat = context.intern_attr(AttrKind::Splat { ty, element });
+        return dice.one_in(3).then(|| mixed(context, dice, ty, element)).flatten().or(Some(splat));
     }
     number(context, dice, ty).or_else(|| {
         let bytes = dice.among(["a", "b"]).as_bytes().into();
         Some(context.intern_attr(AttrKind::String { ty, bytes }))
     })
+}
+
+/// A constant of a small, fixed shape, in which each element is `first` or one other number.
+fn mixed(context: &mut Context, dice: &mut Dice<'_, '_>, ty: Type, first: Attr) -> Option<Attr> {
+    let size = |dim: &Dim| if let Dim::Fixed(size @ ..=8) = *dim { Some(size) } else { None };
+    let count: u64 = context.shape(ty).filter(|shape| shape.len() <= 2)?.iter().map(size).product::<Option<_>>()?;
+    let element = context.element_type(ty);
+    let (second, mut bytes) = (number(context, dice, element)?, Vec::new());
+    let width = if let TypeKind::Float(kind) = context.type_kind(element) {
+        kind.width()
+    } else {
+        context.int_width(element)?
+    };
+    for _ in 0..count {
+        let (AttrKind::Integer { bits, .. } | AttrKind::Float { bits, .. }) =
+            context.attr_kind(dice.among([first, second]))
+        else {
+            return None;
+        };
+        bytes.extend(bits.to_bytes(width.div_ceil(8).max(1) as usize));
+    }
+    Some(context.dense_attr(ty, bytes))
 }
 
 fn number(context: &mut Context, dice: &mut Dice<'_, '_>, ty: Type) -> Option<Attr> {
