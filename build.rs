@@ -1,7 +1,7 @@
 //! Compiles the shipped pattern sets, so that a run which uses one starts from its bytecode.
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pdlvm_compiler::{Compiler, Source};
@@ -9,11 +9,25 @@ use pdlvm_compiler::{Compiler, Source};
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     for name in ["arith", "poison", "index_cast_to_spirv"] {
-        let (path, mut compiler) = (format!("patterns/{name}.pdll"), Compiler::new());
-        println!("cargo::rerun-if-changed={path}");
-        compiler.add_pdll(&Source::new(&format!("std:{name}"), fs::read_to_string(path)?))?;
+        let (text, mut compiler) = (joined(&format!("{name}.pdll"))?, Compiler::new());
+        fs::write(folder.join(format!("{name}.pdll")), &text)?;
+        compiler.add_pdll(&Source::new(&format!("std:{name}"), text))?;
         fs::write(folder.join(format!("{name}.pdlbc")), compiler.finish()?)?;
         fs::write(folder.join(format!("{name}.mlir")), compiler.to_pdl()?)?;
     }
     Ok(())
+}
+
+/// The text of a file under `patterns`, with each PDLL file that it includes in place of the `#include`. The command has no
+/// such files at hand, so each set must be one text.
+fn joined(file: &str) -> Result<String, Box<dyn Error>> {
+    let path = Path::new("patterns").join(file);
+    println!("cargo::rerun-if-changed={}", path.display());
+    let text = fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+    let expand = |line: &str| match line.trim_end().strip_prefix("#include \"").and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(included) if included.ends_with(".pdll") => joined(included),
+        _ => Ok(line.to_owned()),
+    };
+    text.split_inclusive('\n').map(expand).collect()
 }

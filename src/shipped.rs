@@ -18,7 +18,7 @@ macro_rules! set {
     ($name:literal) => {
         Set {
             name: $name,
-            pdll: include_str!(concat!("../patterns/", $name, ".pdll")),
+            pdll: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".pdll")),
             pdl: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".mlir")),
             bytecode: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".pdlbc")),
         }
