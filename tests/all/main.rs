@@ -21,6 +21,7 @@ mod manual;
 mod natives;
 mod own_dialect;
 mod pages;
+mod prove;
 mod sandbox;
 mod shipped;
 mod snapshots;

@@ -3,7 +3,7 @@
 //! - A block opened with ```` ```LANGUAGE file=NAME ```` is written to that file.
 //! - In a ```` ```console ```` block, each `$ command` is run by `sh`. The lines after it must equal its standard output
 //!   and then its standard error, where a line `...` stands for any lines and `…` for any text within a line.
-//! - A ```` ```console mlir ```` block is the same, and needs MLIR.
+//! - A ```` ```console mlir ```` block is the same, and needs MLIR or z3.
 //! - `cargo run [--release] [--example NAME] --` stands for the program that is already built.
 
 use std::path::{Path, PathBuf};

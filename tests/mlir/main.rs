@@ -1,16 +1,19 @@
-//! The tests that need MLIR or the shared corpus, a module for each topic. They fail where those are missing.
+//! The tests that need MLIR, z3 or the shared corpus, a module for each topic. They fail where those are missing.
 
 mod dialects;
 mod floats;
 #[path = "../all/integer_model.rs"]
 mod integer_model;
 mod manual;
+mod meaning;
 mod models;
+mod mutants;
 mod natives;
 mod ods;
 #[path = "../all/pages.rs"]
 mod pages;
 mod pdll;
+mod proofs;
 mod random;
 mod random_export;
 mod random_lowering;

@@ -95,6 +95,11 @@ pub(crate) fn float_to_float<H: ConstantIr>(host: &mut H, attr: H::Attr, to: H::
     })
 }
 
+pub(crate) fn float_to_float_exactly<H: ConstantIr>(host: &mut H, attr: H::Attr, to: H::Type) -> Option<H::Attr> {
+    let (from, converted) = (type_of(host, attr)?, float_to_float(host, attr, to)?);
+    (float_to_float(host, converted, from)? == attr).then_some(converted)
+}
+
 pub(crate) fn int_to_float<H: ConstantIr>(host: &mut H, attr: H::Attr, to: H::Type, signed: bool) -> Option<H::Attr> {
     let (from, to) = sides(host, attr, to)?;
     let (width, to) = (host.int_width(from)?, FloatType::of(host, to)?);

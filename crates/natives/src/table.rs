@@ -317,6 +317,8 @@ table! {
     "Casts" {
         float_convert(a: Attr, t: Type) "The nearest float of type `t`, as `arith.extf` or `arith.truncf`."
             |host| casts::float_to_float(host, a, t);
+        float_convert_exactly(a: Attr, t: Type) "The same number as a float of type `t`. Fails if that would round it."
+            |host| casts::float_to_float_exactly(host, a, t);
         int_to_float(a: Attr, t: Type) "The float that is nearest to `a` read as signed, as `arith.sitofp`."
             |host| casts::int_to_float(host, a, t, SIGNED);
         uint_to_float(a: Attr, t: Type) "The float that is nearest to `a` read as unsigned, as `arith.uitofp`."
@@ -398,6 +400,8 @@ table! {
             |host| host.float_format(t).is_some();
         is_index(t: Type) "It is `index`."
             |host| host.is_index(t);
+        has_index_elements(t: Type) "It is `index`, or a shaped type of it."
+            |host| host.is_index(host.element_type(t));
         is_shaped(t: Type) "It is a vector, a tensor or a memref."
             |host| host.element_type(t) != t;
         is_narrower(t: Type, u: Type) "The elements of `t` have fewer bits than those of `u`. `index` has 64."

@@ -25,6 +25,8 @@ pub(crate) struct Claim<'t> {
     is_inexact: Term<'t>,
     /// Each choice of the old ops, with the first guess at it.
     choices: Vec<(Term<'t>, Term<'t>)>,
+    /// An unknown that is tested for being a power of two. A solver is far quicker if it is given each such power in turn.
+    pub(crate) power_of_two: Option<Term<'t>>,
 }
 
 /// How hard to try.
@@ -66,7 +68,7 @@ pub(crate) enum Decision<T> {
 impl<'t> Claim<'t> {
     /// The claim that `term` is never true.
     pub(crate) fn never(term: Term<'t>) -> Self {
-        Self { is_wrong: term, is_inexact: term.terms.truth(false), choices: Vec::new() }
+        Self { is_wrong: term, is_inexact: term.terms.truth(false), choices: Vec::new(), power_of_two: None }
     }
 
     /// The claim that the new ops are never wrong where the rewrite `applies`. The old choices that `kept` depends on are
@@ -83,7 +85,7 @@ impl<'t> Claim<'t> {
             let paired = unpaired.iter().position(|other| other.about == about).map(|at| unpaired.remove(at));
             choices.push((choice.variable, paired.map_or(terms.truth(false), |other| other.variable)));
         }
-        Self { is_wrong, is_inexact, choices }
+        Self { is_wrong, is_inexact, choices, power_of_two: None }
     }
 
     /// Also counts the new ops as wrong where `is_vague` holds, which says that they have no exact meaning.
@@ -140,6 +142,11 @@ impl<'t> Claim<'t> {
             return doubt.map_or(Decision::Holds, Decision::Open);
         }
         let Some((solver, timeout)) = effort.solver else { return Decision::Open(doubt.unwrap_or(Doubt::NoSolver)) };
+        if let Some(number) = self.power_of_two {
+            let powers = (0..number.width()).map(|bit| number.like(1 << bit));
+            let cases = powers.map(|power| number.same(power) & question.substitute(&[(number, power)]));
+            question = question.terms.any(cases) | !number.is_power_of_two() & question;
+        }
         for _ in 0..MAX_QUESTIONS {
             if doubt == Some(Doubt::Inexact) {
                 question &= !self.is_inexact.substitute(&self.choices);

@@ -25,6 +25,8 @@ mod run;
 mod samples;
 mod solver;
 mod term;
+#[cfg(test)]
+mod tests;
 mod value;
 mod verdict;
 

@@ -9,6 +9,9 @@ use crate::value::{Attr, FASTMATH, attr_named};
 pub(crate) const PREDICATES: [&str; 16] =
     ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"];
 
+/// The narrowest integer that is converted to or from a float as it is. z3 gives up on a signed one of one bit.
+const LEAST_CONVERTED: u32 = 2;
+
 fn format_of(float: Term<'_>) -> Format {
     let Sort::Float(format) = float.sort() else { unreachable!("the op's signature asks for a float") };
     format
@@ -154,6 +157,12 @@ impl<'t> Step<'_, 't> {
         // Where an `f64` cannot hold the number below the least integer, the next lower one serves as well.
         let below = if signed { (-end - 1.0).min((-end).next_down()) } else { -1.0 };
         self.poison |= !(less(bound(below, Rounding::Down), a) & less(a, bound(end, Rounding::Up)));
-        Some(a.apply(ToInteger { signed }, self.result.sort(), &[]))
+        let width = self.result.width();
+        Some(a.apply(ToInteger { signed }, Sort::Bits(width.max(LEAST_CONVERTED)), &[]).resize(width, signed))
+    }
+
+    pub(super) fn round_integer(&self, signed: bool) -> Option<Term<'t>> {
+        let a = self.term(0);
+        Some(a.resize(a.width().max(LEAST_CONVERTED), signed).apply(FromInteger { signed }, self.result.sort(), &[]))
     }
 }

@@ -141,8 +141,8 @@ pub(crate) fn meaning(name: &str) -> Option<Meaning> {
         "arith.bitcast" => {
             (cast(|[a, b, _]| !a.is_index() && !b.is_index() && a.width() == b.width()), |op| op.bitcast())
         }
-        "arith.sitofp" => (TO_FLOAT, |op| Some(op.term(0).apply(FromInteger { signed: true }, op.result.sort(), &[]))),
-        "arith.uitofp" => (TO_FLOAT, |op| Some(op.term(0).apply(FromInteger { signed: false }, op.result.sort(), &[]))),
+        "arith.sitofp" => (TO_FLOAT, |op| op.round_integer(true)),
+        "arith.uitofp" => (TO_FLOAT, |op| op.round_integer(false)),
         "arith.fptosi" => (TO_INTEGER, |op| op.truncate_float(true)),
         "arith.fptoui" => (TO_INTEGER, |op| op.truncate_float(false)),
         "arith.extf" => (cast(widens), |op| op.float(|op, [a]| op.convert(a))),

@@ -11,6 +11,8 @@ mod matching;
 mod natives;
 mod numbers;
 mod rewriting;
+#[cfg(test)]
+mod tests;
 
 use pdl_vm::Natives;
 use pdlvm_compiler::pattern::{Def, Pattern, Text, Var};
@@ -203,6 +205,8 @@ pub(crate) struct Run<'r, 'm, 't> {
     pub(crate) freedom: Freedom<'t>,
     /// Whether, on that side, an op of the user's has no meaning for its attributes.
     lacks_meaning: Term<'t>,
+    /// The first number that a native has tested for being a power of two.
+    power_of_two: Option<Term<'t>>,
     /// Whether the pattern calls the natives of the convert driver.
     converts: bool,
     /// How many meanings are being worked out, one inside the other.
@@ -211,7 +215,7 @@ pub(crate) struct Run<'r, 'm, 't> {
 
 impl<'r, 'm, 't> Run<'r, 'm, 't> {
     pub(crate) fn new(terms: &'t Terms, library: &'r mut Library<'m>, index_width: u32, picks: Picks) -> Self {
-        let (values, ops, matched, aliases, converts, depth) = Default::default();
+        let (values, ops, matched, aliases, power_of_two, converts, depth) = Default::default();
         let (assumed, lacks_meaning, freedom) = (terms.truth(true), terms.truth(false), Freedom::new(terms));
         let picks = Picks { position: 0, ..picks };
         Self {
@@ -226,6 +230,7 @@ impl<'r, 'm, 't> Run<'r, 'm, 't> {
             assumed,
             freedom,
             lacks_meaning,
+            power_of_two,
             converts,
             depth,
         }

@@ -103,7 +103,7 @@ impl<'t> Run<'_, '_, 't> {
     }
 
     /// The natives whose first argument is an attribute.
-    fn on_attrs(&mut self, name: &str, arguments: &[Bound<'t>]) -> Option<Outcome<'t>> {
+    pub(super) fn on_attrs(&mut self, name: &str, arguments: &[Bound<'t>]) -> Option<Outcome<'t>> {
         let attr = |bound: &Bound<'t>| if let Bound::Attr(attr) = bound { attr.clone() } else { None };
         let (attrs, always) = (Vec::from_iter(arguments.iter().filter_map(attr)), self.terms.truth(true));
         let ty = arguments.last().and_then(|last| last.clone().into_types()?.pop());

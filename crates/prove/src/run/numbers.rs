@@ -102,6 +102,10 @@ impl<'t> Run<'_, '_, 't> {
                 }
                 giving(succeeds, Number(Value::new(predicate.ty, mapped)))
             }
+            ("is_pow2" | "int_log2", &[Number(a)]) if !a.ty.is_float() && a.term.value().is_none() => {
+                self.power_of_two.get_or_insert(a.term);
+                self.unary(name, a)?
+            }
             (_, &[Number(a)]) => match ty {
                 Some(ty) => self.cast(name, a, ty)?,
                 None => self.unary(name, a)?,
@@ -111,8 +115,13 @@ impl<'t> Run<'_, '_, 't> {
             }
             // Unlike the op, the native has a remainder for the least number and -1.
             ("int_rems" | "number_rem", &[Number(a), Number(b)]) => {
-                let divisor = Value { term: b.term.is(u128::MAX).choose(b.term.like(1), b.term), ..b };
-                self.give(self.compute("arith.remsi", &[a, divisor], None, None))
+                let is_integer = !a.ty.is_float() && a.ty == b.ty;
+                let remainder = || Value {
+                    term: a.term.with(Function::Rem { signed: true }, b.term),
+                    poison: a.poison | b.poison | b.term.is(0),
+                    ..a
+                };
+                self.give(is_integer.then(|| vec![remainder()]))
             }
             ("int_mul_highs", &[Number(a), Number(b)]) => {
                 self.give(self.compute("arith.mulsi_extended", &[a, b], None, None))
@@ -163,7 +172,7 @@ impl<'t> Run<'_, '_, 't> {
             _ => bits.is(integer),
         };
         let of_integer = |holds: Term<'t>| holds & self.terms.truth(!is_float);
-        let is_power = of_integer(!bits.is(0) & (bits & (bits - bits.like(1))).is(0));
+        let is_power = of_integer(bits.is_power_of_two());
         let op = |op, operands: &[Value<'t>]| Some(self.give(self.compute(op, operands, None, None)));
         let holds = match name {
             "is_zero" => is(0, 0.0),
@@ -204,12 +213,11 @@ impl<'t> Run<'_, '_, 't> {
             "int_cast" => resize(true, true).map(|all| {
                 vec![Value { poison: a.poison | !all[0].term.resize(from.width(), true).same(stored.term), ..all[0] }]
             }),
-            "float_convert" => (from.is_float() && to.is_float()).then(|| {
-                vec![Value {
-                    ty: to,
-                    term: a.term.apply(Function::Convert(Rounding::NearestEven), to.sort(), &[]),
-                    ..a
-                }]
+            "float_convert" | "float_convert_exactly" => (from.is_float() && to.is_float()).then(|| {
+                let convert =
+                    |term: Term<'t>, to: Ty| term.apply(Function::Convert(Rounding::NearestEven), to.sort(), &[]);
+                let (term, must_be_exact) = (convert(a.term, to), self.terms.truth(name != "float_convert"));
+                vec![Value { ty: to, term, poison: a.poison | must_be_exact & !convert(term, from).same(a.term), ..a }]
             }),
             "int_to_float" => op("arith.sitofp"),
             "uint_to_float" => op("arith.uitofp"),

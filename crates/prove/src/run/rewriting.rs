@@ -54,7 +54,9 @@ impl<'t> Run<'_, '_, 't> {
             }
         }
         let applies = self.assumed & frame.applies;
-        let claim = Claim::new(applies, is_wrong, [&old, &self.freedom], &kept).unless(applies & self.lacks_meaning);
+        let mut claim =
+            Claim::new(applies, is_wrong, [&old, &self.freedom], &kept).unless(applies & self.lacks_meaning);
+        claim.power_of_two = self.power_of_two;
         Ok(Rewrite { applies, claim, frame })
     }
 

@@ -327,6 +327,10 @@ impl<'t> Term<'t> {
         self.apply(Function::Resize { signed }, Sort::Bits(width), &[])
     }
 
+    pub(crate) fn is_power_of_two(self) -> Self {
+        !self.is(0) & (self & (self - self.like(1))).is(0)
+    }
+
     pub(crate) fn negate(self) -> Self {
         self.map(Function::Negate)
     }
