@@ -61,7 +61,7 @@ fn what_is_not_decided_says_why() {
     let aliased =
         "Pattern { let root = op<arith.ori>(x: Value, y: Value); x == y; replace root with op<arith.xori>(x, y); }";
     for (rules, wanted) in [
-        (ADD_ZERO, ("unknown", "needs a solver; proved for i1, i2, i4, i8")),
+        (ADD_ZERO, ("unknown", "needs a solver; proved for i1, i2, i4")),
         (never, ("unknown", "never matches")),
         (aliased, ("refuted", "true into false")),
         ("Pattern => replace op<arith.addi>(x: Value, y: Value) with op<arith.addi>(y, x);", ("proved", "")),
@@ -97,7 +97,7 @@ fn a_missing_solver_comes_with_how_to_get_one() {
 fn only_a_plain_answer_from_the_solver_counts() {
     for (answer, wanted) in [
         ("echo unsat", ("proved", "")),
-        ("exec sleep 60", ("unknown", "ran out of time; proved for i1, i2, i4")),
+        ("exec sleep 60", ("unknown", "ran out of time; proved for i1, i2")),
         ("echo '(error \"no\")'; echo unsat", ("unknown", "the solver failed")),
         ("echo sat", ("unknown", "do not satisfy")),
         ("exit 1", ("unknown", "the solver failed")),

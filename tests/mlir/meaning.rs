@@ -173,7 +173,9 @@ fn check(cases: &[(&Form, String)], theirs: &[String]) {
 
 #[test]
 fn generated_code_computes_what_the_prover_does() {
-    let (forms, sandbox) = (forms(), Sandbox::new());
+    // MLIR 22 cannot lower `math.isinf` to LLVM.
+    let (mut forms, sandbox) = (forms(), Sandbox::new());
+    forms.retain(|form| !form.text.contains("isinf"));
     let (cases, mut text) = (cases(&forms, 1), String::new());
     for (number, (form, operands)) in cases.iter().enumerate() {
         // The operands come from a call, so that they are not folded.
@@ -212,7 +214,9 @@ fn generated_code_computes_what_the_prover_does() {
 #[test]
 fn mlirs_folders_compute_what_the_prover_does() {
     let (forms, sandbox) = (forms(), Sandbox::new());
-    let cases = cases(&forms, 2);
+    let mut cases = cases(&forms, 2);
+    // MLIR 22 negates the dividend there, which overflows.
+    cases.retain(|(form, operands)| !form.text.contains("index.ceildivs") || !operands.contains(&i64::MIN.to_string()));
     let functions = Vec::from_iter(cases.iter().map(|(form, operands)| form.on(operands).replace("@f", "@g")));
     sandbox.write("in.mlir", String::from_iter(functions.iter().map(|function| format!("module {{ {function} }}\n"))));
     let folded = sandbox.output(&format!("{MLIR_OPT} in.mlir --canonicalize"));

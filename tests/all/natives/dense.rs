@@ -60,10 +60,10 @@ fn a_cast_cannot_fill_the_memory() {
 fn std_arith_folds_only_what_holds_for_every_element() {
     let sandbox = Sandbox::new();
     for (op, element, a, b, folded) in [
-        ("cmpf olt, %a, %b", "f32", "[1.0, 4.0]", "3.0", None),
+        ("cmpf olt, %a, %b", "f32", "[1.0, 4.0]", "3.0", Some("[true, false]")),
         ("cmpf olt, %a, %b", "f32", "[0x7FC00000, 4.0]", "3.0", Some("false")),
         ("cmpf olt, %a, %b", "f32", "[1.0, 2.0]", "3.0", Some("true")),
-        ("cmpi slt, %a, %b", "i8", "[1, 4]", "3", None),
+        ("cmpi slt, %a, %b", "i8", "[1, 4]", "3", Some("[true, false]")),
         ("cmpi slt, %a, %b", "i8", "[3, 4]", "3", Some("false")),
         ("addi %a, %b overflow<nsw>", "i8", "[1, 127]", "1", None),
         ("addi %a, %b overflow<nuw>", "i8", "[1, 127]", "1", Some("[2, -128]")),
