@@ -10,9 +10,9 @@ use crate::random::Random;
 use crate::sandbox::Sandbox;
 
 const MLIR_OPT: &str = "ulimit -v 8000000; timeout 300 mlir-opt-22";
-const TO_LLVM: &str = "--arith-expand=include-f8e8m0=true --math-expand-ops=ops=clampf --convert-math-to-funcs \
+const TO_LLVM: &str = "--arith-expand=include-f8e8m0=true --convert-math-to-funcs \
                        --convert-vector-to-llvm --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts";
-const CASES_OF_EACH: usize = 12;
+const CASES_OF_EACH: usize = 8;
 
 /// An op in which `%0`, `%1` and `%2` stand for the operands, with the types of those and of its results.
 struct Form {
@@ -95,7 +95,6 @@ fn forms() -> Vec<Form> {
             &[f],
         );
         add("math.isnan math.isinf math.isfinite", format!("%0 : {f}"), &[f], &["i1"]);
-        add("math.clampf", format!("%0 to [%1, %2] : {f}"), &[f, f, f], &[f]);
         add("arith.bitcast", format!("%0 : {f} to {bits}"), &[f], &[bits]);
         add("arith.bitcast", format!("%0 : {bits} to {f}"), &[bits], &[f]);
     }

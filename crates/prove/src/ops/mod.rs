@@ -174,9 +174,6 @@ pub(crate) fn meaning(name: &str) -> Option<Meaning> {
         "math.roundeven" => (FLOAT, |op| op.float(|_, [a]| Some(a.map(Round(Rounding::NearestEven))))),
         "math.copysign" => (FLOATS, |op| op.float(|op, [a, b]| Some(op.copy_sign(a, b)))),
         "math.fma" => (THREE_FLOATS, |op| op.float(|_, [a, b, c]| Some(a.apply(MulAdd, a.sort(), &[b, c])))),
-        "math.clampf" => (THREE_FLOATS, |op| {
-            op.float(|_, [a, low, high]| Some(floats::extremes(floats::extremes(a, high)[0], low)[1]))
-        }),
         "math.isnan" => (FLOAT.giving(&[Bool]), |op| op.classify(Term::is_nan)),
         "math.isinf" => (FLOAT.giving(&[Bool]), |op| op.classify(floats::is_infinite)),
         "math.isfinite" => (FLOAT.giving(&[Bool]), |op| op.classify(|a| !a.is_nan() & !floats::is_infinite(a))),
