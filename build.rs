@@ -6,14 +6,20 @@ use std::{env, fs};
 
 use pdlvm_compiler::{Compiler, Source};
 
+const IN_PLAIN_PDL: [&str; 4] = ["arith", "poison", "index_cast_to_spirv", "retype"];
+/// PDL has no regions or successors, so these cannot be exported.
+const WITH_REGIONS: [&str; 2] = ["scf", "cf"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::var("OUT_DIR")?);
-    for name in ["arith", "poison", "index_cast_to_spirv"] {
+    for name in IN_PLAIN_PDL.into_iter().chain(WITH_REGIONS) {
         let (text, mut compiler) = (joined(&format!("{name}.pdll"))?, Compiler::new());
         fs::write(folder.join(format!("{name}.pdll")), &text)?;
         compiler.add_pdll(&Source::new(&format!("std:{name}"), text))?;
         fs::write(folder.join(format!("{name}.pdlbc")), compiler.finish()?)?;
-        fs::write(folder.join(format!("{name}.mlir")), compiler.to_pdl()?)?;
+        if IN_PLAIN_PDL.contains(&name) {
+            fs::write(folder.join(format!("{name}.mlir")), compiler.to_pdl()?)?;
+        }
     }
     Ok(())
 }

@@ -9,31 +9,40 @@
 struct Set {
     name: &'static str,
     pdll: &'static str,
-    pdl: &'static str,
+    pdl: Option<&'static str>,
     bytecode: &'static [u8],
 }
 
 /// The source of a set, and what the build script made of it.
 macro_rules! set {
     ($name:literal) => {
+        set!($name, Some(include_str!(concat!(env!("OUT_DIR"), "/", $name, ".mlir"))))
+    };
+    ($name:literal, $pdl:expr) => {
         Set {
             name: $name,
             pdll: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".pdll")),
-            pdl: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".mlir")),
+            pdl: $pdl,
             bytecode: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".pdlbc")),
         }
     };
 }
 
-static SETS: [Set; 3] = [set!("arith"), set!("poison"), set!("index_cast_to_spirv")];
+static SETS: [Set; 6] =
+    [set!("arith"), set!("poison"), set!("index_cast_to_spirv"), set!("retype"), set!("scf", None), set!("cf", None)];
 
 fn find(name: &str) -> Option<&'static Set> {
     SETS.iter().find(|set| set.name == name)
 }
 
 /// The name of each set, as it is written after `std:` on the command line.
-pub fn names() -> impl ExactSizeIterator<Item = &'static str> {
+pub fn all_names() -> impl ExactSizeIterator<Item = &'static str> {
     SETS.iter().map(|set| set.name)
+}
+
+/// The names of the sets that also come as plain PDL, from [`text`].
+pub fn names() -> impl ExactSizeIterator<Item = &'static str> {
+    Vec::from_iter(all_names().filter(|name| text(name).is_some())).into_iter()
 }
 
 /// The bytecode of the set called `name`.
@@ -46,7 +55,7 @@ pub fn pdll(name: &str) -> Option<&'static str> {
     find(name).map(|set| set.pdll)
 }
 
-/// The set called `name` as plain PDL, which MLIR reads too.
+/// The set called `name` as plain PDL, which MLIR reads too. There is none for a set that matches regions or successors.
 pub fn text(name: &str) -> Option<&'static str> {
-    find(name).map(|set| set.pdl)
+    find(name).and_then(|set| set.pdl)
 }

@@ -58,6 +58,8 @@ pub use dialect::{Import, ImportError, ImportedOp};
 #[cfg(feature = "import")]
 #[doc(hidden)]
 pub use dialect::{Included, Subject};
+#[doc(hidden)]
+pub use dialect::{Retyping, Typed, is_commutative};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
 pub use line_index::Position;
 pub use location::{Location, LocationKind};

@@ -153,6 +153,21 @@ pub enum ApplyError<L> {
         /// How many more illegal ops remain.
         others: usize,
     },
+    /// The convert driver ran to its end, and left a value of a type that it was told is illegal.
+    #[error("the type `{ty}` is illegal, and remains at `{op}` after the conversion")]
+    #[non_exhaustive]
+    IllegalType {
+        /// The illegal type. The value's own may only hold it.
+        ty: String,
+        /// The name of the first op that uses or defines such a value. It is a cast only if all such ops are.
+        op: String,
+        /// Where it comes from.
+        location: L,
+        /// How many ops in the driver's root come before it in the text.
+        position: usize,
+        /// How many more such ops remain.
+        others: usize,
+    },
     /// The matcher was linked to a host with another [`identity`](crate::ReadIr::identity).
     #[error("the matcher was linked to another context; link it to this one")]
     WrongHost,

@@ -42,6 +42,9 @@ pub use edit::{Listener, PatternId, Rewriter};
 #[doc(hidden)]
 pub use error::counted;
 pub use error::{ApplyError, HostError, Limit, LinkError, LinkFault, RewriteError};
-pub use host::{CastIr, EditIr, Handle, Host, HostFault, HostRule, InsertPoint, NewOp, ReadIr, WalkIr, check_host};
+pub use host::{
+    CastIr, EditIr, Handle, Host, HostFault, HostRule, InsertPoint, NewOp, ReadIr, TypeChange, TypedPart, WalkIr,
+    check_cast_host, check_host,
+};
 pub use matcher::{Match, Matcher};
 pub use natives::{Entity, Natives, Signature};

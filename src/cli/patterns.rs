@@ -73,7 +73,7 @@ impl PatternOptions {
         if has_extension(path, "pdll") {
             return self.pdll.read(session, path).map(PatternFile::Text);
         }
-        if let Some(name) = shipped::names().find(|&name| path == name && !path.exists()) {
+        if let Some(name) = shipped::all_names().find(|&name| path == name && !path.exists()) {
             let error = Diagnostic::error(format!("there is no file `{name}`"));
             return Err(error.with_help(format!("the set that ships with pdlvm is `std:{name}`")).into());
         }
@@ -145,7 +145,7 @@ fn shipped_name(path: &Path) -> Option<&str> {
 
 fn shipped_set(name: &str) -> Outcome<PatternText> {
     let text = shipped::pdll(name).ok_or_else(|| {
-        let known: Vec<String> = shipped::names().map(|name| format!("`std:{name}`")).collect();
+        let known: Vec<String> = shipped::all_names().map(|name| format!("`std:{name}`")).collect();
         Diagnostic::error(format!("no pattern set called `std:{name}` ships with pdlvm"))
             .with_help(format!("there are {}; write a file of this name as `./std:{name}`", known.join(", ")))
     })?;

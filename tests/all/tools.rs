@@ -61,7 +61,7 @@ fn a_newcomers_mistakes_lead_to_their_fix() {
 
 #[test]
 fn check_is_silent_on_the_shipped_patterns() {
-    for name in pdlvm::shipped::names() {
+    for name in pdlvm::shipped::all_names() {
         assert_eq!(Sandbox::new().output(&format!("pdlvm check --deny-warnings std:{name}")), "");
     }
 }

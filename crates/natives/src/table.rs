@@ -136,7 +136,7 @@ macro_rules! table {
             use pdlvm_ir::Module as H;
             use pdlvm_ir::matchers::poison;
 
-            use crate::module::{containers, flags, ods, ops, permutations, purity, reshaping, types};
+            use crate::module::{containers, flags, ods, ops, permutations, purity, reshaping, retype, types};
 
             let mut natives = Natives::new();
             $($(native!(for_module natives $name($($parameter: $kind),*) $access $access $body);)*)*
@@ -463,6 +463,8 @@ table! {
             |host| scalars::count(host, ops.len());
         is_pure(o: Op) "Neither it nor an op in it touches memory, can trap or can loop for ever. A terminator is not pure."
             |module| purity::is_pure(module, o);
+        is_named(o: Op, names: Attr) "The array of strings has its name, or that of its dialect."
+            |module| retype::is_named(module, o, names);
         has_attr(o: Op, name: Attr) "It has an attribute of this name."
             |host| host.attr_called(o, name).is_some();
         attr_or(o: Op, name: Attr, fallback: Attr) "Its attribute of this name, or else the fallback."
@@ -488,5 +490,9 @@ table! {
             |driver| ();
         convertValues(all: [Value]) "Each value converted."
             |driver| ();
+        isConverted(o: Op) "Each of its operands and results has a type that the rules leave as it is."
+            |driver| ();
+        convertOp(o: Op) "Converts its types and constants in place, as far as its definition admits. Fails if nothing changes."
+            |rewriter| retype::convert_op(rewriter, o);
     }
 }

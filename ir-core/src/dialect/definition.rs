@@ -48,9 +48,17 @@ bitflags::bitflags! {
         const IMPLIED_BODY = 1 << 17;
         /// The op itself touches no memory, cannot trap and always ends.
         const PURE = 1 << 18;
+        /// The op itself touches no memory.
+        const NO_MEMORY = 1 << 19;
+        /// Its two operands may change places.
+        const COMMUTATIVE = 1 << 20;
+        /// It changes what the op in its region computes.
+        const MASKS_BODY = 1 << 21;
+        /// The only memory that it touches is that of its `memref` operands.
+        const ONLY_TOUCHES_OPERANDS = 1 << 22;
         /// All that an `effects` line decides.
         const EFFECTS = Self::HARMLESS.bits() | Self::NESTED_EFFECTS.bits() | Self::REMOVABLE.bits()
-            | Self::MAYBE_REMOVABLE.bits() | Self::SOMETIMES_WRITES.bits() | Self::PURE.bits();
+            | Self::MAYBE_REMOVABLE.bits() | Self::SOMETIMES_WRITES.bits() | Self::PURE.bits() | Self::NO_MEMORY.bits();
     }
 }
 

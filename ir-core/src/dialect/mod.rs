@@ -5,7 +5,7 @@
 //!
 //! The files form layers, each of which uses only those before it: the parts of a definition (`constraint`, `sort`,
 //! `relation`), the `definition`, its `type_rules` and `format`, the reader (`file`), the `registry`, the `table` of bound
-//! definitions, and what uses that table on ops (`conform`, `infer`, `custom`). What only code can say of the built-in
+//! definitions, and what uses that table on ops (`conform`, `infer`, `custom`, `retyping`). What only code can say of the built-in
 //! dialects is in `computed`, `linalg` and `llvm_types`.
 
 mod computed;
@@ -17,6 +17,7 @@ mod custom;
 mod definition;
 mod effects;
 mod enums;
+mod equivalence;
 mod error;
 mod examples;
 mod file;
@@ -30,6 +31,7 @@ mod line;
 mod llvm_types;
 mod registry;
 mod relation;
+mod retyping;
 mod segments;
 mod sort;
 mod spellings;
@@ -43,6 +45,7 @@ pub use condition::Condition;
 pub(crate) use conform::sizes_in;
 pub(crate) use custom::PrintedForms;
 pub(crate) use definition::Facts;
+pub use equivalence::is_commutative;
 pub(crate) use error::counted;
 pub use error::{DefinitionError, DialectError};
 #[cfg(feature = "import")]
@@ -51,6 +54,7 @@ pub(crate) use linalg::{Body, default_maps};
 pub(crate) use llvm_types::Members;
 pub use registry::Dialects;
 pub(crate) use registry::dialect_of;
+pub use retyping::{Retyping, Typed};
 pub(crate) use spellings::Spellings;
 pub(crate) use table::{OpInfo, OpTable};
 pub use template::OpTemplate;

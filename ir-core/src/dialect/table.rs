@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::constraint::mnemonic;
 use super::definition::{Arity, AttrDef, Facts, OPERAND_SEGMENT_SIZES, OpDef, RESULT_SEGMENT_SIZES};
+use super::equivalence::facts_by_name;
 use super::format::{self, Format};
 use super::line::Line;
 use super::registry::Dialects;
@@ -132,9 +133,10 @@ impl Context {
         }
         let (def, stand_in) = self.op_table.dialects.find(self.op_name_text(name)).unzip();
         let [info, stand_in] = [def.cloned(), stand_in.flatten().cloned()].map(|def| def.map(|def| self.bound(def)));
+        let by_name = facts_by_name(self.op_name_text(name));
         self.op_table.rows.push(info.as_ref().map_or(UNDEFINED, |info| {
             let (traits, facts) = info.def.completed_by(stand_in.as_ref().map(|other| &*other.def));
-            Row { traits, facts, shortcut: info.shortcut() }
+            Row { traits, facts: facts | by_name, shortcut: info.shortcut() }
         }));
         self.op_table.infos.push(info);
         self.op_table.stand_ins.push(stand_in);

@@ -318,6 +318,12 @@ impl Module {
         self.rare_parts_mut(op).raw_properties = Some(properties);
     }
 
+    /// Changes the type of a result or an argument, and not what its users expect.
+    #[doc(hidden)]
+    pub fn set_value_type(&mut self, value: Value, ty: Type) {
+        self.nodes.value_mut(value).ty = ty;
+    }
+
     /// Changes where the op comes from.
     pub fn set_location(&mut self, op: Op, location: Location) {
         self.nodes[op].location = location;

@@ -2,7 +2,9 @@
 //!
 //! It takes time near to linear in the blocks and branches whatever their shape, and does not recurse.
 
-use crate::{Block, Module};
+use hashbrown::HashMap;
+
+use crate::{Block, Module, Region};
 
 /// A step of a walk down the dominator tree.
 pub(super) enum Visit {
@@ -44,7 +46,7 @@ struct Search {
     predecessors: Lists,
 }
 
-fn search(module: &Module, blocks: &[Block], positions: &[u32]) -> Search {
+fn search(module: &Module, blocks: &[Block], position_of: impl Fn(Block) -> Option<usize>) -> Search {
     let mut found = Search { blocks: Vec::new(), parents: Vec::new(), predecessors: Lists::new(blocks.len()) };
     let mut nodes = vec![NONE; blocks.len()];
     let mut pending = vec![(0, NONE)];
@@ -56,7 +58,7 @@ fn search(module: &Module, blocks: &[Block], positions: &[u32]) -> Search {
             let successors = module.last_op(blocks[position]).map_or(&[][..], |last| module.successors(last));
             // A branch out of the region is reported when its op is visited.
             let inside = |block: &Block| {
-                let target = *positions.get(block.index())? as usize;
+                let target = position_of(*block)?;
                 (blocks.get(target) == Some(block)).then_some((target, nodes[position]))
             };
             pending.extend(successors.iter().rev().filter_map(inside));
@@ -122,9 +124,9 @@ fn immediate_dominators(parents: &[Node], mut predecessors: Lists) -> Vec<Node> 
     dominators
 }
 
-/// Walks the dominator tree of the reachable among `blocks`. `positions` gives, by a block's index, its place in them.
-pub(super) fn order(module: &Module, blocks: &[Block], positions: &[u32]) -> Vec<Visit> {
-    let Search { blocks, parents, predecessors } = search(module, blocks, positions);
+/// Walks the dominator tree of the reachable among `blocks`. `position_of` gives a block's place in them.
+pub(super) fn order(module: &Module, blocks: &[Block], position_of: impl Fn(Block) -> Option<usize>) -> Vec<Visit> {
+    let Search { blocks, parents, predecessors } = search(module, blocks, position_of);
     let mut children = Lists::new(blocks.len());
     for (node, dominator) in immediate_dominators(&parents, predecessors).into_iter().enumerate().skip(1).rev() {
         children.push(dominator, node);
@@ -143,4 +145,24 @@ pub(super) fn order(module: &Module, blocks: &[Block], positions: &[u32]) -> Vec
         }
     }
     visits
+}
+
+impl Module {
+    /// The reachable blocks of `region` in pre-order of its dominator tree, each with its depth there.
+    #[doc(hidden)]
+    pub fn dominator_tree(&self, region: Region) -> Vec<(Block, usize)> {
+        let (blocks, mut tree, mut depth) = (self.blocks(region), Vec::new(), 0);
+        let positions: HashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+        for visit in if blocks.is_empty() { Vec::new() } else { order(self, blocks, |it| positions.get(&it).copied()) }
+        {
+            match visit {
+                Visit::Enter(block) => {
+                    tree.push((block, depth));
+                    depth += 1;
+                }
+                Visit::Leave(_) => depth -= 1,
+            }
+        }
+        tree
+    }
 }

@@ -107,6 +107,14 @@ impl Module {
     pub fn verify(&self) -> Result<(), VerifyError> {
         walk::verify(self)
     }
+
+    /// Whether nothing is wrong with `op` that shows without a look at the ops around it.
+    #[doc(hidden)]
+    pub fn is_valid_alone(&self, op: Op) -> bool {
+        let Some(info) = self.context().op_info(self.op_name(op)) else { return true };
+        info.check_structure(self, op).and_then(|()| info.check_values(self, op)).is_ok()
+            && !matches!(Rule::of(self.op_name_text(op)), Rule::Local(check) if check(self, op).is_err())
+    }
 }
 
 /// The values of a dense array attribute of `op`, or none.

@@ -199,7 +199,8 @@ impl Verifier<'_> {
             [] => {}
             [block] => self.tasks.extend([Task::Close(block), Task::Enter { block, is_reachable: true }]),
             _ => {
-                let visits = dominators::order(module, blocks, &self.positions);
+                let visits =
+                    dominators::order(module, blocks, |block| Some(*self.positions.get(block.index())? as usize));
                 if visits.len() < 2 * blocks.len() {
                     self.plan_unreachable(blocks, &visits);
                 }

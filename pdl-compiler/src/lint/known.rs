@@ -3,18 +3,10 @@
 use std::cell::RefCell;
 
 use hashbrown::HashMap;
+pub use pdlvm_ir::is_commutative;
 use pdlvm_ir::{AttrDefinition, Context, Dialects, Module, OpDefinition, OpTraits};
 
 use crate::pattern::Text;
-
-/// The ops of `arith` whose two operands may change places. Definitions do not record that.
-const COMMUTATIVE: &str = "addf addi addui_extended andi maximumf maxnumf maxsi maxui minimumf minnumf minsi minui mulf \
-    muli mulsi_extended mului_extended ori xori";
-
-/// Whether the op of this name is known to be commutative.
-pub fn is_commutative(name: &str) -> bool {
-    name.strip_prefix("arith.").is_some_and(|name| COMMUTATIVE.split(' ').any(|known| known == name))
-}
 
 /// A constant attribute in its one spelling, and its type if it has one.
 #[derive(Clone)]

@@ -2,6 +2,8 @@
 
 use super::Summary;
 use super::budget::Budget;
+use super::cse::{self, Cse};
+use super::options::{Options, shared_methods};
 use crate::accel::functions;
 use crate::edit::{Listener, Rewriter};
 use crate::error::{ApplyError, Limit};
@@ -9,13 +11,13 @@ use crate::host::walk::{Order, nested_ops};
 use crate::host::{Host, match_error};
 use crate::matcher::{Matcher, Patterns};
 
-/// The driver that runs to a fixed point. It does not fold, merge constants or simplify regions.
+/// The driver that runs to a fixed point. It does not fold or simplify regions, and merges ops only if [asked](Self::cse).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Greedy {
     top_down: bool,
     max_iterations: u32,
-    max_rewrites: Option<u64>,
+    options: Options,
 }
 
 impl Default for Greedy {
@@ -27,7 +29,7 @@ impl Default for Greedy {
 impl Greedy {
     /// MLIR's defaults: bottom-up, and at most ten iterations.
     pub fn new() -> Self {
-        Self { top_down: false, max_iterations: 10, max_rewrites: None }
+        Self { top_down: false, max_iterations: 10, options: Options::default() }
     }
 
     /// Visits the ops in the order of the text, and not from the last.
@@ -42,24 +44,12 @@ impl Greedy {
         self
     }
 
-    /// Fails after this many rewrites. The default is a million and 20 more for each op, with like limits on how much
-    /// IR they may make; a higher limit raises those in proportion.
-    pub fn max_rewrites(mut self, rewrites: u64) -> Self {
-        self.max_rewrites = Some(rewrites);
-        self
-    }
-
-    /// Rewrites the ops nested in `root`.
-    ///
-    /// # Errors
-    /// If a rewrite fails, or the patterns never settle.
-    pub fn run<H: Host>(
-        &self,
-        matcher: &mut Matcher<'_, H>,
-        host: &mut H,
-        root: H::Op,
-    ) -> Result<Summary, ApplyError<H::Location>> {
-        self.run_with(matcher, host, root, None)
+    shared_methods! {
+        /// Rewrites the ops nested in `root`.
+        ///
+        /// # Errors
+        /// If a rewrite fails, or the patterns never settle.
+        run<H>
     }
 
     /// Like [`Self::run`], and tells `listener` of each edit.
@@ -77,15 +67,18 @@ impl Greedy {
         // A listener would hear the parts' edits in another order than MLIR makes them.
         let (parts, other_ops) =
             if rewriter.listener.is_none() { patterns.split(&rewriter, root) } else { (vec![root], 0) };
-        let (mut budget, mut not_converged) = (Budget::new(self.max_rewrites), None);
+        let (mut budget, mut not_converged) = (Budget::new(self.options.max_rewrites), None);
         let mut summary = Summary { iterations: 1, ..Summary::default() };
+        let mut cse = self.options.cse.then(Cse::new);
         budget.add_ops(other_ops);
         for (position, &part) in parts.iter().enumerate() {
+            cse::pass(&mut cse, &mut rewriter, part)?;
+            let (mut least_size, mut free_iterations) = (rewriter.state.growth, 0);
             for iteration in 1.. {
-                let before = (budget.rewrites, summary.dead_ops);
+                let before = (budget.rewrites, summary.dead_ops, cse::merged(&cse));
                 let has_erased_blocks = self.fill(patterns, &mut rewriter, part);
                 budget.add_ops(if iteration == 1 { rewriter.state.worklist.len() } else { 0 });
-                while let Some((op, start)) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {
+                while let Some((op, start)) = cse::next_op(&mut cse, patterns, &mut rewriter)? {
                     debug_assert!(part == root || functions::is_closed(&*rewriter, part, op));
                     if !rewriter.is_used(op) && rewriter.is_removable(op) {
                         rewriter.erase_unused(op).map_err(|cause| match_error(&*rewriter, op, cause))?;
@@ -104,20 +97,26 @@ impl Greedy {
                     }
                 }
                 summary.iterations = summary.iterations.max(iteration);
-                if !has_erased_blocks && before == (budget.rewrites, summary.dead_ops) {
+                if !has_erased_blocks && before == (budget.rewrites, summary.dead_ops, cse::merged(&cse)) {
                     break;
-                } else if iteration >= self.max_iterations {
+                }
+                let has_merged = cse::pass(&mut cse, &mut rewriter, part)?;
+                // Merging and rewriting may take turns for as long as the IR keeps shrinking, which must end.
+                if cse::merged(&cse) > before.2 && rewriter.state.growth < least_size {
+                    (least_size, free_iterations) = (rewriter.state.growth, free_iterations + 1);
+                }
+                if iteration - free_iterations >= self.max_iterations {
                     // The other parts still get their iterations, as they would if all were taken together.
                     not_converged
                         .get_or_insert_with(|| budget.not_converged(Limit::Iterations(iteration), before.0, patterns));
                     break;
-                } else if patterns.have_converged(&mut rewriter, part) {
+                } else if !has_merged && patterns.have_converged(&mut rewriter, part) {
                     summary.iterations = summary.iterations.max(iteration + 1);
                     break;
                 }
             }
         }
-        not_converged.map_or(Ok(Summary { rewrites: budget.rewrites, ..summary }), Err)
+        not_converged.map_or(Ok(Summary { rewrites: budget.rewrites, merged_ops: cse::merged(&cse), ..summary }), Err)
     }
 
     /// Begins an iteration: erases the unreachable blocks in `part` and lists its ops. Says whether there were such blocks.

@@ -4,7 +4,9 @@
 
 mod budget;
 mod convert;
+mod cse;
 mod greedy;
+mod options;
 mod walk;
 
 pub use convert::Convert;
@@ -19,6 +21,8 @@ pub struct Summary {
     pub rewrites: u64,
     /// How many dead ops were erased, not counting those nested in them.
     pub dead_ops: u64,
+    /// How many ops were merged into equivalent ones, not counting those nested in them.
+    pub merged_ops: u64,
     /// How many passes were made over the IR.
     pub iterations: u32,
 }

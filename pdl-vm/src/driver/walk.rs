@@ -2,6 +2,8 @@
 
 use super::Summary;
 use super::budget::Budget;
+use super::cse::{self, Cse};
+use super::options::{Options, shared_methods};
 use crate::edit::{Listener, Rewriter};
 use crate::error::ApplyError;
 use crate::host::Host;
@@ -14,7 +16,7 @@ use crate::matcher::{Matcher, Patterns};
 #[must_use]
 pub struct Walk {
     pre_order: bool,
-    max_rewrites: Option<u64>,
+    options: Options,
 }
 
 impl Walk {
@@ -29,23 +31,12 @@ impl Walk {
         self
     }
 
-    /// Fails after this many rewrites.
-    pub fn max_rewrites(mut self, rewrites: u64) -> Self {
-        self.max_rewrites = Some(rewrites);
-        self
-    }
-
-    /// Rewrites the ops nested in `root`.
-    ///
-    /// # Errors
-    /// If a rewrite fails, or a limit is passed.
-    pub fn run<H: Host>(
-        &self,
-        matcher: &mut Matcher<'_, H>,
-        host: &mut H,
-        root: H::Op,
-    ) -> Result<Summary, ApplyError<H::Location>> {
-        self.run_with(matcher, host, root, None)
+    shared_methods! {
+        /// Rewrites the ops nested in `root`.
+        ///
+        /// # Errors
+        /// If a rewrite fails, or a limit is passed.
+        run<H>
     }
 
     /// Like [`Self::run`], and tells `listener` of each edit.
@@ -60,26 +51,34 @@ impl Walk {
         listener: Option<&mut dyn Listener<H>>,
     ) -> Result<Summary, ApplyError<H::Location>> {
         let (patterns, mut rewriter) = matcher.open(host, root, listener)?;
-        self.visit(patterns, &mut rewriter, root)
+        let (order, mut cse) = (if self.pre_order { Order::Pre } else { Order::Post }, self.options.cse.then(Cse::new));
+        cse::pass(&mut cse, &mut rewriter, root)?;
+        let rewrites = visit(patterns, &mut rewriter, (root, order), self.options, |patterns, rewriter| {
+            cse::next_op(&mut cse, patterns, rewriter)
+        })?;
+        cse::pass(&mut cse, &mut rewriter, root)?;
+        Ok(Summary { rewrites, dead_ops: 0, merged_ops: cse::merged(&cse), iterations: 1 })
     }
+}
 
-    pub(super) fn visit<H: Host>(
-        &self,
-        patterns: &mut Patterns<'_, H>,
-        rewriter: &mut Rewriter<'_, H>,
-        root: H::Op,
-    ) -> Result<Summary, ApplyError<H::Location>> {
-        let order = if self.pre_order { Order::Pre } else { Order::Post };
-        patterns.fill(rewriter.host, &mut rewriter.state.worklist, (root, order));
-        let mut budget = Budget::new(self.max_rewrites);
-        budget.add_ops(rewriter.state.worklist.len());
-        while let Some((op, start)) = patterns.next_op(rewriter.host, &mut rewriter.state.worklist) {
-            if let Some(pattern) = patterns.apply(rewriter, (op, start))?
-                && !budget.charge(pattern, rewriter.state)
-            {
-                budget.check(rewriter.state, patterns)?;
-            }
+/// Lists the ops in a root, applies the best pattern at each op that `next` gives, and returns the number of rewrites.
+pub(super) fn visit<'p, H: Host>(
+    patterns: &mut Patterns<'p, H>,
+    rewriter: &mut Rewriter<'_, H>,
+    from: (H::Op, Order),
+    options: Options,
+    mut next: impl FnMut(&Patterns<'p, H>, &mut Rewriter<'_, H>) -> cse::Next<H>,
+) -> Result<u64, ApplyError<H::Location>> {
+    rewriter.state.worklist.reset(None);
+    patterns.fill(rewriter.host, &mut rewriter.state.worklist, from);
+    let mut budget = Budget::new(options.max_rewrites);
+    budget.add_ops(rewriter.state.worklist.len());
+    while let Some(at) = next(patterns, rewriter)? {
+        if let Some(pattern) = patterns.apply(rewriter, at)?
+            && !budget.charge(pattern, rewriter.state)
+        {
+            budget.check(rewriter.state, patterns)?;
         }
-        Ok(Summary { rewrites: budget.rewrites, dead_ops: 0, iterations: 1 })
     }
+    Ok(budget.rewrites)
 }

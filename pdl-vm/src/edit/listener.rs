@@ -30,6 +30,9 @@ pub trait Listener<H: Host> {
     /// The results of `op` are about to be replaced with `values`.
     fn op_replaced(&mut self, _host: &H, _op: H::Op, _values: &[H::Value]) {}
 
-    /// `op` is about to be erased. Outside a rewrite, it is dead or unreachable.
+    /// The uses of `op` have gone to the equivalent op `kept`, and `op` is erased next.
+    fn op_merged(&mut self, _host: &H, _op: H::Op, _kept: H::Op) {}
+
+    /// `op` is about to be erased. Outside a rewrite, it is dead, unreachable or merged.
     fn op_erased(&mut self, _host: &H, _op: H::Op) {}
 }

@@ -7,7 +7,7 @@ mod rewriter;
 mod state;
 mod worklist;
 
-pub(crate) use casts::{Conversion, Converter, outside_conversion};
+pub(crate) use casts::{Conversion, Converter, NewOps, outside_conversion};
 pub use listener::{Listener, PatternId};
 pub use rewriter::Rewriter;
 pub(crate) use state::EditState;

@@ -84,6 +84,12 @@ impl<H: Host> Rewriter<'_, H> {
         Ok(true)
     }
 
+    /// Makes a constant the first op of `block`, and says whether the host could.
+    pub(crate) fn move_to_start(&mut self, constant: H::Op, block: H::Block) -> bool {
+        let first = self.host.first_op(block);
+        first.is_some_and(|first| first == constant || self.host.move_op(constant, first).is_ok())
+    }
+
     fn begin_change_of_regions(&mut self, op: H::Op) {
         self.state.is_committed = true;
         self.notify(|listener, host| listener.op_modified(host, op));

@@ -38,6 +38,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         root: H::Op,
     ) -> Self {
         (state.growth, state.work, state.lists_erased, state.conversion) = (0, 0, false, None);
+        state.new_ops = None;
         state.erased_ops.clear();
         state.erased_values.clear();
         state.erased_blocks.clear();

@@ -3,7 +3,7 @@
 use derive_where::derive_where;
 use hashbrown::{HashMap, HashSet};
 
-use super::{Conversion, Worklist};
+use super::{Conversion, NewOps, Worklist};
 use crate::host::{Host, results};
 
 /// What edits keep track of. It belongs to the matcher, so that its buffers serve many runs.
@@ -27,6 +27,8 @@ pub(crate) struct EditState<H: Host> {
     pub(super) used_results: HashMap<H::Op, usize>,
     /// Present under the convert driver.
     pub(crate) conversion: Option<Box<Conversion<H>>>,
+    /// Present under the convert driver, if one of its options needs them.
+    pub(crate) new_ops: Option<Box<NewOps<H>>>,
 }
 
 /// About how much memory an op takes, in operands.
@@ -40,6 +42,17 @@ impl<H: Host> EditState<H> {
         (self.growth, self.work) = (self.growth + size as i64, self.work + size as u64);
         self.worklist.push(host, op);
         self.created.push(op);
+        if self.new_ops.is_some() {
+            self.note_new(op);
+        }
+    }
+
+    #[cold]
+    pub(super) fn note_new(&mut self, op: H::Op) {
+        if let Some(new_ops) = &mut self.new_ops {
+            new_ops.all.insert(op);
+            new_ops.latest.extend((new_ops.latest.last() != Some(&op)).then_some(op));
+        }
     }
 
     /// The uses of `value` are about to move to another.
@@ -58,6 +71,7 @@ impl<H: Host> EditState<H> {
         }
         self.worklist.note_erased(host, op);
         self.conversion.iter_mut().for_each(|conversion| conversion.forget(op));
+        self.new_ops.iter_mut().for_each(|new_ops| new_ops.forget(op));
         if self.lists_erased {
             self.erased_ops.push(op);
             self.erased_values.extend(results(host, op));

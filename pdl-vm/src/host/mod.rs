@@ -11,11 +11,11 @@ mod module;
 pub(crate) mod walk;
 
 use std::fmt::Debug;
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use crate::error::{ApplyError, HostError, RewriteError};
-pub use check::{HostFault, HostRule, check_host};
+pub use check::{HostFault, HostRule, check_cast_host, check_host};
 pub(crate) use handle_map::HandleMap;
 
 /// A cheap name for a part of the IR: an index or a pointer. Two handles are equal exactly when they name one thing.
@@ -250,6 +250,45 @@ pub trait WalkIr: ReadIr {
     fn may_be_terminator(&self, _op: Self::Op) -> bool {
         true
     }
+
+    /// Whether the op itself touches no memory, so that it gives the same results as an equal op that ran before it. Only
+    /// such ops are merged by a driver's [`cse`](crate::Greedy::cse).
+    ///
+    /// A host that says yes implements [`Self::have_same_attrs`] and [`Self::hash_attrs`]. A terminator may say yes too: it is
+    /// never merged, but lets the op around it be.
+    fn is_mergeable(&self, _op: Self::Op) -> bool {
+        false
+    }
+
+    /// Whether two ops of one name have the same attributes, and agree in all else that the traits do not show.
+    fn have_same_attrs(&self, _first: Self::Op, _second: Self::Op) -> bool {
+        false
+    }
+
+    /// Hashes what [`Self::have_same_attrs`] compares. Without this, merging many different constants takes quadratic time.
+    fn hash_attrs(&self, _op: Self::Op, _hasher: &mut impl Hasher) {}
+
+    /// Whether the op has two operands that may change places.
+    fn is_commutative(&self, _op: Self::Op) -> bool {
+        false
+    }
+
+    /// Whether the op is a constant, which may stand anywhere. Of two equal ones that do not dominate each other, merging
+    /// [moves](EditIr::move_op) one to the start of the nearest isolated region.
+    fn is_constant_like(&self, _op: Self::Op) -> bool {
+        false
+    }
+
+    /// Whether the ops in this op's regions must not be merged with ops outside it.
+    fn is_isolated(&self, _op: Self::Op) -> bool {
+        true
+    }
+
+    /// The blocks of a region in pre-order of its dominator tree, each with its depth there. Unreachable blocks may be left
+    /// out. The default says only that the entry dominates all others.
+    fn dominator_tree(&self, op: Self::Op, region: usize) -> Vec<(Self::Block, usize)> {
+        self.blocks(op, region).enumerate().map(|(position, block)| (block, position.min(1))).collect()
+    }
 }
 
 /// Where a new op goes.
@@ -387,6 +426,79 @@ pub trait CastIr: Host {
 
     /// Whether the op is such a cast. It may have any number of operands and results.
     fn is_cast(&self, op: Self::Op) -> bool;
+
+    /// How a type is spelled, for messages.
+    fn spell_type(&self, ty: Self::Type) -> String {
+        format!("{ty:?}")
+    }
+
+    /// The types that `ty` is directly made of, such as the element type of a vector. A type that holds an
+    /// [illegal](crate::Convert::illegal_type) one is illegal.
+    fn inner_types(&self, _ty: Self::Type) -> Vec<Self::Type> {
+        Vec::new()
+    }
+
+    /// The changes that [convert the signatures](crate::Convert::signatures) in `root`: the types of functions, the
+    /// arguments of their blocks, and the operands and results of the ops that only pass values on. It changes no op.
+    ///
+    /// `convert` gives what a type of an op becomes; for a terminator, name the op around it. `new_ops` are those that
+    /// patterns have made, whose regions may hold blocks that were moved there. A host that gives any change implements
+    /// [`Self::set_type`] and [`Self::set_operand`].
+    fn signature_changes(
+        &mut self,
+        _root: Self::Op,
+        _new_ops: &[Self::Op],
+        _convert: &mut dyn FnMut(&mut Self, Self::Op, Self::Type) -> Self::Type,
+    ) -> Vec<TypeChange<Self>> {
+        Vec::new()
+    }
+
+    /// Makes a change to a [value](TypedPart::Value) or a [function](TypedPart::Function), and changes nothing else. The
+    /// driver puts a cast between the value and its users.
+    ///
+    /// # Errors
+    /// If that type cannot change. Nothing may be changed then.
+    fn set_type(&mut self, _change: &TypeChange<Self>) -> Result<(), HostError> {
+        Err(HostError::new("the host cannot change a type in place"))
+    }
+
+    /// Makes `value` the operand at `position`, which the op has.
+    ///
+    /// # Errors
+    /// If the operand cannot change. Nothing may be changed then.
+    fn set_operand(&mut self, _op: Self::Op, _position: usize, _value: Self::Value) -> Result<(), HostError> {
+        Err(HostError::new("the host cannot change an operand in place"))
+    }
+}
+
+/// Something of an op that has a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TypedPart<Value> {
+    /// The operand at this position.
+    Operand(usize),
+    /// A result, or an argument of one of its blocks.
+    Value(Value),
+    /// The op itself, which is a function.
+    Function,
+}
+
+/// A type that a conversion changes in place.
+#[non_exhaustive]
+pub struct TypeChange<H: ReadIr + ?Sized> {
+    /// The op that changes.
+    pub op: H::Op,
+    /// What of it changes.
+    pub part: TypedPart<H::Value>,
+    /// The new type.
+    pub ty: H::Type,
+}
+
+impl<H: ReadIr + ?Sized> TypeChange<H> {
+    /// The change that gives `part` of `op` the type `ty`.
+    pub fn new(op: H::Op, part: TypedPart<H::Value>, ty: H::Type) -> Self {
+        Self { op, part, ty }
+    }
 }
 
 /// The results of `op`, first to last.

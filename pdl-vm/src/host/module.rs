@@ -1,10 +1,14 @@
 //! Makes [`pdlvm_ir::Module`] a host.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use pdlvm_ir::{Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, OpTraits, Region, Type, Value};
+use pdlvm_ir::{
+    Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, OpTraits, Region, Retyping, Type, TypeKind, Typed,
+    Value,
+};
 
-use super::{CastIr, Counts, EditIr, InsertPoint, NewOp, ReadIr, WalkIr};
+use super::{CastIr, Counts, EditIr, InsertPoint, NewOp, ReadIr, TypeChange, TypedPart, WalkIr, results};
 use crate::error::HostError;
 
 /// Implements trait methods by the module's own of the same name.
@@ -116,6 +120,9 @@ impl WalkIr for Module {
         fn is_removable(op: Op) -> bool;
         fn is_standalone(op: Op) -> bool;
         fn read_ahead(op: Op) -> ();
+        fn is_mergeable(op: Op) -> bool;
+        fn is_commutative(op: Op) -> bool;
+        fn is_isolated(op: Op) -> bool;
     }
 
     #[inline]
@@ -151,6 +158,25 @@ impl WalkIr for Module {
     fn may_be_terminator(&self, op: Op) -> bool {
         let traits = self.context().op_traits(self.op_name(op));
         traits.contains(OpTraits::TERMINATOR) || !traits.contains(OpTraits::DEFINED)
+    }
+
+    #[inline]
+    fn have_same_attrs(&self, first: Op, second: Op) -> bool {
+        self.properties(first) == self.properties(second) && self.attributes(first) == self.attributes(second)
+    }
+
+    #[inline]
+    fn hash_attrs(&self, op: Op, hasher: &mut impl Hasher) {
+        (self.properties(op), self.attributes(op)).hash(hasher);
+    }
+
+    #[inline]
+    fn is_constant_like(&self, op: Op) -> bool {
+        self.context().op_traits(self.op_name(op)).contains(OpTraits::CONSTANT_LIKE)
+    }
+
+    fn dominator_tree(&self, op: Op, region: usize) -> Vec<(Block, usize)> {
+        Module::dominator_tree(self, self.regions(op)[region])
     }
 }
 
@@ -288,5 +314,63 @@ impl CastIr for Module {
 
     fn is_cast(&self, op: Op) -> bool {
         self.op_name_text(op) == CAST
+    }
+
+    fn spell_type(&self, ty: Type) -> String {
+        self.context().type_text(ty)
+    }
+
+    fn inner_types(&self, ty: Type) -> Vec<Type> {
+        match self.context().type_kind(ty) {
+            TypeKind::Complex(part) => vec![*part],
+            TypeKind::Tuple(items) => items.to_vec(),
+            TypeKind::Function { inputs, results } => [&inputs[..], results].concat(),
+            _ => Vec::from_iter(Some(self.context().element_type(ty)).filter(|&element| element != ty)),
+        }
+    }
+
+    fn signature_changes(
+        &mut self,
+        root: Op,
+        new_ops: &[Op],
+        convert: &mut dyn FnMut(&mut Self, Op, Type) -> Type,
+    ) -> Vec<TypeChange<Self>> {
+        let (mut retyping, ops) = (Retyping::default(), self.signature_ops(root));
+        ops.iter().for_each(|&op| retyping.add_signature(self, op, &mut |module, ty| convert(module, op, ty)));
+        let done: hashbrown::HashSet<Op> = ops.into_iter().collect();
+        for &op in new_ops.iter().filter(|&op| !done.contains(op)) {
+            // The blocks that a pattern has moved follow their new op, if the pattern has converted that.
+            let types = Vec::from_iter(self.operands(op).chain(results(self, op)).map(|value| self.value_type(value)));
+            if !self.regions(op).is_empty() && types.into_iter().all(|ty| convert(self, op, ty) == ty) {
+                retyping.add_regions(self, op, &mut |module, ty| convert(module, op, ty));
+            }
+        }
+        retyping.changes.into_iter().map(TypeChange::from).collect()
+    }
+
+    fn set_type(&mut self, change: &TypeChange<Self>) -> Result<(), HostError> {
+        match change.part {
+            TypedPart::Value(value) => self.set_value_type(value, change.ty),
+            TypedPart::Function => self.set_function_type(change.op, change.ty),
+            TypedPart::Operand(_) => return Err(HostError::new("an operand has the type of its value")),
+        }
+        Ok(())
+    }
+
+    fn set_operand(&mut self, op: Op, position: usize, value: Value) -> Result<(), HostError> {
+        Module::set_operand(self, op, position, value);
+        Ok(())
+    }
+}
+
+#[doc(hidden)]
+impl From<(Op, Typed, Type)> for TypeChange<Module> {
+    fn from((op, typed, ty): (Op, Typed, Type)) -> Self {
+        let part = match typed {
+            Typed::Operand(position) => TypedPart::Operand(position),
+            Typed::Value(value) => TypedPart::Value(value),
+            Typed::Function => TypedPart::Function,
+        };
+        Self { op, part, ty }
     }
 }

@@ -37,7 +37,7 @@ impl<H: Host> Patterns<'_, H> {
 
     /// Where the search at `op` starts, unless nothing can match there.
     #[inline(always)]
-    fn start(&self, host: &H, op: H::Op) -> Option<Target> {
+    pub(crate) fn start(&self, host: &H, op: H::Op) -> Option<Target> {
         match self.only_program() {
             Some(only) => only.start(host, op),
             None => self.may_match(host, op).then_some(Target::FIRST),
@@ -107,6 +107,13 @@ impl<H: Host> Patterns<'_, H> {
                 worklist.idle_names.replace(name, H::op_name_index(name), true);
             }
         }
+    }
+
+    /// Like [`Self::next_op`], but it also gives the ops that an edit has touched in vain, and says which ops those may be.
+    #[inline(never)]
+    pub(crate) fn next_touched(&self, host: &H, worklist: &mut Worklist<H>) -> Option<(H::Op, Option<Target>, bool)> {
+        let (op, start) = worklist.pop(host)?;
+        Some(if start == Target::FIRST { (op, self.start(host, op), true) } else { (op, Some(start), false) })
     }
 
     /// Asks the prefilter, and then [applies](Self::apply) the best pattern.

@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use pdl_vm::Convert;
-use pdlvm_ir::{Context, Module, Type};
+use pdlvm_ir::{Context, Dialects, Module, Type};
 
 use crate::cli::failure::{Failure, Outcome};
 
@@ -15,6 +15,27 @@ pub(super) struct ConversionOptions {
     /// Fail if an op or a dialect called NAME remains after the convert driver; repeat as needed
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     illegal: Vec<String>,
+    /// Fail if a value of type TYPE remains, also as an element type, and say why; repeat as needed
+    #[arg(long, value_name = "TYPE", value_parser = |text: &str| read_type(&mut Context::new(), text).map(|_| text.to_owned()))]
+    illegal_type: Vec<String>,
+    /// Also convert function types, block arguments, calls, returns, branches, loops and conditionals
+    #[arg(long)]
+    pub(super) convert_signatures: bool,
+    /// Also apply patterns to the ops that patterns create
+    #[arg(long)]
+    pub(super) convert_new_ops: bool,
+    /// Replace each cast that remains with the first op NAME that is valid for its types; repeat as needed
+    #[arg(long, value_name = "NAME", value_parser = op_name)]
+    cast_op: Vec<String>,
+}
+
+fn read_type(context: &mut Context, text: &str) -> Result<Type, String> {
+    context.parse_type(text).map_err(|error| format!("`{text}` is not a type: {}", error.message()))
+}
+
+fn op_name(text: &str) -> Result<String, &'static str> {
+    let is_name = text.split_once('.').is_some_and(|(dialect, op)| !dialect.is_empty() && !op.is_empty());
+    is_name.then(|| text.to_owned()).ok_or("expected the name of an op, such as `arith.index_cast`")
 }
 
 /// The texts of two types, which are known to parse. Each input has a context of its own to read them into.
@@ -39,16 +60,21 @@ impl Rule {
     }
 
     fn types(&self, context: &mut Context) -> Result<(Type, Type), String> {
-        let mut read =
-            |text| context.parse_type(text).map_err(|error| format!("`{text}` is not a type: {}", error.message()));
-        Ok((read(&self.from)?, read(&self.to)?))
+        Ok((read_type(context, &self.from)?, read_type(context, &self.to)?))
     }
 }
 
 impl ConversionOptions {
     /// Refuses options that would be ignored.
     pub(super) fn check(&self, is_converting: bool) -> Outcome {
-        let given = [(!self.convert_type.is_empty(), "--convert-type"), (!self.illegal.is_empty(), "--illegal")];
+        let given = [
+            (!self.convert_type.is_empty(), "--convert-type"),
+            (!self.illegal.is_empty(), "--illegal"),
+            (!self.illegal_type.is_empty(), "--illegal-type"),
+            (self.convert_signatures, "--convert-signatures"),
+            (self.convert_new_ops, "--convert-new-ops"),
+            (!self.cast_op.is_empty(), "--cast-op"),
+        ];
         if let Some((_, option)) = given.iter().find(|option| option.0 && !is_converting) {
             return Err(Failure::usage(format!("`{option}` is for the convert driver only"), "add `--driver convert`"));
         }
@@ -71,6 +97,22 @@ impl ConversionOptions {
     }
 
     pub(super) fn driver(&self, context: &mut Context) -> Convert<Module> {
-        self.illegal.iter().map(String::as_str).fold(Convert::with_rules(self.rules(context)), Convert::illegal)
+        let convert = Convert::with_rules(self.rules(context)).signatures(self.convert_signatures);
+        let convert = if self.cast_op.is_empty() { convert } else { convert.cast_ops(&self.cast_op) };
+        let illegal_types = self.illegal_type.iter().filter_map(|text| read_type(context, text).ok());
+        let convert = illegal_types.fold(convert.new_ops(self.convert_new_ops), Convert::illegal_type);
+        self.illegal.iter().map(String::as_str).fold(convert, Convert::illegal)
+    }
+
+    /// Refuses a `--cast-op` that is misspelt, which would otherwise never be valid for any types.
+    pub(super) fn check_cast_ops(&self, dialects: &Dialects) -> Outcome {
+        let is_complete = |name: &str| name.split_once('.').is_some_and(|(dialect, _)| dialects.is_complete(dialect));
+        match self.cast_op.iter().find(|name| is_complete(name) && dialects.op(name).is_none()) {
+            Some(name) => Err(Failure::usage(
+                format!("`--cast-op` names `{name}`, which its dialect does not have"),
+                "name an op with one operand and one result, such as `arith.index_cast`",
+            )),
+            None => Ok(()),
+        }
     }
 }

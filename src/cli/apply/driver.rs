@@ -1,7 +1,7 @@
 //! Chooses and runs a driver, and words why it stopped.
 
 use clap::{Args, ValueEnum, value_parser};
-use pdl_vm::{ApplyError, Convert, Greedy, Limit, Listener, Matcher, Summary, Walk};
+use pdl_vm::{ApplyError, Greedy, Limit, Listener, Matcher, Summary, Walk};
 use pdlvm_compiler::Diagnostic;
 use pdlvm_ir::{Location, Module, Op};
 
@@ -39,8 +39,11 @@ pub(crate) struct DriverOptions {
     /// Fail after N rewrites [default: a million, and 20 more for each op]
     #[arg(long, value_name = "N")]
     pub(crate) max_rewrites: Option<u64>,
+    /// Merge equal constants and equal ops that touch no memory, while rewriting
+    #[arg(long)]
+    cse: bool,
     #[command(flatten)]
-    conversion: ConversionOptions,
+    pub(super) conversion: ConversionOptions,
 }
 
 impl DriverOptions {
@@ -73,25 +76,21 @@ impl DriverOptions {
         root: Op,
         listener: Option<&mut dyn Listener<Module>>,
     ) -> Result<Summary, ApplyError<Location>> {
+        // The drivers have these methods in common, but no trait.
+        macro_rules! run {
+            ($driver:expr) => {{
+                let driver = self.max_rewrites.into_iter().fold($driver, |driver, limit| driver.max_rewrites(limit));
+                driver.cse(self.cse).run_with(matcher, module, root, listener)
+            }};
+        }
         match self.driver {
             Driver::Greedy => {
-                let greedy = Greedy::new().top_down(self.top_down);
-                let greedy = self.max_iterations.into_iter().fold(greedy, Greedy::max_iterations);
-                self.max_rewrites
-                    .into_iter()
-                    .fold(greedy, Greedy::max_rewrites)
-                    .run_with(matcher, module, root, listener)
+                run!(
+                    self.max_iterations.into_iter().fold(Greedy::new().top_down(self.top_down), Greedy::max_iterations)
+                )
             }
-            Driver::Convert => self
-                .max_rewrites
-                .into_iter()
-                .fold(self.conversion.driver(module.context_mut()), Convert::max_rewrites)
-                .run_with(matcher, module, root, listener),
-            Driver::Walk => self
-                .max_rewrites
-                .into_iter()
-                .fold(Walk::new(), Walk::max_rewrites)
-                .run_with(matcher, module, root, listener),
+            Driver::Convert => run!(self.conversion.driver(module.context_mut())),
+            Driver::Walk => run!(Walk::new()),
         }
     }
 }
@@ -126,6 +125,10 @@ pub(crate) fn driver_failure(error: &ApplyError<Location>, patterns: &Patterns, 
             diagnostic
                 .with_help("add a pattern that converts it; an op that a pattern creates is not converted again")
                 .into()
+        }
+        ApplyError::IllegalType { location, others, .. } => {
+            let more = (*others > 0).then(|| format!("illegal types remain at {} ops in all", others + 1));
+            more.into_iter().fold(input.point(diagnostic, *location, ""), Diagnostic::with_note).into()
         }
         _ => diagnostic.into(),
     }

@@ -4,6 +4,7 @@ mod batch;
 mod blame;
 mod conversion;
 mod driver;
+mod illegal_type;
 mod one_file;
 mod trace;
 mod watch;
@@ -132,13 +133,19 @@ impl Apply {
 
     /// Rewrites the ops in `root` and verifies the result.
     fn rewrite(&self, session: &Session, patterns: &Patterns, input: &mut Input, root: Op) -> Outcome {
+        self.driver.conversion.check_cast_ops(input.module.context().dialects())?;
         let mut matcher = self.link(session, patterns, &mut input.module)?;
         let mut watch = self.watch.start(&matcher, input);
         let driven = panics::catch("a native", || {
             let listener = watch.as_mut().map(|watch| watch as _);
             let summary =
                 session.timings.time(Step::Apply, || self.driver.run(&mut matcher, &mut input.module, root, listener));
-            summary.map(drop).map_err(|error| driver_failure(&error, patterns, input))
+            summary.map(drop).map_err(|error| {
+                let failure = driver_failure(&error, patterns, input);
+                self.explain_illegal_type(session, patterns, (input, root), &error)
+                    .into_iter()
+                    .fold(failure, Failure::and)
+            })
         });
         self.watch.finish(&matcher, watch);
         driven?;

@@ -33,6 +33,8 @@ pub(super) struct Trace {
     places: Places,
     spelling: Spelling,
     edits: Option<Edits>,
+    /// The op that was merged into another and is about to be erased, and what stands for it.
+    merged: Option<(Op, String)>,
     out: BufWriter<Stderr>,
     has_color: bool,
 }
@@ -45,6 +47,7 @@ impl Trace {
             places,
             spelling,
             edits: None,
+            merged: None,
             out: BufWriter::new(io::stderr()),
             has_color: wants_color(&io::stderr()),
         }
@@ -107,12 +110,25 @@ impl Listener<Module> for Trace {
         edits.is_replacing = true;
     }
 
+    fn op_merged(&mut self, module: &Module, op: Op, kept: Op) {
+        let [old, new] = [op, kept].map(|op| self.spelling.values(module, module.results(op)));
+        self.merged = Some((op, format!("{old} -> {new}")));
+    }
+
     fn op_erased(&mut self, module: &Module, op: Op) {
         let text = self.spelling.op(module, op);
         self.spelling.forget_results(module, op);
         let Some(edits) = &mut self.edits else {
-            self.line(HEADING, &self.place(module, op), "dead");
-            return self.line(REMOVED, "- ", &text);
+            // The ops in a merged op go with it, and get no lines of their own.
+            if let Some((_, replacement)) = self.merged.take_if(|merged| merged.0 == op) {
+                self.line(HEADING, &self.place(module, op), "merged");
+                self.line(REMOVED, "- ", &text);
+                self.line(Style::new(), "  ", &replacement);
+            } else if self.merged.is_none() {
+                self.line(HEADING, &self.place(module, op), "dead");
+                self.line(REMOVED, "- ", &text);
+            }
+            return;
         };
         edits.is_replacing = false;
         let before = edits.modified.extract_if(.., |modified| modified.0 == op).next();

@@ -93,6 +93,7 @@ impl Listener<Module> for Watch {
         fn op_created(op: Op);
         fn op_modified(op: Op);
         fn op_replaced(op: Op, values: &[Value]);
+        fn op_merged(op: Op, kept: Op);
         fn op_erased(op: Op);
     }
 }

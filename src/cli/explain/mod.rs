@@ -1,5 +1,6 @@
 //! `pdlvm explain`: why a pattern matches an op of the input as it is given, or why not.
 
+mod attempts;
 mod failed_test;
 mod report;
 mod survey;
@@ -21,6 +22,7 @@ use super::output::Output;
 use super::panics;
 use super::patterns::{Model, PatternOptions, nearest};
 use super::session::{Session, wants_color};
+pub(crate) use attempts::attempts;
 use report::Entry;
 use survey::{Sample, Survey, root_name};
 

@@ -88,14 +88,19 @@ pub(super) fn hit(hit: &Hit, model: &Model, input: &Input) -> Entry {
     Entry { diagnostic, json }
 }
 
+/// The note that `pattern` fails `test` at `root`, with the places of both.
+pub(super) fn describe_miss(pattern: &Pattern, test: &FailedTest, input: &Input, root: Op) -> Diagnostic {
+    let FailedTest { wants, found, .. } = test;
+    let note = Diagnostic::note(format!("{pattern} misses {}: wants {wants}, found {found}", at_op(input, root)));
+    let note = test.site.point(note, &pattern.source, &format!("wants {wants}"));
+    input.point(note, input.module.location(test.op), &format!("found {found}"))
+}
+
 pub(super) fn miss(near: &NearMiss, model: &Model, input: &mut Input, natives: &mut Natives<'_, Module>) -> Entry {
     let (pattern, miss) = (&model.patterns[near.pattern], &near.miss);
     let test = FailedTest::new(pattern, miss, &input.module, &Spelling::new(&input.source));
     let FailedTest { wants, found, .. } = &test;
-    let mut diagnostic =
-        Diagnostic::note(format!("{pattern} misses {}: wants {wants}, found {found}", at_op(input, near.root)));
-    diagnostic = test.site.point(diagnostic, &pattern.source, &format!("wants {wants}"));
-    diagnostic = input.point(diagnostic, input.module.location(test.op), &format!("found {found}"));
+    let diagnostic = describe_miss(pattern, &test, input, near.root);
     let help = swapped_help(pattern, near, input, natives).or(test.help.clone());
     let json = json!({
         "pattern": pattern_json(&model.labels[near.pattern]),

@@ -9,6 +9,7 @@ pub(crate) mod permutations;
 pub(crate) mod purity;
 pub mod reference;
 pub(crate) mod reshaping;
+pub(crate) mod retype;
 mod transpose;
 pub(crate) mod types;
 

@@ -209,6 +209,7 @@ fn read_effects(def: &mut OpDef, line: &mut Line<'_>) -> Result<(), DialectError
             break;
         }
     }
+    facts.set(Facts::NO_MEMORY, !touches_memory);
     if facts.contains(Facts::HARMLESS) && !def.writes.is_empty() {
         facts = (facts - Facts::HARMLESS) | Facts::SOMETIMES_WRITES;
     }

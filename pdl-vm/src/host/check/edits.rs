@@ -9,13 +9,13 @@ use crate::host::walk::nested_in_erase_order;
 use crate::host::{Host, InsertPoint, NewOp};
 
 /// Each edit is followed by a survey of everything, so only this many ops are copied, and this many erased.
-const MOST_OPS: usize = 64;
+pub(super) const MOST_OPS: usize = 64;
 
 pub(super) struct Editor<'a, 'p, H: Host> {
     pub(super) trial: &'a Trial,
     pub(super) host: &'a mut H,
-    root: H::Op,
-    names: &'a AttrNames<'p, H>,
+    pub(super) root: H::Op,
+    pub(super) names: &'a AttrNames<'p, H>,
     /// What the IR should be.
     pub(super) model: Survey<H>,
 }
@@ -25,6 +25,7 @@ pub(super) fn check<H: Host>(
     host: &mut H,
     root: H::Op,
     names: &AttrNames<'_, H>,
+    further: impl FnOnce(&mut Editor<'_, '_, H>) -> Result<(), HostFault>,
 ) -> Result<(), HostFault> {
     let is_top_level = host.parent_block(root).is_none();
     trial.of(HostRule::Sample).ensure(is_top_level, || format!("{} is in a block", describe(host, root)))?;
@@ -36,11 +37,13 @@ pub(super) fn check<H: Host>(
     })?;
 
     let mut editor = Editor { trial, host, root, names, model };
+    editor.check_merging()?;
     editor.copy_ops()?;
     if editor.host.supports_regions() {
         editor.check_blocks()?;
         editor.edit_regions()?;
     }
+    further(&mut editor)?;
     editor.erase_unreachable_blocks()?;
     editor.erase_ops()
 }

@@ -3,7 +3,9 @@
 //! A survey reads the whole IR and checks that the answers agree with each other. Each edit is then made both to the
 //! IR and to the survey, and a new survey must equal the edited one.
 
+mod casts;
 mod edits;
+mod merging;
 mod regions;
 mod survey;
 mod vocabulary;
@@ -12,7 +14,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::Host;
+use super::{CastIr, Host};
 use crate::bytecode::Program;
 
 macro_rules! rules {
@@ -75,6 +77,16 @@ rules! {
     Move,
     /// `add_block` adds an empty block with arguments of the given types, or changes nothing and gives an error.
     AddBlock,
+    /// A mergeable op has the same attributes as itself, and ops with the same attributes agree in `attr` and hash alike.
+    Merging,
+    /// Nothing in a standalone op may be merged with an op outside it, so it is isolated.
+    Isolation,
+    /// `dominator_tree` starts at the entry, lists no block twice, and puts a block only below those that dominate it.
+    Dominators,
+    /// `create_cast` makes one cast to the given type right after the value's definition, and `is_cast` knows it.
+    Casts,
+    /// `signature_changes` changes no op, and `set_type` and `set_operand` make the change asked for and no other.
+    Signatures,
 }
 
 /// A rule that a host breaks.
@@ -96,7 +108,7 @@ impl fmt::Debug for HostFault {
 }
 
 /// Exercises a host's [`ReadIr`](crate::ReadIr), [`WalkIr`](crate::WalkIr) and [`EditIr`](crate::EditIr). Call it in
-/// the host's tests. It does not exercise [`CastIr`](crate::CastIr).
+/// the host's tests. A host that implements [`CastIr`] calls [`check_cast_host`] instead.
 ///
 /// `root` is the top-level op of a small sample of IR, **which the check destroys**. Only what the sample has is
 /// tested, so give it a value with several uses and, where the IR has them, nested regions, branches, an unreachable
@@ -105,11 +117,28 @@ impl fmt::Debug for HostFault {
 /// # Errors
 /// With the first rule that is broken. A panic in the host counts as breaking the rule that was being tested.
 pub fn check_host<H: Host>(host: &mut H, root: H::Op, program: &Program<'_>) -> Result<(), HostFault> {
+    run_trial(host, root, program, |_| Ok(()))
+}
+
+/// Like [`check_host`], and also exercises [`CastIr`]. Give the sample values of two types, and a function with an argument.
+///
+/// # Errors
+/// With the first rule that is broken.
+pub fn check_cast_host<H: CastIr>(host: &mut H, root: H::Op, program: &Program<'_>) -> Result<(), HostFault> {
+    run_trial(host, root, program, |editor| editor.check_casts())
+}
+
+fn run_trial<H: Host>(
+    host: &mut H,
+    root: H::Op,
+    program: &Program<'_>,
+    further: impl FnOnce(&mut edits::Editor<'_, '_, H>) -> Result<(), HostFault>,
+) -> Result<(), HostFault> {
     let trial = Trial(Cell::new(HostRule::Sample));
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let identity = host.identity();
         let attr_names = vocabulary::check(&trial, host, program)?;
-        edits::check(&trial, host, root, &attr_names)?;
+        edits::check(&trial, host, root, &attr_names, further)?;
         trial.of(HostRule::Identity).ensure(host.identity() == identity, || "`identity` changed".to_owned())
     }));
     outcome.unwrap_or_else(|panic| {
