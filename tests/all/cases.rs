@@ -83,6 +83,11 @@ fn conversions_join_types_with_casts() {
 }
 
 #[test]
+fn equal_ops_are_merged() {
+    check_group("cse", "pdlvm");
+}
+
+#[test]
 fn shipped_sets_give_their_results() {
     check_group("shipped", "pdlvm");
 }

@@ -97,3 +97,43 @@ fn options_that_make_no_sense_are_wrong_usage() {
         sandbox.output("pdlvm apply p.mlir in.mlir --driver convert --convert-type '!t.x<a=1>=!t.y<b=2>' --illegal lo");
     assert!(result.contains("(!t.y<b=2>) -> !t.y<b=2>") && !result.contains("cast"), "{result}");
 }
+
+#[test]
+fn a_host_chooses_its_casts_and_its_illegal_types() {
+    let text = "func.func @f(%x: i3) -> i3 {\n%y = \"t.op\"(%x) : (i3) -> i3\nreturn %y : i3\n}";
+    let run = |illegal_width| {
+        let mut module = Module::parse(Context::new(), "in.mlir", text).unwrap();
+        let [narrow, wide, illegal] = [3, 8, illegal_width].map(|width| module.context_mut().int_type(width));
+        let convert = Convert::new(move |_: &mut Module, ty| Some(if ty == narrow { wide } else { ty }));
+        let convert = convert.signatures(true).illegal_type(illegal).cast_with(move |rewriter, value, ty| {
+            let cast =
+                rewriter.create(if ty == wide { "arith.extui" } else { "arith.trunci" }, &[value], &[], &[ty])?;
+            Ok(rewriter.result(cast, 0))
+        });
+        let root = module.root();
+        convert.run(&mut Matcher::new(&module, Convert::natives()), &mut module, root).map(|_| module)
+    };
+    let module = run(64).unwrap();
+    module.verify().unwrap();
+    assert_eq!(["arith.extui", "arith.trunci"].map(|name| count(&module, name)), [1, 1]);
+    let error = run(3).err().unwrap();
+    assert!(
+        matches!(&error, ApplyError::IllegalType { ty, op, others: 0, .. } if ty == "i3" && op == "t.op"),
+        "{error}"
+    );
+}
+
+#[test]
+fn the_options_for_whole_functions_are_checked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.mlir", "%0 = arith.constant 1 : i32");
+    for option in ["--convert-signatures", "--convert-new-ops", "--illegal-type f64", "--cast-op arith.extf"] {
+        sandbox.refusal(&format!("pdlvm apply std:retype in.mlir {option}"), 2, &["--driver convert"]);
+    }
+    let convert = "pdlvm apply std:retype in.mlir --driver convert";
+    sandbox.refusal(&format!("{convert} --illegal-type f65"), 2, &["`f65` is not a type"]);
+    sandbox.refusal(&format!("{convert} --cast-op arith.extg"), 2, &["`arith.extg`"]);
+    let swap = "--convert-type i32=i64 --convert-type i64=i32";
+    assert!(sandbox.output(&format!("{convert} {swap}")).contains("1 : i64"));
+    sandbox.refusal(&format!("{convert} {swap} --convert-new-ops --max-rewrites 100"), 3, &["@Retype"]);
+}

@@ -10,6 +10,7 @@ mod cli_outputs;
 mod config;
 mod constants;
 mod conversion;
+mod cse;
 mod definitions;
 mod fuzz;
 mod fuzz_targets;

@@ -20,6 +20,14 @@ fn a_shipped_set_goes_wherever_a_pattern_file_does() {
     sandbox.refusal("pdlvm apply std:arit in.mlir", 1, &["`std:arit`", "`std:arith`"]);
 }
 
+#[test]
+fn only_the_sets_that_pdl_can_say_have_a_text() {
+    use pdlvm::shipped::{all_names, bytecode, names, pdll, text};
+    assert!(names().all(|name| text(name).is_some()));
+    assert!(all_names().all(|name| bytecode(name).is_some() && pdll(name).is_some()));
+    assert_eq!(Vec::from_iter(all_names().filter(|name| text(name).is_none())), ["scf", "cf"]);
+}
+
 /// A sandbox in which `./tool` runs `script`.
 fn with_tool(script: &str) -> Sandbox {
     let sandbox = Sandbox::new();

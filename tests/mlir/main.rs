@@ -1,5 +1,6 @@
 //! The tests that need MLIR, z3 or the shared corpus, a module for each topic. They fail where those are missing.
 
+mod conversion;
 mod dialects;
 mod floats;
 #[path = "../all/integer_model.rs"]

@@ -23,9 +23,17 @@ const fn shape(unit: &'static str, weight: usize, make: fn(u64, usize) -> Worklo
 }
 
 const SPLIT: &[&str] = &["--split-input-file"];
+const CSE: &[&str] = &["--cse"];
+const RETYPE: &[&str] = &[
+    "--with=std:retype",
+    "--driver=convert",
+    "--convert-signatures",
+    "--convert-type=i32=i64",
+    "--cast-op=arith.trunci",
+];
 
 /// Every shape whose growth is measured.
-pub const SHAPES: [Shape; 17] = [
+pub const SHAPES: [Shape; 23] = [
     shape("ops", 1, peephole),
     shape("ops", 1, folding),
     shape("ops", 1, |seed, ops| isel(seed, ops, 1000)),
@@ -43,6 +51,15 @@ pub const SHAPES: [Shape; 17] = [
     shape("types", 2, distinct_types),
     Shape { flags: SPLIT, ..shape("parts", 50, |_, parts| split_file("many-parts", "i32", parts)) },
     Shape { flags: SPLIT, fails: true, ..shape("parts", 50, |_, parts| split_file("failing-parts", "i64", parts)) },
+    Shape { flags: CSE, ..shape("links", 3, merged_chain) },
+    Shape { flags: CSE, ..shape("regions", 5, merged_constants) },
+    Shape { flags: CSE, ..shape("blocks", 2, |seed, blocks| renamed("merged-blocks", many_blocks(seed, blocks))) },
+    Shape { flags: RETYPE, ..shape("loops", 5, converted_loops) },
+    Shape { flags: RETYPE, ..shape("blocks", 3, converted_blocks) },
+    Shape {
+        flags: RETYPE,
+        ..shape("functions", 5, |seed, count| renamed("converted-calls", many_functions(seed, count)))
+    },
 ];
 
 /// The text that `item` gives for each number below `count`.
@@ -149,4 +166,52 @@ fn distinct_types(_: u64, types: usize) -> Workload {
 fn split_file(name: &str, ty: &str, parts: usize) -> Workload {
     let part = function(&format!("{}\"t.sink\"(%v1) : ({ty}) -> ()\n", copy(0, 1)));
     with_rules(name, vec![part; parts].join("// -----\n"))
+}
+
+fn renamed(name: &str, workload: Workload) -> Workload {
+    Workload { name: name.to_owned(), ..workload }
+}
+
+/// The two quotients of each link are equal only once the link before is rewritten, which needs its own two merged.
+fn merged_chain(_: u64, links: usize) -> Workload {
+    let link = |at: usize| {
+        let next = at + 1;
+        format!(
+            "%v{next} = arith.divsi %v{at}, %v{at} : i32\n%b{at} = arith.divsi %w{at}, %w{at} : i32\n\
+             %w{next} = arith.andi %v{next}, %b{at} : i32\n"
+        )
+    };
+    let body = format!("%w0 = arith.andi %v0, %v0 : i32\n{}\"t.sink\"(%w{links}) : (i32) -> ()\n", each(links, link));
+    with_rules("merged-chain", function(&body))
+}
+
+/// Each constant stands in two conditionals, neither of which dominates the other.
+fn merged_constants(_: u64, regions: usize) -> Workload {
+    let branch = |at| format!("scf.if %c {{\n%v1 = arith.constant {} : i32\n{}{}}}\n", at / 2, copy(1, 2), sink(2));
+    with_rules("merged-constants", function(&each(regions, branch)))
+}
+
+/// Each loop carries the result of the one before.
+fn converted_loops(_: u64, loops: usize) -> Workload {
+    let one = |at: usize| {
+        format!(
+            "%v{} = scf.for %i = %v0 to %v0 step %v0 iter_args(%a = %v{at}) -> i32 : i32 {{\n%b = arith.andi %a, %a : i32\n\
+             %d = arith.divsi %b, %i : i32\nscf.yield %d : i32\n}}\n",
+            at + 1
+        )
+    };
+    with_rules("converted-loops", function(&(each(loops, one) + &sink(loops))))
+}
+
+/// Each block passes a value to the next block or to the last.
+fn converted_blocks(_: u64, blocks: usize) -> Workload {
+    let block = |at: usize| {
+        let (from, argument) = (2 * at, 2 * at + 1);
+        let branch = format!("cf.cond_br %c, ^b{at}(%v{from} : i32), ^end(%v{from} : i32)");
+        format!("{branch}\n^b{at}(%v{argument}: i32):\n{}", copy(argument, argument + 1))
+    };
+    with_rules(
+        "converted-blocks",
+        function(&format!("{}cf.br ^end(%v0 : i32)\n^end(%last: i32):\n", each(blocks, block))),
+    )
 }

@@ -11,11 +11,15 @@ fn ops_called<'m>(module: &'m Module, prefix: &'m str) -> impl Iterator<Item = O
 }
 
 fn rewritten(workload: &Workload) -> (Module, Summary) {
+    rewritten_by(&Greedy::new(), workload)
+}
+
+fn rewritten_by(driver: &Greedy, workload: &Workload) -> (Module, Summary) {
     let (program, mut module) = (workload.program(), workload.module());
     module.verify().unwrap();
     let (mut matcher, root) =
         (Matcher::link(&program, &mut module, pdlvm::natives::standard()).unwrap(), module.root());
-    let summary = Greedy::new().run(&mut matcher, &mut module, root).unwrap();
+    let summary = driver.run(&mut matcher, &mut module, root).unwrap();
     module.verify().unwrap();
     (module, summary)
 }
@@ -85,7 +89,7 @@ fn every_shape_gives_the_driver_work_in_proportion_to_its_size() {
                 return parts.len();
             }
             let part = Workload { payload: parts[0].to_owned(), ..workload.clone() };
-            let (after, summary) = rewritten(&part);
+            let (after, summary) = rewritten_by(&Greedy::new().cse(shape.flags.contains(&"--cse")), &part);
             let erased = ops_called(&part.module(), "").count().saturating_sub(ops_called(&after, "").count());
             parts.len() * erased.max(summary.rewrites as usize)
         });

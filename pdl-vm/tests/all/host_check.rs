@@ -1,9 +1,13 @@
 //! The check for hosts passes a sound host, and names the rule for each way of breaking one.
 
 use std::cell::Cell;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use pdl_vm::{EditIr, HostError, HostFault, HostRule, InsertPoint, NewOp, ReadIr, WalkIr, check_host};
+use pdl_vm::{
+    CastIr, EditIr, HostError, HostFault, HostRule, InsertPoint, NewOp, ReadIr, TypeChange, WalkIr, check_cast_host,
+    check_host,
+};
 use pdlvm_ir::{Attr, Block, Location, Module, Name, Op, OpName, OpTemplate, Type, Value};
 
 use crate::fixture::{find, module, program};
@@ -21,13 +25,16 @@ const PATTERNS: &str = r#"pdl.pattern : benefit(1) {
 
 const SAMPLE: &str = r#"func.func @f(%x: i32, %flag: i1) -> i32 {
   %one = arith.constant 1 : i32
+  %two = arith.constant 2 : i32
   %square = arith.muli %one, %one : i32
   %pair:2 = "t.groups"(%x, %one, %square) <{operandSegmentSizes = array<i32: 2, 1>}> {label = 3} : (i32, i32, i32) -> (i32, f32)
   %unused = arith.cmpi eq, %x, %one : i32
   scf.if %flag {
     "t.use"(%one, %pair#1) : (i32, f32) -> ()
   }
-  cf.br ^exit(%pair#0 : i32)
+  cf.cond_br %flag, ^exit(%pair#0 : i32), ^aside
+^aside:
+  cf.br ^exit(%two : i32)
 ^unreachable:
   cf.br ^exit(%one : i32)
 ^exit(%result: i32):
@@ -80,6 +87,14 @@ flaws! {
     ErasesNothing breaks Erase,
     RefusesToEraseRegions breaks Erase,
     OnlyClaimsToEraseBlocks breaks EraseBlocks,
+    ComparesNoAttrs breaks Merging,
+    TakesAllAttrsForEqual breaks Merging,
+    IsolatesNothing breaks Isolation,
+    ChainsAllBlocks breaks Dominators,
+    CastsToTheOldType breaks Casts,
+    KnowsNoCast breaks Casts,
+    SetsNoType breaks Signatures,
+    SetsNoOperand breaks Signatures,
 }
 
 thread_local! {
@@ -197,7 +212,25 @@ impl WalkIr for Flawed {
         fn first_op(block: Block) -> Option<Op>;
         fn parent_block(op: Op) -> Option<Block>;
         fn is_removable(op: Op) -> bool;
+        fn is_mergeable(op: Op) -> bool;
         fn arguments(block: Block) -> impl Iterator<Item = Value>;
+    }
+
+    fn have_same_attrs(&self, first: Op, second: Op) -> bool {
+        has(Flaw::TakesAllAttrsForEqual) || !has(Flaw::ComparesNoAttrs) && self.ir.have_same_attrs(first, second)
+    }
+
+    fn hash_attrs(&self, op: Op, hasher: &mut impl Hasher) {
+        self.ir.properties(op).hash(hasher);
+    }
+
+    fn is_isolated(&self, _: Op) -> bool {
+        !has(Flaw::IsolatesNothing)
+    }
+
+    fn dominator_tree(&self, op: Op, region: usize) -> Vec<(Block, usize)> {
+        let tree = WalkIr::dominator_tree(&self.ir, op, region);
+        if has(Flaw::ChainsAllBlocks) { tree.into_iter().map(|node| node.0).zip(0..).collect() } else { tree }
     }
 
     fn supports_regions(&self) -> bool {
@@ -289,18 +322,50 @@ impl EditIr for Flawed {
     }
 }
 
+impl CastIr for Flawed {
+    fn create_cast(&mut self, value: Value, ty: Type) -> Result<Op, HostError> {
+        self.ir.create_cast(value, if has(Flaw::CastsToTheOldType) { self.ir.value_type(value) } else { ty })
+    }
+
+    fn is_cast(&self, op: Op) -> bool {
+        !has(Flaw::KnowsNoCast) && self.ir.is_cast(op)
+    }
+
+    fn signature_changes(
+        &mut self,
+        root: Op,
+        new_ops: &[Op],
+        _: &mut dyn FnMut(&mut Self, Op, Type) -> Type,
+    ) -> Vec<TypeChange<Self>> {
+        let changes = self.ir.signature_changes(root, new_ops, &mut |ir, _, _| ir.context_mut().int_type(7));
+        changes.into_iter().map(|change| TypeChange::new(change.op, change.part, change.ty)).collect()
+    }
+
+    fn set_type(&mut self, change: &TypeChange<Self>) -> Result<(), HostError> {
+        if has(Flaw::SetsNoType) {
+            Ok(())
+        } else {
+            self.ir.set_type(&TypeChange::new(change.op, change.part, change.ty))
+        }
+    }
+
+    fn set_operand(&mut self, op: Op, position: usize, value: Value) -> Result<(), HostError> {
+        if has(Flaw::SetsNoOperand) { Ok(()) } else { CastIr::set_operand(&mut self.ir, op, position, value) }
+    }
+}
+
 fn check(flaw: Option<Flaw>) -> Result<(), HostFault> {
     FLAW.set(flaw);
     let ir = module(SAMPLE);
     let root = ir.root();
-    check_host(&mut Flawed { ir, requests: 0 }, root, &program(PATTERNS))
+    check_cast_host(&mut Flawed { ir, requests: 0 }, root, &program(PATTERNS))
 }
 
 #[test]
 fn a_module_keeps_the_rules() {
     let mut ir = module(SAMPLE);
     let root = ir.root();
-    check_host(&mut ir, root, &program(PATTERNS)).unwrap();
+    check_cast_host(&mut ir, root, &program(PATTERNS)).unwrap();
     assert_eq!(ir.walk(root).count(), 1, "the check erases the sample");
     check(None).unwrap();
 }

@@ -123,7 +123,7 @@ pub(crate) fn driver_failure(error: &ApplyError<Location>, patterns: &Patterns, 
             let more = (*others > 0).then(|| format!("{} illegal ops remain in all", others + 1));
             let diagnostic = more.into_iter().fold(input.point(diagnostic, *location, ""), Diagnostic::with_note);
             diagnostic
-                .with_help("add a pattern that converts it; an op that a pattern creates is not converted again")
+                .with_help("add a pattern that converts it; an op that a pattern creates is converted only with `--convert-new-ops`")
                 .into()
         }
         ApplyError::IllegalType { location, others, .. } => {

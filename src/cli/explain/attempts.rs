@@ -1,6 +1,6 @@
 //! What became of each pattern that a driver tried at an op, which it then left as it was.
 
-use pdl_vm::Natives;
+use pdl_vm::{CastIr, Natives};
 use pdlvm_compiler::Diagnostic;
 use pdlvm_compiler::pattern::Pattern;
 use pdlvm_ir::{Module, Op};
@@ -27,7 +27,11 @@ pub(crate) fn attempts(
         return vec![Diagnostic::note(format!("the patterns cannot be tried there again: {error}"))];
     }
     survey.keep_closest();
-    let (name, spelling) = (input.module.op_name_text(op), Spelling::new(&input.source));
+    let (module, mut spelling) = (&input.module, Spelling::new(&input.source));
+    // The casts that the driver has put before the op have no names in the text.
+    let producers = module.operands(op).filter_map(|operand| module.defining_op(operand));
+    producers.filter(|&producer| module.is_cast(producer)).for_each(|cast| spelling.name_results(module, cast, &[]));
+    let name = module.op_name_text(op);
     let hits = survey.hits.kept.iter().map(|hit| {
         let pattern = &patterns[hit.pattern];
         let note = Diagnostic::note(format!(

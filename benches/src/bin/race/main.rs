@@ -1,6 +1,6 @@
 //! Measures pdlvm beside MLIR 22, and writes the figures into `docs/performance.md`.
 //!
-//! No time of MLIR's is reported unless both sides produce the same IR.
+//! No time of MLIR's is reported unless both sides produce the same IR, or for `canonicalize` IR that MLIR accepts.
 
 mod chart;
 mod comparison;
@@ -28,7 +28,7 @@ use crate::sections::{Bench, Section, Sizes};
 #[derive(Parser)]
 #[command(name = "race")]
 struct Options {
-    /// What to measure [default: all, `real` only if --programs is given]
+    /// What to measure [default: all, `real` and `canonicalize` only if --programs is given]
     sections: Vec<Section>,
     /// A folder of real programs. Of X.mlir and X.generic.mlir, the second is rewritten and the first only printed
     #[arg(long, value_name = "FOLDER", requires = "patterns")]
@@ -68,8 +68,11 @@ fn workspace() -> &'static Path {
 
 impl Options {
     fn sections(&self) -> Result<Vec<Section>> {
-        let can_run = |section: &Section| *section != Section::Real || self.programs.is_some();
-        ensure!(self.sections.iter().all(can_run), "the section `real` needs --programs and --patterns");
+        let can_run = |section: &Section| !section.needs_programs() || self.programs.is_some();
+        ensure!(
+            self.sections.iter().all(can_run),
+            "the sections `real` and `canonicalize` need --programs and --patterns"
+        );
         let wanted = |section: &Section| self.sections.is_empty() || self.sections.contains(section);
         Ok(Section::value_variants().iter().copied().filter(can_run).filter(wanted).collect())
     }

@@ -80,6 +80,13 @@ impl Product {
         Ok(timings)
     }
 
+    /// Applies `std:arith` with `--cse`, in place of the last bytecode.
+    pub(crate) fn canonicalize(&self, payload: &Path) -> Result<Timings> {
+        let mut command = self.command("apply");
+        command.arg("std:arith").arg(payload).args(["--cse", "--generic", "-o"]).arg(&self.result);
+        self.time(&mut command, 0).map(|run| run.0)
+    }
+
     pub(crate) fn apply_megabytes(&self, payload: &Path) -> Result<f64> {
         peak_megabytes(self.apply_command(payload).arg("-o").arg(&self.result), self.apply_code)
     }

@@ -1,5 +1,6 @@
 //! The parts of the page. Each measures one thing, and gives it as Markdown.
 
+mod canonicalize;
 mod growth;
 mod limit;
 mod memory;
@@ -23,6 +24,8 @@ pub(crate) use real::RealPrograms;
 pub(crate) enum Section {
     /// Real programs, beside MLIR
     Real,
+    /// std:arith with --cse on real programs, beside MLIR's --canonicalize --cse
+    Canonicalize,
     /// Every phase of the four generated workloads, beside MLIR
     Speed,
     /// Compiling and loading 10,000 patterns, beside MLIR
@@ -47,6 +50,10 @@ impl Section {
         self.to_possible_value().expect("no section is hidden").get_name().to_owned()
     }
 
+    pub(crate) fn needs_programs(self) -> bool {
+        matches!(self, Section::Real | Section::Canonicalize)
+    }
+
     pub(crate) fn needs_mlir(self) -> bool {
         !matches!(self, Section::Limit | Section::Growth)
     }
@@ -54,6 +61,7 @@ impl Section {
     pub(crate) fn measure(self, bench: &Bench<'_>) -> Result<Report> {
         let text = match self {
             Section::Real => real::measure(bench),
+            Section::Canonicalize => canonicalize::measure(bench),
             Section::Speed => return speed::standard(bench),
             Section::ManyPatterns => speed::many_patterns(bench),
             Section::Pdll => pdll::measure(bench),
@@ -107,6 +115,10 @@ impl Files {
 impl Bench<'_> {
     fn mlir(&self) -> &Mlir {
         self.mlir.as_ref().expect("the section says that it needs MLIR")
+    }
+
+    fn real(&self) -> &RealPrograms {
+        self.real.as_ref().expect("the options were checked")
     }
 
     fn compare(&self, workload: &Workload) -> Result<(Comparison, Files)> {

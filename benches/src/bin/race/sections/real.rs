@@ -24,9 +24,9 @@ const PHASES: [(&str, Phase, f64); 4] = [
 ];
 
 pub(crate) struct RealPrograms {
-    programs: Vec<PathBuf>,
+    pub(super) programs: Vec<PathBuf>,
     patterns: PathBuf,
-    dialects: Vec<PathBuf>,
+    pub(super) dialects: Vec<PathBuf>,
 }
 
 impl RealPrograms {
@@ -48,6 +48,10 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+pub(super) fn program_name(path: &Path) -> String {
+    file_name(path).trim_end_matches(".mlir").trim_end_matches(".generic").to_owned()
+}
+
 /// Reading and printing the custom form of `program`, if there is a file of that beside it.
 fn custom_form(bench: &Bench<'_>, pdlvm: &Product, program: &Path) -> Result<Option<Pair>> {
     let custom = program.with_file_name(file_name(program).replace(".generic.mlir", ".mlir"));
@@ -61,7 +65,7 @@ fn custom_form(bench: &Bench<'_>, pdlvm: &Product, program: &Path) -> Result<Opt
 }
 
 pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
-    let real = bench.real.as_ref().expect("the options were checked");
+    let real = bench.real();
     let pdlvm = bench.pdlvm.with_dialects(&real.dialects);
     let mut comparisons = Vec::new();
     let runs = Runs::InNewProcesses(bench.runs);
@@ -84,7 +88,7 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
         let ratios = PHASES.map(|(_, phase, _)| times(phase(comparison).ratio()));
         let [mlir, pdlvm, _] = comparison.total.cells();
         let cells = [count(comparison.matched_ops as usize)].into_iter().chain(ratios).chain([mlir, pdlvm]);
-        each.row(&[file_name(program).trim_end_matches(".mlir").trim_end_matches(".generic")], cells);
+        each.row(&[&program_name(program)], cells);
     }
     Ok(format!(
         "{together}\nThe patterns are `{}`. These are the ratios for each program:\n\n{each}",

@@ -1,0 +1,3 @@
+func.func @f(%x: tuple<complex<f64>>) {
+  return
+}
