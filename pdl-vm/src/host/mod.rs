@@ -444,6 +444,7 @@ pub trait CastIr: Host {
     /// `convert` gives what a type of an op becomes; for a terminator, name the op around it. `new_ops` are those that
     /// patterns have made, whose regions may hold blocks that were moved there. A host that gives any change implements
     /// [`Self::set_type`] and [`Self::set_operand`].
+    #[expect(clippy::type_complexity, reason = "a name for it would only hide the parameters")]
     fn signature_changes(
         &mut self,
         _root: Self::Op,

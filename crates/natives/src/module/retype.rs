@@ -18,7 +18,9 @@ pub(crate) fn is_named(module: &Module, op: Op, names: Attr) -> bool {
 
 /// Says whether anything changed. A terminator changes only along with the op around it.
 pub(crate) fn convert_op(rewriter: &mut Rewriter<'_, Module>, op: Op) -> Result<bool, RewriteError> {
-    if rewriter.context().op_traits(rewriter.op_name(op)).contains(OpTraits::TERMINATOR) {
+    if rewriter.context().op_traits(rewriter.op_name(op)).contains(OpTraits::TERMINATOR)
+        || computes_affine_symbol(rewriter, op)
+    {
         return Ok(false);
     }
     let mut convert = rewriter.converter()?;
@@ -36,6 +38,32 @@ pub(crate) fn convert_op(rewriter: &mut Rewriter<'_, Module>, op: Op) -> Result<
     }
     retyping.changes.into_iter().try_for_each(|change| rewriter.change_type(&change.into()))?;
     Ok(true)
+}
+
+/// Whether `op` stands in a loop or a conditional, and computes from `index` values one that an `affine` op uses. MLIR takes
+/// such a value for a symbol only if every step to it is on `index`, so no cast may come between.
+fn computes_affine_symbol(module: &Module, op: Op) -> bool {
+    /// Keeps the time linear. A longer way to an `affine` op is missed.
+    const MOST_STEPS: usize = 64;
+    let is_index = |value| module.is_index(module.value_type(value));
+    let is_step =
+        |&op: &Op| module.result_count(op) == 1 && module.results(op).chain(module.operands(op)).all(is_index);
+    let users = |op| module.results(op).flat_map(|result| module.users(result));
+    let is_affine = |op| module.op_name_text(op).strip_prefix("affine.").is_some_and(|name| name != "yield");
+    if !is_step(&op) || !module.regions(op).is_empty() || module.parent_op(op).is_none_or(|it| module.is_standalone(it))
+    {
+        return false;
+    }
+    let mut reached = Vec::from_iter(users(op));
+    for position in 0.. {
+        match reached.get(position) {
+            Some(&user) if is_affine(user) => return true,
+            Some(&user) if reached.len() < MOST_STEPS && is_step(&user) => reached.extend(users(user).take(MOST_STEPS)),
+            Some(_) => {}
+            None => break,
+        }
+    }
+    false
 }
 
 /// The properties of `op` with its types and its data converted. Other numbers, such as an alignment, keep their types.

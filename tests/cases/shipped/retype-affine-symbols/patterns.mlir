@@ -1,0 +1,1 @@
+// All patterns come from the shipped set that `flags` names.
