@@ -6,13 +6,14 @@ use std::{env, fs};
 
 use pdlvm_compiler::{Compiler, Source};
 
-const IN_PLAIN_PDL: [&str; 4] = ["arith", "poison", "index_cast_to_spirv", "retype"];
-/// PDL has no regions or successors, so these cannot be exported.
-const WITH_REGIONS: [&str; 2] = ["scf", "cf"];
+const IN_PLAIN_PDL: [&str; 3] = ["arith", "poison", "index_cast_to_spirv"];
+/// PDL has no regions or successors for the first two. The patterns of the last share the results of constraints, which MLIR
+/// cannot lower.
+const ONLY_IN_PDLL: [&str; 3] = ["scf", "cf", "retype"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::var("OUT_DIR")?);
-    for name in IN_PLAIN_PDL.into_iter().chain(WITH_REGIONS) {
+    for name in IN_PLAIN_PDL.into_iter().chain(ONLY_IN_PDLL) {
         let (text, mut compiler) = (joined(&format!("{name}.pdll"))?, Compiler::new());
         fs::write(folder.join(format!("{name}.pdll")), &text)?;
         compiler.add_pdll(&Source::new(&format!("std:{name}"), text))?;

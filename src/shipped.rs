@@ -28,8 +28,14 @@ macro_rules! set {
     };
 }
 
-static SETS: [Set; 6] =
-    [set!("arith"), set!("poison"), set!("index_cast_to_spirv"), set!("retype"), set!("scf", None), set!("cf", None)];
+static SETS: [Set; 6] = [
+    set!("arith"),
+    set!("poison"),
+    set!("index_cast_to_spirv"),
+    set!("retype", None),
+    set!("scf", None),
+    set!("cf", None),
+];
 
 fn find(name: &str) -> Option<&'static Set> {
     SETS.iter().find(|set| set.name == name)
@@ -55,7 +61,7 @@ pub fn pdll(name: &str) -> Option<&'static str> {
     find(name).map(|set| set.pdll)
 }
 
-/// The set called `name` as plain PDL, which MLIR reads too. There is none for a set that matches regions or successors.
+/// The set called `name` as plain PDL, which MLIR reads too. There is none for a set that MLIR could not run.
 pub fn text(name: &str) -> Option<&'static str> {
     find(name).and_then(|set| set.pdl)
 }

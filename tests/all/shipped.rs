@@ -21,11 +21,11 @@ fn a_shipped_set_goes_wherever_a_pattern_file_does() {
 }
 
 #[test]
-fn only_the_sets_that_pdl_can_say_have_a_text() {
+fn only_the_sets_that_mlir_can_run_have_a_text() {
     use pdlvm::shipped::{all_names, bytecode, names, pdll, text};
     assert!(names().all(|name| text(name).is_some()));
     assert!(all_names().all(|name| bytecode(name).is_some() && pdll(name).is_some()));
-    assert_eq!(Vec::from_iter(all_names().filter(|name| text(name).is_none())), ["scf", "cf"]);
+    assert_eq!(Vec::from_iter(all_names().filter(|name| text(name).is_none())), ["retype", "scf", "cf"]);
 }
 
 /// A sandbox in which `./tool` runs `script`.
