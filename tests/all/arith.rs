@@ -262,7 +262,8 @@ fn rewrites_keep_every_defined_result() {
     for width in 1..=3 {
         idle = &idle & &check_all_inputs(&integer_expressions(width), width);
     }
-    let families = ["FoldWrapping", "FoldExact", "FoldInteger", "FoldCmp", "FoldFloat_", "Absorbing", "Neutral_", "SubOf"];
+    let families =
+        ["FoldWrapping", "FoldExact", "FoldInteger", "FoldCmp", "FoldFloat_", "Absorbing", "Neutral_", "SubOf"];
     idle.retain(|name| families.iter().any(|family| name.starts_with(family)));
     assert!(idle.is_empty(), "these patterns are not checked: {idle:?}");
 }

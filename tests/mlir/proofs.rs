@@ -47,3 +47,9 @@ fn each_shipped_rule_is_proved_or_listed_in_the_manual() {
         }
     }
 }
+
+#[test]
+fn the_other_shipped_sets_are_unsupported() {
+    let all = verdicts(&Sandbox::new(), "std:scf std:cf std:retype");
+    assert!(all.len() > 40 && all.iter().all(|pattern| pattern.1 == "unsupported"), "{all:?}");
+}

@@ -225,12 +225,15 @@ pub(crate) struct Step<'a, 't> {
     freedom: Option<&'a mut Freedom<'t>>,
 }
 
+/// An op's operands, its attributes, and its result types unless they are to be inferred.
+pub(crate) type Parts<'a, 't> = (&'a [Value<'t>], &'a [(Text, Attr<'t>)], Option<&'a [Ty]>);
+
 impl Meaning {
     /// The results, whose types are inferred unless they are given. It is `None` if the parts make no valid op.
     pub(crate) fn apply<'t>(
         &self,
         terms: &'t Terms,
-        (operands, attrs, types): (&[Value<'t>], &[(Text, Attr<'t>)], Option<&[Ty]>),
+        (operands, attrs, types): Parts<'_, 't>,
         freedom: Option<&mut Freedom<'t>>,
     ) -> Option<Vec<Value<'t>>> {
         let Signature { operands: operand_slots, results: result_slots, .. } = self.signature;

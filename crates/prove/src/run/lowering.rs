@@ -7,7 +7,7 @@ use pdlvm_ir::{Diagnostic, GroupDefinition};
 use super::matching::share_out;
 use super::{Bound, Frame, Run, Stop};
 use crate::constants::attr_text;
-use crate::ops;
+use crate::ops::{self, Parts};
 use crate::term::Term;
 use crate::value::{Attr, Attrs, FASTMATH, MAX_WIDTH, OVERFLOW, Ty, Value, attr_named};
 
@@ -104,7 +104,7 @@ impl<'t> Run<'_, '_, 't> {
             }
             (None, _) => {
                 self.depth += 1;
-                let results = self.lower(name, operands, attrs, types);
+                let results = self.lower(name, (operands, attrs, types));
                 self.depth -= 1;
                 results
             }
@@ -116,17 +116,11 @@ impl<'t> Run<'_, '_, 't> {
         std::mem::replace(&mut self.lacks_meaning, self.terms.truth(false))
     }
 
-    fn lower(
-        &mut self,
-        name: &Text,
-        operands: &[Value<'t>],
-        attrs: &Attrs<'t>,
-        types: Option<&[Ty]>,
-    ) -> Result<Vec<Value<'t>>, Stop> {
+    fn lower(&mut self, name: &Text, parts: Parts<'_, 't>) -> Result<Vec<Value<'t>>, Stop> {
         let (mut is_covered, mut results) = (self.terms.truth(false), Vec::<Value<'t>>::new());
         for (pattern, spec) in self.library.meanings.of(name) {
             let mut frame = Frame::new(self.terms, pattern);
-            let values = match self.run_meaning(&mut frame, (name, spec), (operands, attrs, types)) {
+            let values = match self.run_meaning(&mut frame, (name, spec), parts) {
                 Err(Stop::Skip | Stop::Invalid(_)) => continue,
                 lowered => lowered?,
             };
@@ -153,7 +147,7 @@ impl<'t> Run<'_, '_, 't> {
         &mut self,
         frame: &mut Frame<'_, 't>,
         (name, spec): (&Text, &OpSpec),
-        (operands, attrs, types): (&[Value<'t>], &Attrs<'t>, Option<&[Ty]>),
+        (operands, attrs, types): Parts<'_, 't>,
     ) -> Result<Vec<Value<'t>>, Stop> {
         let (pattern, ids) = (frame.pattern, Vec::from_iter(operands.iter().map(|&it| self.add_value(it, None))));
         for (&entry, place) in spec.operands.iter().zip(share_out(pattern, &spec.operands, ids.len())?) {
@@ -174,7 +168,7 @@ impl<'t> Run<'_, '_, 't> {
         // Its results serve only as the types of a replacement.
         let results =
             types.into_iter().flatten().map(|&ty| Value::new(ty, self.terms.constant(ty.sort(), 0))).collect();
-        let root = self.add_op(name, ids, attrs.clone(), results);
+        let root = self.add_op(name, ids, attrs.to_vec(), results);
         frame.bind(pattern.root, Bound::Op(root));
         self.check_conditions(frame)?;
         self.act(frame)?;
