@@ -46,7 +46,7 @@ pub use context::Context;
 #[doc(hidden)]
 pub use diagnostic::result_names::{chosen_name, result_name};
 #[doc(hidden)]
-pub use diagnostic::usage::{nearest, nearest_ops};
+pub use diagnostic::usage::{any_of, nearest, nearest_ops};
 pub use diagnostic::{Diagnostic, Place, Source};
 #[doc(hidden)]
 pub use dialect::Condition;

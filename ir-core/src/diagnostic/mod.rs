@@ -42,6 +42,7 @@ struct Parts {
     spots: Vec<(Spot, String)>,
     notes: Vec<String>,
     help: Vec<String>,
+    respellings: Vec<[String; 2]>,
 }
 
 /// A place comes from a file that we did not write, and could name anything.
@@ -52,7 +53,8 @@ const MAX_QUOTED_LINE: usize = 2000;
 impl Diagnostic {
     fn new(severity: Severity, message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self(Box::new(Parts { severity, code: None, message, spots: Vec::new(), notes: Vec::new(), help: Vec::new() }))
+        let (spots, notes, help, respellings) = Default::default();
+        Self(Box::new(Parts { severity, code: None, message, spots, notes, help, respellings }))
     }
 
     /// An error with no place yet.
@@ -159,6 +161,34 @@ impl Diagnostic {
     pub fn with_code(mut self, code: &'static str) -> Self {
         self.0.code = Some(code);
         self
+    }
+
+    /// Says that it might be fixed by writing `meant` for the name `written`. An editor offers that.
+    #[doc(hidden)]
+    pub fn with_respelling(mut self, written: &str, meant: &str) -> Self {
+        self.0.respellings.push([written.to_owned(), meant.to_owned()]);
+        self
+    }
+
+    /// What [`Self::with_respelling`] was given.
+    #[doc(hidden)]
+    pub fn respellings(&self) -> &[[String; 2]] {
+        &self.0.respellings
+    }
+
+    /// Its further facts.
+    #[doc(hidden)]
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+
+    /// The bytes that it points at in the texts that are at hand, each with its label.
+    #[doc(hidden)]
+    pub fn spans(&self) -> impl Iterator<Item = (&Source, Range<usize>, &str)> {
+        self.0.spots.iter().filter_map(|(spot, label)| match spot {
+            Spot::Text(source, span) => Some((source, span.clone(), &**label)),
+            Spot::Elsewhere(_) => None,
+        })
     }
 
     /// What might fix it.

@@ -62,7 +62,7 @@ pub(crate) fn guess(text: &str, offset: usize, message: &str) -> Option<String> 
         let name = if is_in_pattern && !name.contains('.') { format!("pdl.{name}") } else { name.to_owned() };
         return nearest_ops(&Dialects::default(), &name)
             .filter(|near| near.0 <= 2)
-            .map(|near| format!("did you mean {}?", near.1));
+            .map(|near| format!("did you mean {}?", any_of(&near.1)));
     };
     Some(help.to_owned())
 }
@@ -79,10 +79,15 @@ pub fn nearest<'c>(name: &str, candidates: impl IntoIterator<Item = &'c str>) ->
     candidates.into_iter().map(|known| (strsim::damerau_levenshtein(&known.to_lowercase(), &name), known)).min()
 }
 
-/// How many edits `name` is from the nearest ops of its dialect, and a few of those, quoted and joined with `or`.
-pub fn nearest_ops(dialects: &Dialects, name: &str) -> Option<(usize, String)> {
+/// How many edits `name` is from the nearest ops of its dialect, and a few of those.
+pub fn nearest_ops<'d>(dialects: &'d Dialects, name: &str) -> Option<(usize, Vec<&'d str>)> {
     let names = dialects.op_names(name.split_once('.')?.0);
     let least = nearest(name, names.iter().copied())?.0;
     let ties = names.iter().filter_map(|&known| nearest(name, [known])).filter(|near| near.0 == least);
-    Some((least, ties.take(3).map(|near| format!("`{}`", near.1)).collect::<Vec<_>>().join(" or ")))
+    Some((least, ties.take(3).map(|near| near.1).collect()))
+}
+
+/// The `names`, quoted and joined with `or`.
+pub fn any_of(names: &[&str]) -> String {
+    Vec::from_iter(names.iter().map(|name| format!("`{name}`"))).join(" or ")
 }

@@ -252,6 +252,14 @@ impl Dialects {
         names
     }
 
+    /// The names of the known ops of all dialects, sorted.
+    #[doc(hidden)]
+    pub fn all_op_names(&self) -> Vec<&str> {
+        let loaded = self.loaded.iter().flat_map(|file| file.op_names()).map(dialect_of);
+        let dialects = std::collections::BTreeSet::from_iter(BUILT_IN.iter().map(|entry| entry.0).chain(loaded));
+        dialects.into_iter().flat_map(|dialect| self.op_names(dialect)).collect()
+    }
+
     /// Whether every op of `dialect` is known, so that any other name in it is a mistake. That holds for those that
     /// no file replaces. Any other may have more ops, from other `.td` files or other releases of MLIR.
     pub fn is_complete(&self, dialect: &str) -> bool {

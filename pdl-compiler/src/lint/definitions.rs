@@ -8,7 +8,7 @@ use super::Lint;
 use super::known::Known;
 use crate::Diagnostic;
 use crate::pattern::*;
-use pdlvm_ir::{nearest, nearest_ops};
+use pdlvm_ir::{any_of, nearest, nearest_ops};
 
 pub(super) fn check(pattern: &Pattern, known: &Known<'_>, report: &mut impl FnMut(Lint, Diagnostic)) {
     // A native may finish or move the ops that were created before it, if it has an op or a value to start from.
@@ -101,10 +101,20 @@ struct Use<'a, R> {
 impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
     /// `fault` continues a sentence that ends with the op's name.
     fn warn(&mut self, lint: Lint, fault: &str, help: String) {
+        let warning = self.warning(fault, help);
+        (self.report)(lint, warning);
+    }
+
+    /// The same for a name that is `written` where one of those in `meant` may be right.
+    fn warn_of_typo(&mut self, lint: Lint, fault: &str, help: String, written: &str, meant: &[&str]) {
+        let warning = self.warning(fault, help);
+        (self.report)(lint, meant.iter().fold(warning, |warning, meant| warning.with_respelling(written, meant)));
+    }
+
+    fn warning(&self, fault: &str, help: String) -> Diagnostic {
         let verb = if self.pattern.is_matched(self.var) { "matches" } else { "creates" };
         let name = self.spec.name.as_ref().map_or("an op".to_owned(), |name| format!("`{name}`"));
-        let warning = self.pattern.warning(&self.pattern.site_of(self.var), format!("{verb} {name}{fault}"), "");
-        (self.report)(lint, warning.with_help(help));
+        self.pattern.warning(&self.pattern.site_of(self.var), format!("{verb} {name}{fault}"), "").with_help(help)
     }
 
     fn ranges(&self, entries: &[Var]) -> usize {
@@ -120,21 +130,21 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
         let dialects = self.known.dialects;
         let Some((dialect, own_name)) = name.split_once('.') else { return };
         let nearest = nearest_ops(dialects, name);
+        let meant = nearest.as_ref().map(|near| near.1.clone()).unwrap_or_default();
+        let nearest = nearest.map(|(edits, ties)| (edits, any_of(&ties)));
         if dialects.is_complete(dialect) {
             let help = match nearest {
                 Some((0..=2, ties)) => format!("did you mean {ties}?"),
                 Some((_, ties)) => format!("the nearest name that it has is {ties}"),
                 None => "check the op's name".to_owned(),
             };
-            self.warn(Lint::UnknownOp, &format!(", an op that the `{dialect}` dialect does not have"), help);
+            let fault = format!(", an op that the `{dialect}` dialect does not have");
+            self.warn_of_typo(Lint::UnknownOp, &fault, help, name, &meant);
         } else if let Some((_, ties)) = nearest.filter(|near| near.0 <= if own_name.len() < 5 { 1 } else { 2 }) {
             // The dialect may have more ops than were loaded, so only a near miss is reported.
             let help = format!("did you mean {ties}? If the name is right, pass its definition with `--dialect`");
-            self.warn(
-                Lint::UnknownOp,
-                &format!(", which is not among the loaded ops of the `{dialect}` dialect"),
-                help,
-            );
+            let fault = format!(", which is not among the loaded ops of the `{dialect}` dialect");
+            self.warn_of_typo(Lint::UnknownOp, &fault, help, name, &meant);
         }
     }
 
@@ -168,11 +178,8 @@ impl<R: FnMut(Lint, Diagnostic)> Use<'_, R> {
             let stump = unnamed().find(|inherent| name.len() >= 3 && inherent.starts_with(&**name));
             if let Some(near) = typo.or(stump).filter(|_| !name.contains('.')) {
                 is_misspelled = true;
-                self.warn(
-                    Lint::Attribute,
-                    &format!(", which has no attribute `{name}`"),
-                    format!("did you mean `{near}`?"),
-                );
+                let (fault, help) = (format!(", which has no attribute `{name}`"), format!("did you mean `{near}`?"));
+                self.warn_of_typo(Lint::Attribute, &fault, help, name, &[near]);
             }
         }
         is_misspelled

@@ -140,12 +140,12 @@ impl Reader<'_> {
             None => Ok(expr.clone()),
             Some(Ok(text)) => Ok(Expr { value: Value::Var(self.attr_constant(&text, expr.span)?), span: expr.span }),
             Some(Err(names)) => {
+                let (span, mut error) = self.fault(expr.span, format!("`{name}` of `{op}` has no case `{cases}`"));
+                if let Some((0..=2, near)) = pdlvm_ir::nearest(&cases, names.iter().map(String::as_str)) {
+                    error = error.with_respelling(&quoted(&*cases), &quoted(near));
+                }
                 let names = Vec::from_iter(names.iter().map(|name| format!("`{name}`"))).join(", ");
-                self.error_with_help(
-                    expr.span,
-                    format!("`{name}` of `{op}` has no case `{cases}`"),
-                    format!("its cases are {names}"),
-                )
+                self.report((span, error.with_help(format!("its cases are {names}"))))
             }
         }
     }

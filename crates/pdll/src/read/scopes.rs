@@ -161,8 +161,9 @@ impl Reader<'_> {
         let visible = self.scopes.around(self.scope).flat_map(|(frame, _)| frame.names.keys()).map(|name| &**name);
         let known = visible.chain(WORDS.map(|word| word.0)).chain(self.natives.iter().map(|native| native.0));
         let near = is_worth_it.then(|| nearest(name, known.chain(self.definitions.constraint_names()))).flatten();
-        let help = match near.filter(|near| near.0 <= name.len() / 3) {
-            Some((_, near)) => format!("did you mean `{near}`?"),
+        let near = near.filter(|near| near.0 <= name.len() / 3).map(|near| near.1.to_owned());
+        let help = match &near {
+            Some(near) => format!("did you mean `{near}`?"),
             None if name.starts_with('^') => {
                 "name the block in a region or among the successors of a matched op".to_owned()
             }
@@ -173,6 +174,7 @@ impl Reader<'_> {
                 "declare a variable where it is first used, as in `{name}: Value`, and a native above its first call"
             ),
         };
-        self.error_with_help(span, format!("`{name}` is not defined"), help)
+        let error = self.fault(span, format!("`{name}` is not defined")).1.with_help(help);
+        self.report((span, near.into_iter().fold(error, |error, near| error.with_respelling(name, &near))))
     }
 }
