@@ -134,7 +134,15 @@ impl Compiler {
     /// # Errors
     /// If the text or a pattern is invalid, or an included file is. Nothing is added then.
     pub fn add_pdll(&mut self, source: &Source) -> Result<(), CompileError> {
-        let file = pdlvm_pdll::read(source, &self.dialects, &self.includes);
+        self.add_read(pdlvm_pdll::read(source, &self.dialects, &self.includes))
+    }
+
+    /// The same for a file that has been read already.
+    ///
+    /// # Errors
+    /// If it has any.
+    #[doc(hidden)]
+    pub fn add_read(&mut self, file: pdlvm_pdll::PatternFile) -> Result<(), CompileError> {
         self.included.extend(file.included);
         self.warnings.extend(file.warnings);
         if !file.errors.is_empty() {

@@ -68,6 +68,16 @@ impl Ods {
         Some(Self { table: table::BUILT_IN.into(), origins, definitions: None, files: Vec::new() })
     }
 
+    /// The names that [`Self::built_in`] knows, sorted.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        table::rows(table::BUILT_IN).filter(|row| row.kind == table::FILE).map(|row| row.name)
+    }
+
+    /// The `.td` file at `path` and all that it includes, as far as they are found. TableGen does not run.
+    pub fn files_behind(path: &Path, folders: &[PathBuf]) -> Vec<PathBuf> {
+        Closure::read(path, folders).map(|closure| closure.files).unwrap_or_default()
+    }
+
     /// Reads a `.td` file, whose includes are sought in `folders` and then beside it. TableGen runs only if the cache has
     /// no result for the present content of the file and of all that it includes.
     ///

@@ -12,9 +12,14 @@
 //! This package serves pdlvm's own tools, and is no part of the promised interface.
 #![forbid(unsafe_code)]
 
+mod format;
 pub mod limits;
+pub mod names;
 mod read;
 pub mod syntax;
 
+pub use format::format;
 pub use pdlvm_ods::Tablegen;
-pub use read::{Includes, PatternFile, read};
+pub use read::{
+    FileId, Includes, Inclusion, PatternFile, Record, Span, VariableType, read, read_for_editor, real_path,
+};

@@ -59,6 +59,9 @@ impl Reader<'_> {
     pub(super) fn name_variable(&mut self, node: &Node, value: Value) -> Read<Value> {
         let Some(name) = token(node, K::Identifier).filter(|name| name.text() != "_") else { return Ok(value) };
         self.define(name.text(), Meaning::Value(value.clone()), self.span(&name))?;
+        if self.record.is_some() {
+            self.record_type(self.span(&name), &value);
+        }
         if let Value::Var(var) | Value::Op(var, _) = value
             && self.draft.calls == 0
             && !self.pattern()[var].def.is_constant()

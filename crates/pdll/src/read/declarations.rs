@@ -61,7 +61,11 @@ impl Reader<'_> {
                 help,
             );
         }
-        self.parameter(node)
+        let parameter = self.parameter(node)?;
+        if let Some(name) = self.record.as_ref().and_then(|_| token(node, K::Identifier)) {
+            self.record_parameter(self.span(&name), &parameter.ty);
+        }
+        Ok(parameter)
     }
 
     /// Evaluates the body on made-up arguments, in a copy of the pattern that is then thrown away.

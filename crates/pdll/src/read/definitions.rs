@@ -14,7 +14,7 @@ pub(super) struct Definitions {
     pub(super) dialects: Dialects,
     /// Where constants are read.
     pub(super) module: Module,
-    included: Vec<Ods>,
+    pub(super) included: Vec<Ods>,
     pub(super) has_failed_include: bool,
     ops: HashMap<Text, Option<Rc<OpInfo>>>,
     /// The one spelling of each attribute or type, by how it was written.

@@ -1,5 +1,6 @@
 //! Finds and reads what a file includes. Each file is read once, however often it is included.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use pdlvm_ir::{Diagnostic, Source};
@@ -16,6 +17,24 @@ pub struct Includes {
     pub folders: Vec<PathBuf>,
     /// How `.td` files are imported.
     pub tablegen: Tablegen,
+    /// The texts that an editor holds, by their [`real_path`]. They count in place of `.pdll` and `.dialect` files.
+    pub unsaved: HashMap<PathBuf, Source>,
+}
+
+/// The one name of a file, which need not be saved yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(Path::new(".").join(path.parent()?).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}
+
+impl Includes {
+    fn unsaved(&self, path: &Path) -> Option<&Source> {
+        if self.unsaved.is_empty() { None } else { self.unsaved.get(&real_path(path)) }
+    }
+
+    pub(super) fn find(&self, name: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
+        folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file() || self.unsaved(path).is_some())
+    }
 }
 
 /// These declare only standard natives, which are known without them.
@@ -25,6 +44,9 @@ impl Reader<'_> {
     pub(super) fn include(&mut self, node: &Node, depth: usize) {
         let Some(string) = token(node, SyntaxKind::String) else { return };
         let name = String::from_utf8_lossy(&string_of(&string)).into_owned();
+        if self.record.is_some() {
+            self.record_include(&name, self.span(&string));
+        }
         self.definitions.has_failed_include |= self.read_included(&name, self.span(&string), depth).is_err();
     }
 
@@ -36,7 +58,7 @@ impl Reader<'_> {
             return self.add_ods(ods, span);
         }
         let folders = self.folders(span.file);
-        let Some(path) = folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file()) else {
+        let Some(path) = self.includes.find(Path::new(name), &folders) else {
             let help = "name the folder that has it with `-I`";
             return if NEEDLESS.contains(&name) {
                 Ok(())
@@ -44,9 +66,8 @@ impl Reader<'_> {
                 self.error_with_help(span, format!("cannot find `{name}`"), help)
             };
         };
-        let is_same =
-            |other: &Path| other.canonicalize().is_ok_and(|other| path.canonicalize().is_ok_and(|path| path == other));
-        if self.files.iter().any(|file| is_same(file.name().as_ref())) {
+        let real = real_path(&path);
+        if self.files.iter().any(|file| real_path(file.name().as_ref()) == real) {
             return Ok(());
         } else if depth == MAX_INCLUDE_DEPTH {
             return self.error(span, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
@@ -64,7 +85,7 @@ impl Reader<'_> {
     }
 
     /// The working folder comes first, as it does for `mlir-pdll`.
-    fn folders(&self, includer: FileId) -> Vec<PathBuf> {
+    pub(super) fn folders(&self, includer: FileId) -> Vec<PathBuf> {
         let folder_of =
             |file| Path::new(self.source(file).name()).parent().filter(|folder| *folder != "").map(Path::to_owned);
         let others = folder_of(FileId(0)).into_iter().chain(self.includes.folders.iter().cloned());
@@ -78,7 +99,8 @@ impl Reader<'_> {
     fn read_text(&mut self, path: &Path, span: Span) -> Read<Source> {
         // One spelling on every system, since it becomes part of the bytecode.
         let name = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        match std::fs::read_to_string(path) {
+        let unsaved = self.includes.unsaved(path).map(|source| Ok(source.text().to_owned()));
+        match unsaved.unwrap_or_else(|| std::fs::read_to_string(path)) {
             Ok(text) => Ok(Source::new(&name, text)),
             Err(error) => {
                 self.report((span, self.point(Diagnostic::error(format!("cannot read `{name}`: {error}")), span, "")))

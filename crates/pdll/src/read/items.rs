@@ -28,6 +28,7 @@ impl Reader<'_> {
         let (file, (tree, errors)) = (FileId(self.files.len() as u32), syntax::parse(source.text()));
         self.allowance += if self.allowance > 0 { 8 * source.text().len() } else { 0 };
         self.files.push(source);
+        self.record_file(file, &tree);
         let around = Surroundings { suffix: "", copies: 1, has_syntax_errors: !errors.is_empty(), include_depth };
         // Each syntax error is reported in its turn, so that all come in the order of the text.
         let mut errors = errors.into_iter().peekable();
@@ -55,7 +56,11 @@ impl Reader<'_> {
             K::For => self.for_each(item, around),
             K::Pattern if !has_error(item) => self.read_pattern(item, around.suffix),
             K::Declaration if !has_error(item) => self.declare_item(item),
-            K::Declaration => return self.mark_broken(item),
+            K::Pattern => return self.look_into(|reader| _ = reader.read_pattern(item, around.suffix)),
+            K::Declaration => {
+                self.look_into(|reader| _ = reader.declare_item(item));
+                return self.mark_broken(item);
+            }
             _ => return,
         };
     }

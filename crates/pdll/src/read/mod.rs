@@ -19,6 +19,7 @@ mod items;
 mod numbers;
 mod operators;
 mod ops;
+mod record;
 mod regions;
 mod scopes;
 mod statements;
@@ -36,7 +37,8 @@ use pdlvm_pattern::{BlockVar, Builder, Def, Language, Origin, Pattern, Phase, Si
 use crate::limits::{MAX_EXPANDED_NESTING, MAX_EXPANSION};
 use crate::syntax::{Node, Token};
 use definitions::Definitions;
-pub use includes::Includes;
+pub use includes::{Includes, real_path};
+pub use record::{Inclusion, Record, VariableType, read_for_editor};
 use scopes::{Scope, Scopes};
 
 /// What a PDLL file comes to.
@@ -56,22 +58,7 @@ pub struct PatternFile {
 
 /// Reads `source`, whose name is its path if it includes files by theirs.
 pub fn read(source: &Source, dialects: &Dialects, includes: &Includes) -> PatternFile {
-    let mut reader = Reader {
-        includes,
-        files: Vec::new(),
-        definitions: Definitions::new(dialects.clone()),
-        natives: pdlvm_natives::for_module(),
-        scopes: Scopes::new(),
-        scope: Scope::TOP,
-        draft: Draft::new(source, FileId(0), Site { span: 0..0, origin: None }, None, 0),
-        declared: HashMap::new(),
-        anonymous: 0,
-        reported: HashSet::new(),
-        failures: 0,
-        allowance: MAX_EXPANSION,
-        nesting: 0,
-        output: PatternFile::default(),
-    };
+    let mut reader = Reader::new(source, dialects, includes);
     reader.file(source.clone(), 0);
     reader.output
 }
@@ -83,13 +70,19 @@ struct Reported;
 type Read<T = ()> = Result<T, Reported>;
 
 /// A file, by its position among those that were read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct FileId(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+impl FileId {
+    /// The one that includes the others.
+    pub const FIRST: Self = Self(0);
+}
 
 /// Some bytes of one file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Span {
-    file: FileId,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The file.
+    pub file: FileId,
     start: u32,
     end: u32,
 }
@@ -115,6 +108,8 @@ struct Reader<'a> {
     allowance: usize,
     nesting: usize,
     output: PatternFile,
+    /// Only an editor has one.
+    record: Option<Box<Record>>,
 }
 
 /// The pattern that is being read.
@@ -182,11 +177,30 @@ impl Written for Token {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(source: &Source, dialects: &Dialects, includes: &'a Includes) -> Self {
+        Self {
+            includes,
+            files: Vec::new(),
+            definitions: Definitions::new(dialects.clone()),
+            natives: pdlvm_natives::for_module(),
+            scopes: Scopes::new(),
+            scope: Scope::TOP,
+            draft: Draft::new(source, FileId(0), Site { span: 0..0, origin: None }, None, 0),
+            declared: HashMap::new(),
+            anonymous: 0,
+            reported: HashSet::new(),
+            failures: 0,
+            allowance: MAX_EXPANSION,
+            nesting: 0,
+            output: PatternFile::default(),
+            record: None,
+        }
+    }
+
     /// Where something of the present scope's file is.
     fn span(&self, written: &impl Written) -> Span {
-        let range = written.range();
-        Span { file: self.scope.file, start: range.start().into(), end: range.end().into() }
+        Span::new(self.scope.file, written.range())
     }
 
     fn source(&self, file: FileId) -> &Source {

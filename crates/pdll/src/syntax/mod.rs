@@ -179,18 +179,24 @@ pub fn is_mlir(text: &str) -> bool {
     ["module", "builtin", "pdl", "pdl_interp", "\"builtin.module\""].contains(&first) || first.starts_with("#loc")
 }
 
+/// Whether a file can declare something called `word`.
+pub fn is_name(word: &str) -> bool {
+    let first = lexer::at(word, 0);
+    first.kind == SyntaxKind::Identifier && first.span.end == word.len() && !items::is_reserved(word)
+}
+
 /// The first node of this kind directly in `node`.
-pub(crate) fn child(node: &Node, kind: SyntaxKind) -> Option<Node> {
+pub fn child(node: &Node, kind: SyntaxKind) -> Option<Node> {
     node.children().find(|child| child.kind() == kind)
 }
 
 /// The tokens directly in `node`, but for blanks and comments.
-pub(crate) fn tokens(node: &Node) -> impl Iterator<Item = Token> + use<> {
+pub fn tokens(node: &Node) -> impl Iterator<Item = Token> + use<> {
     let tokens = node.children_with_tokens().filter_map(rowan::NodeOrToken::into_token);
     tokens.filter(|token| !matches!(token.kind(), SyntaxKind::Whitespace | SyntaxKind::Comment))
 }
 
 /// The first token of this kind directly in `node`.
-pub(crate) fn token(node: &Node, kind: SyntaxKind) -> Option<Token> {
+pub fn token(node: &Node, kind: SyntaxKind) -> Option<Token> {
     tokens(node).find(|token| token.kind() == kind)
 }

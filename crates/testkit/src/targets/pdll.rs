@@ -1,8 +1,12 @@
-//! The syntax tree keeps any text whole. PDLL that compiles gives bytecode that runs, and an export that compiles.
+//! The syntax tree keeps any text whole, and formatting keeps the tree.
+//! PDLL that compiles gives bytecode that runs, and an export that compiles.
 
 use pdl_vm::Program;
 use pdlvm::fuzz::{Dice, Unstructured};
 use pdlvm_compiler::{Compiler, Source, compile};
+use pdlvm_pdll::names::Names;
+use pdlvm_pdll::syntax::{Node, SyntaxKind, Token, parse};
+use pdlvm_pdll::{format, read_for_editor};
 
 use super::bytecode::{INPUT, run};
 use crate::patterns::{Language, random_pdll};
@@ -11,14 +15,17 @@ use crate::patterns::{Language, random_pdll};
 pub fn pdll(data: &[u8]) -> bool {
     let (text, input) =
         String::from_utf8(data.to_vec()).map_or_else(|_| spoiled(data), |text| (text, INPUT.to_owned()));
-    let (tree, errors) = pdlvm_pdll::syntax::parse(&text);
+    let (tree, errors) = parse(&text);
     assert_eq!(tree.text().to_string(), text);
     assert!(errors.iter().all(|error| text.get(error.span.clone()).is_some()), "{errors:?}\n{text}");
+    check_format(&text, &tree);
     // An include would read whatever file the bytes name, and run TableGen on it.
     if text.contains("#include") {
         return false;
     }
     let mut compiler = Compiler::new();
+    // An editor reads on where the compiler gives up.
+    Names::new(&read_for_editor(&Source::new("patterns.pdll", &*text), &Default::default(), &Default::default()).1);
     if let Err(error) = compiler.add_pdll(&Source::new("patterns.pdll", &*text)) {
         assert!(error.diagnostics().iter().all(|error| error.place().is_some()), "{error}\n{text}");
         assert!(!error.to_string().is_empty());
@@ -31,6 +38,18 @@ pub fn pdll(data: &[u8]) -> bool {
     compiler
         .finish()
         .is_ok_and(|code| run(&Program::load(&code).unwrap_or_else(|error| panic!("{error}\n{text}")), &input))
+}
+
+/// Formatting keeps the shape of the tree and all its tokens, and changes nothing a second time.
+fn check_format(text: &str, tree: &Node) {
+    let Ok(formatted) = format(text, "\n") else { return };
+    let outline = |tree: &Node| {
+        let elements = tree.descendants_with_tokens().filter(|element| element.kind() != SyntaxKind::Whitespace);
+        let text = |token: &Token| token.text().trim_end().replace('\r', "");
+        Vec::from_iter(elements.map(|it| (it.kind(), it.ancestors().count(), it.as_token().map(text))))
+    };
+    assert!(outline(&parse(&formatted).0) == outline(tree), "{text}\n{formatted}");
+    assert_eq!(format(&formatted, "\n").as_ref(), Ok(&formatted), "{text}");
 }
 
 /// Random patterns in which some words are dropped, or put in the place of others, and an input for them.
