@@ -40,7 +40,7 @@ pub(super) struct Check {
     options: PatternOptions,
 }
 
-fn lint_parser() -> impl TypedValueParser<Value = Lint> {
+pub(super) fn lint_parser() -> impl TypedValueParser<Value = Lint> {
     let find = |name: String| Lint::ALL.iter().copied().find(|lint| lint.name() == name).ok_or("no such lint");
     PossibleValuesParser::new(Lint::ALL.iter().map(|lint| lint.name())).try_map(find)
 }
@@ -82,7 +82,7 @@ impl Check {
 }
 
 /// What this tool lacks to run the patterns. Another host may have it, so these are only warnings.
-fn link_findings(session: &Session, patterns: &Patterns) -> Vec<Finding> {
+pub(super) fn link_findings(session: &Session, patterns: &Patterns) -> Vec<Finding> {
     let mut module = Module::new(session.context());
     let mut matcher = Matcher::new(&module, session.natives());
     let errors = patterns.sets.iter().filter_map(|set| matcher.add_program(&set.program, &mut module).err());

@@ -1,4 +1,4 @@
-//! `pdlvm.toml`: the include folders, dialects and `--via` program of a project.
+//! `pdlvm.toml`: the include folders, dialects, `--via` program and sample inputs of a project.
 //!
 //! The file can name a program to run, so one that was found, and not named, must belong to the user or to root.
 
@@ -16,6 +16,7 @@ use super::failure::{Failure, Outcome};
 use super::files::{Content, follow_links};
 use super::reading::{has_extension, is_standard_stream, read_text};
 use super::session::Session;
+use super::via::Via;
 
 const FILE_NAME: &str = "pdlvm.toml";
 
@@ -25,11 +26,39 @@ pub(super) struct Config {
     pub(super) include: Vec<PathBuf>,
     dialects: Vec<Spanned<PathBuf>>,
     /// The program and its arguments, or nothing.
-    pub(super) via: Vec<OsString>,
+    via: Vec<OsString>,
+    /// Files of IR, or folders of them. Only the editor reads them, so no other command fails if one is missing.
+    pub(super) samples: Vec<PathBuf>,
+}
+
+/// Which file the flags ask for.
+pub(super) enum Choice {
+    Nearest,
+    Named(PathBuf),
+    None,
+}
+
+impl Choice {
+    pub(super) fn for_run(&self, inputs: &[&Path], patterns: &[&Path]) -> Outcome<Option<PathBuf>> {
+        self.or_nearest(|| find(inputs, patterns))
+    }
+
+    /// The one for a `file` in an editor, which need not be saved yet.
+    pub(super) fn for_file(&self, file: &Path) -> Outcome<Option<PathBuf>> {
+        self.or_nearest(|| above(file).map(|found| trusted(&found)).transpose())
+    }
+
+    fn or_nearest(&self, nearest: impl FnOnce() -> Outcome<Option<PathBuf>>) -> Outcome<Option<PathBuf>> {
+        match self {
+            Self::Nearest => nearest(),
+            Self::Named(path) => Ok(Some(path.clone())),
+            Self::None => Ok(None),
+        }
+    }
 }
 
 /// The file that serves the `inputs`. If none of those is a plain file, the `patterns` decide, and else the working folder.
-pub(super) fn find(inputs: &[&Path], patterns: &[&Path]) -> Outcome<Option<PathBuf>> {
+fn find(inputs: &[&Path], patterns: &[&Path]) -> Outcome<Option<PathBuf>> {
     let is_plain = |path: &&Path| !is_standard_stream(path) && path.is_file() && follow_links(path).is_some();
     let mut lists = [inputs, patterns].into_iter().map(|paths| Vec::from_iter(paths.iter().copied().filter(is_plain)));
     let mut files = lists.find(|files| !files.is_empty()).unwrap_or_else(|| vec![Path::new(FILE_NAME)]);
@@ -44,15 +73,19 @@ pub(super) fn find(inputs: &[&Path], patterns: &[&Path]) -> Outcome<Option<PathB
         let help = "a run has one set of dialects: make separate runs, or choose with `--config FILE` or `--no-config`";
         return Err(Failure::usage(format!("{first}, but {second}"), help));
     }
-    let Some(found) = found else { return Ok(None) };
-    let path = from_here(&found);
-    if !is_trusted(&found) {
+    found.map(|found| trusted(&found)).transpose()
+}
+
+/// The way to a file that was `found`, if it may be used unasked.
+fn trusted(found: &Path) -> Outcome<PathBuf> {
+    let path = from_here(found);
+    if !is_trusted(found) {
         return Err(Diagnostic::error(format!("`{}` or its folder belongs to another user", path.display()))
             .with_note("such a file can name a program to run, so it is not used unasked")
             .with_help(format!("use it with `--config {}`, or ignore it with `--no-config`", path.display()))
             .into());
     }
-    Ok(Some(path))
+    Ok(path)
 }
 
 /// The nearest one in the folder of `file` or above it.
@@ -86,7 +119,8 @@ fn is_trusted(path: &Path) -> bool {
 impl Config {
     pub(super) fn read(session: &Session, path: &Path) -> Outcome<Self> {
         let (source, folder) = (read_text(session, path, Content::Config)?, path.parent().unwrap_or(Path::new("")));
-        let mut config = Self { source: source.clone(), include: Vec::new(), dialects: Vec::new(), via: Vec::new() };
+        let (include, dialects, via, samples) = Default::default();
+        let mut config = Self { source: source.clone(), include, dialects, via, samples };
         let table = DeTable::parse(source.text())
             .map_err(|error| config.error(error.span().unwrap_or_default(), error.message()))?;
         for (key, value) in table.get_ref() {
@@ -94,13 +128,20 @@ impl Config {
                 "include" => config.include = config.folders(config.paths(value, folder)?)?,
                 "dialects" => config.dialects = config.paths(value, folder)?,
                 "via" => config.via = config.command(value, folder)?,
+                "samples" => {
+                    config.samples = config.paths(value, folder)?.into_iter().map(Spanned::into_inner).collect()
+                }
                 other => {
                     let error = config.error(key.span(), format!("there is no setting `{other}`"));
-                    return Err(error.with_help("there are `include`, `dialects` and `via`").into());
+                    return Err(error.with_help("there are `include`, `dialects`, `via` and `samples`").into());
                 }
             }
         }
         Ok(config)
+    }
+
+    pub(super) fn via(&self) -> Option<Via> {
+        self.via.split_first().map(|(program, arguments)| Via::with_arguments(program.clone(), arguments.into()))
     }
 
     fn error(&self, span: Range<usize>, message: impl std::fmt::Display) -> Diagnostic {

@@ -49,6 +49,13 @@ impl Failure {
         &self.diagnostics
     }
 
+    /// The place and the first line of the first message.
+    pub(crate) fn in_one_line(&self) -> String {
+        let first = self.diagnostics.first();
+        let place = first.and_then(Diagnostic::place).map(|place| format!("{place}: "));
+        place.unwrap_or_default() + first.and_then(|error| error.message().lines().next()).unwrap_or_default()
+    }
+
     pub(crate) fn is_wrong_usage(&self) -> bool {
         self.exit == Exit::Usage
     }

@@ -17,7 +17,7 @@ use super::via::Origin;
 use super::{expectations, split};
 
 /// The options of every command that takes INPUT.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputOptions {
     /// Treat each part between `// -----` lines as an input of its own

@@ -16,8 +16,10 @@ mod explain;
 mod external;
 mod failure;
 mod files;
+mod fmt;
 mod fuzz;
 mod input;
+mod lsp;
 mod matches;
 mod natives;
 mod output;
@@ -43,7 +45,7 @@ use pdl_vm::Natives;
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{Dialects, Module, OpSyntax};
 
-use config::Config;
+use config::{Choice, Config};
 use failure::Outcome;
 use files::{Content, Purpose};
 use output::Output;
@@ -82,6 +84,8 @@ enum Command {
     Bench(bench::Bench),
     Disasm(disasm::Disasm),
     Fuzz(fuzz::Fuzz),
+    Fmt(fmt::Fmt),
+    Lsp(lsp::Lsp),
     Natives(natives::ListNatives),
     Dialect(dialect::Dialect),
     /// Write a script that completes these commands in a shell
@@ -105,6 +109,8 @@ impl Command {
             Self::Bench(command) => command.run(session),
             Self::Disasm(command) => command.run(session),
             Self::Fuzz(command) => command.run(session),
+            Self::Fmt(command) => command.run(session),
+            Self::Lsp(command) => command.run(session),
             Self::Natives(command) => command.run(session),
             Self::Dialect(command) => command.run(session),
             Self::Completions { shell } => {
@@ -169,11 +175,10 @@ fn shared_values<'a>(matches: &'a ArgMatches, name: &'a str) -> impl Iterator<It
 /// The `pdlvm.toml` of this run, if it has one.
 fn read_config(session: &Session, command: &Command, matches: &ArgMatches) -> Outcome<Option<Config>> {
     let paths = |name| Vec::<&Path>::from_iter(shared_values(matches, name).map(PathBuf::as_path));
-    let path = match shared_values(matches, "config").last() {
-        _ if levels(matches).any(|level| level.get_flag("no-config")) => None,
-        _ if matches!(command, Command::Natives(_) | Command::Completions { .. }) => None,
-        Some(named) => Some(named.clone()),
-        None => config::find(&[paths("input"), paths("inputs")].concat(), &paths("patterns"))?,
+    let path = match command {
+        // The server has one for each file that it is asked about.
+        Command::Natives(_) | Command::Completions { .. } | Command::Fmt(_) | Command::Lsp(_) => None,
+        _ => session.config.for_run(&[paths("input"), paths("inputs")].concat(), &paths("patterns"))?,
     };
     path.map(|path| Config::read(session, &path)).transpose()
 }
@@ -263,7 +268,7 @@ impl CommandLine {
             add_dashes(&grammar, &mut arguments);
             grammar.try_get_matches_from(&arguments)
         });
-        let mut session = Session::new(arguments, self.natives, self.syntaxes);
+        let mut session = Session::new(arguments, self.natives.leak(), self.syntaxes);
         let (arguments, matches) =
             match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
                 Ok(parsed) => parsed,
@@ -277,14 +282,19 @@ impl CommandLine {
             let timings =
                 shared_values(&matches, "timings").last().map(|path| Output::text(&session, Some(path), purpose));
             let timings = timings.transpose()?;
+            session.config = match shared_values(&matches, "config").last() {
+                _ if levels(&matches).any(|level| level.get_flag("no-config")) => Choice::None,
+                Some(named) => Choice::Named(named.clone()),
+                None => Choice::Nearest,
+            };
             let config = read_config(&session, &arguments.command, &matches)?;
             session.include.extend(config.iter().flat_map(|config| config.include.clone()));
             // An import may be about to write a file that is listed among the dialects.
             let config = config.filter(|_| !matches!(arguments.command, Command::Dialect(_)));
             if let Some(command) = shared_values(&matches, "via").last() {
                 session.set_via(Via::new(command)?);
-            } else if let Some((program, arguments)) = config.as_ref().and_then(|config| config.via.split_first()) {
-                session.set_via(Via::with_arguments(program.clone(), arguments.into()));
+            } else if let Some(via) = config.as_ref().and_then(Config::via) {
+                session.set_via(via);
             }
             for definition in &self.dialects {
                 session.load_dialect(definition)?;

@@ -23,7 +23,7 @@ use crate::shipped;
 const QUOTED_FAULTS: usize = 50;
 
 /// The options of every command that takes PATTERNS.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Patterns")]
 pub(crate) struct PatternOptions {
     /// Add another pattern set; repeat as needed. Among equal benefits, the earlier set wins

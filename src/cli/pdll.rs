@@ -21,7 +21,7 @@ use super::session::Session;
 const DECLARATIONS: &str = include_str!("../../patterns/natives.pdll");
 
 /// How `.pdll` files are read.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct PdllOptions {
     /// Look in DIR for what a .pdll file includes; repeat as needed
     #[arg(short = 'I', value_name = "DIR")]

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pdl_vm::bytecode::MAGIC;
 use pdlvm_compiler::{Diagnostic, Source};
@@ -24,6 +24,20 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
 /// Whether the name ends in this extension, in any case.
 pub(crate) fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// `path` itself, or if that is a folder the files with this `extension` anywhere in it, sorted. The search leaves out
+/// hidden folders, links to folders, and folders that are marked as caches, as Cargo's `target` is.
+pub(crate) fn files_under(path: &Path, extension: &str) -> Vec<PathBuf> {
+    let Some(entries) = path.read_dir().ok().filter(|_| !is_standard_stream(path)) else {
+        return vec![path.to_owned()];
+    };
+    let mut paths = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
+    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
+    paths.sort();
+    let is_searched = |path: &Path| path.is_dir() && !path.is_symlink() && !path.join("CACHEDIR.TAG").exists();
+    paths.retain(|path| is_searched(path) || (has_extension(path, extension) && path.is_file()));
+    paths.iter().flat_map(|path| files_under(path, extension)).collect()
 }
 
 /// What messages and locations call the file.

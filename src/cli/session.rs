@@ -10,6 +10,7 @@ use pdl_vm::{Natives, Program};
 use pdlvm_compiler::{Diagnostic, Source};
 use pdlvm_ir::{Context, DialectError, Dialects, Module};
 
+use super::config::Choice;
 use super::failure::{Failure, Outcome};
 use super::files::Files;
 use super::timings::Timings;
@@ -30,17 +31,20 @@ pub(crate) struct Session {
     pub(crate) via: Option<Arc<Via>>,
     /// The include folders that `pdlvm.toml` names.
     pub(crate) include: Vec<PathBuf>,
+    pub(super) config: Choice,
+    /// The dialects before any file was loaded.
+    pub(super) bare_dialects: Dialects,
     program_name: String,
     arguments: Vec<OsString>,
     known: Mutex<Known>,
-    natives: Vec<AddNatives>,
+    natives: &'static [AddNatives],
     has_read_stdin: AtomicBool,
     has_reported: AtomicBool,
     warnings: AtomicUsize,
 }
 
 impl Session {
-    pub(super) fn new(arguments: Vec<OsString>, natives: Vec<AddNatives>, dialects: Dialects) -> Self {
+    pub(super) fn new(arguments: Vec<OsString>, natives: &'static [AddNatives], dialects: Dialects) -> Self {
         let name = arguments.first().and_then(|path| Path::new(path).file_stem());
         Self {
             timings: Timings::default(),
@@ -49,6 +53,8 @@ impl Session {
             program_name: name.map_or("pdlvm".into(), |name| name.to_string_lossy().into_owned()),
             arguments,
             include: Vec::new(),
+            config: Choice::None,
+            bare_dialects: dialects.clone(),
             known: Mutex::new(Known { dialects, files: Vec::new() }),
             natives,
             has_read_stdin: AtomicBool::new(false),
@@ -57,8 +63,20 @@ impl Session {
         }
     }
 
-    pub(super) fn set_via(&mut self, via: Via) {
-        let via = self.via.insert(Arc::new(via)).clone();
+    /// A new session with the same natives and `--via` program, and with these `dialects`.
+    pub(super) fn fork(&self, dialects: Dialects) -> Self {
+        let mut fork = Self::new(self.arguments.clone(), self.natives, dialects);
+        self.via.iter().for_each(|via| fork.set_via(via.clone()));
+        fork
+    }
+
+    /// The definitions that were loaded, in order.
+    pub(super) fn dialect_files(&self) -> Vec<Source> {
+        self.known().files.clone()
+    }
+
+    pub(super) fn set_via(&mut self, via: impl Into<Arc<Via>>) {
+        let via = self.via.insert(via.into()).clone();
         self.known().dialects.set_mlir_release(move || via.release());
     }
 

@@ -1,6 +1,7 @@
 //! The tests that need only Rust and a POSIX shell, a module for each topic.
 
 mod arith;
+mod bench_page;
 mod cases;
 mod cli;
 mod cli_batch;
@@ -12,12 +13,14 @@ mod constants;
 mod conversion;
 mod cse;
 mod definitions;
+mod format;
 mod fuzz;
 mod fuzz_targets;
 mod integer_model;
 mod language;
 mod library;
 mod limits;
+mod lsp;
 mod manual;
 mod natives;
 mod own_dialect;

@@ -3,6 +3,7 @@
 mod conversion;
 mod dialects;
 mod floats;
+mod format;
 #[path = "../all/integer_model.rs"]
 mod integer_model;
 mod manual;

@@ -11,6 +11,7 @@ use pdlvm_ir::Module;
 use super::samples::Samples;
 use crate::cli::apply::{DriverOptions, Watch, driver_failure};
 use crate::cli::attribution::{Attribution, Cost};
+use crate::cli::explain::{Tallier, Tally};
 use crate::cli::failure::Outcome;
 use crate::cli::input::Input;
 use crate::cli::patterns::{PatternOptions, Patterns};
@@ -156,6 +157,21 @@ impl Subject {
         let root = input.module.root();
         let summary = driver.run(matcher, &mut input.module, root, listener);
         summary.map(drop).map_err(|error| driver_failure(&error, &self.patterns, input))
+    }
+
+    /// What each pattern does on the inputs as they are given, if its source is at hand. This reorders their uses, so it
+    /// comes after all else.
+    pub(super) fn tallies(&self, workload: &mut Workload<'_>) -> Outcome<Vec<Option<Tally>>> {
+        let (session, mut tallier, mut tallies) = (workload.session, Tallier::new(&mut workload.inputs), Vec::new());
+        for set in &self.patterns.sets {
+            let mut compiler = workload.pattern_options.compiler(session);
+            set.text.iter().try_for_each(|text| text.add_to(&mut compiler))?;
+            for position in 0..set.program.patterns().len() {
+                let pattern = compiler.patterns().get(position);
+                tallies.push(pattern.map(|pattern| tallier.tally(pattern, || session.natives())).transpose()?);
+            }
+        }
+        Ok(tallies)
     }
 
     /// Runs everything once with the counters on, which also warms the caches for the timed runs.

@@ -2,6 +2,7 @@
 
 mod generate;
 mod measure;
+mod page;
 mod report;
 mod samples;
 
@@ -19,8 +20,10 @@ use super::input::{Input, InputOptions};
 use super::output::Output;
 use super::panics;
 use super::patterns::PatternOptions;
+use super::reading::is_standard_stream;
 use super::session::Session;
 use measure::{Step, Subject, Workload};
+use page::Page;
 use report::Report;
 
 /// Without `--runs`, each step is repeated for this long, within these bounds.
@@ -32,7 +35,8 @@ const RUNS: RangeInclusive<usize> = 10..=200;
 #[command(after_help = "\
 Examples:
   pdlvm bench patterns.pdll input.mlir
-  pdlvm bench new.mlir --baseline old.mlir")]
+  pdlvm bench new.mlir --baseline old.mlir
+  pdlvm bench patterns.pdll input.mlir --report today.html --earlier yesterday.html")]
 pub(super) struct Bench {
     /// The patterns
     patterns: PathBuf,
@@ -58,6 +62,12 @@ pub(super) struct Bench {
     /// Print one JSON object, with every pattern and native
     #[arg(long)]
     json: bool,
+    /// Also write one HTML page, with a chart and the nearest misses of the patterns that never fired
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Have the page compare with an earlier run, from its page or its JSON
+    #[arg(long, value_name = "FILE", requires = "report")]
+    earlier: Option<PathBuf>,
     #[command(flatten)]
     driver: DriverOptions,
     #[command(flatten)]
@@ -70,6 +80,10 @@ impl Bench {
     pub(super) fn run(self, session: &Session) -> Outcome {
         self.driver.check()?;
         let output = Output::result(session, None)?;
+        let earlier = self.earlier.as_ref().map(|path| page::read_run(session, path)).transpose()?;
+        let purpose = Purpose { content: "the report", option: "--report" };
+        let page = self.report.as_ref().map(|path| Output::ir(session, Some(path), purpose, self.earlier.as_deref()));
+        let page = page.transpose()?;
         let paths = [&self.patterns].into_iter().chain(&self.baseline);
         let subjects = paths.map(|path| Subject::load(session, &self.pattern_options, path));
         let mut subjects = subjects.collect::<Outcome<Vec<_>>>()?;
@@ -82,6 +96,7 @@ impl Bench {
             for step in Step::ALL {
                 runs[step as usize] = self.repeat(step, &mut subjects, &mut workload)?;
             }
+            let tallies = if page.is_some() { subjects[0].tallies(&mut workload)? } else { Vec::new() };
             let mut inputs: Vec<&str> = workload.inputs.iter().map(|input| input.source.name()).collect();
             inputs.dedup();
             let ops = workload.inputs.iter().map(|input| input.module.walk(input.module.root()).count() - 1).sum();
@@ -92,6 +107,13 @@ impl Bench {
                 ops,
                 runs,
             };
+            if let Some(page) = page {
+                let run = report.to_json();
+                page.write(|out| Page { run: &run, tallies: &tallies, earlier: earlier.as_ref() }.write(out))?;
+                if self.report.as_deref().is_some_and(is_standard_stream) {
+                    return Ok(());
+                }
+            }
             output.write(
                 |out| {
                     if self.json { writeln!(out, "{:#}", report.to_json()) } else { report.write(self.top, out) }

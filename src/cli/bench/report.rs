@@ -27,7 +27,7 @@ fn rewrites(counts: &Counts) -> u64 {
 }
 
 /// Three digits and a unit.
-fn duration(seconds: f64) -> String {
+pub(super) fn duration(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "us")];
     let (scale, unit) = units.into_iter().find(|unit| seconds >= unit.0 * 0.9995).unwrap_or((1e-9, "ns"));
     let number = seconds / scale;

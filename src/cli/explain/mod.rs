@@ -4,6 +4,7 @@ mod attempts;
 mod failed_test;
 mod report;
 mod survey;
+mod tally;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
@@ -18,6 +19,7 @@ use serde_json::{Value, json};
 
 use super::failure::Outcome;
 use super::input::{Input, InputOptions};
+use super::matches::pattern_json;
 use super::output::Output;
 use super::panics;
 use super::patterns::{Model, PatternOptions, nearest};
@@ -25,6 +27,7 @@ use super::session::{Session, wants_color};
 pub(crate) use attempts::attempts;
 use report::Entry;
 use survey::{Sample, Survey, root_name};
+pub(super) use tally::{Tallier, Tally};
 
 /// Say why patterns match, or what they wanted and did not find
 #[derive(Args)]
@@ -125,10 +128,11 @@ impl Explain {
         findings.hits.total += survey.hits.total;
         findings.hits.kept.extend(survey.hits.kept.iter().map(|hit| report::hit(hit, model, input)));
         findings.misses.total += survey.misses.total;
-        findings
-            .misses
-            .kept
-            .extend(survey.misses.kept.iter().map(|miss| report::miss(miss, model, input, &mut natives)));
+        for miss in &survey.misses.kept {
+            let mut entry = report::miss(miss, &model.patterns[miss.pattern], input, &mut natives);
+            entry.json["pattern"] = pattern_json(&model.labels[miss.pattern]);
+            findings.misses.kept.push(entry);
+        }
         Ok(())
     }
 }

@@ -96,14 +96,13 @@ pub(super) fn describe_miss(pattern: &Pattern, test: &FailedTest, input: &Input,
     input.point(note, input.module.location(test.op), &format!("found {found}"))
 }
 
-pub(super) fn miss(near: &NearMiss, model: &Model, input: &mut Input, natives: &mut Natives<'_, Module>) -> Entry {
-    let (pattern, miss) = (&model.patterns[near.pattern], &near.miss);
-    let test = FailedTest::new(pattern, miss, &input.module, &Spelling::new(&input.source));
+/// Its JSON does not name the pattern yet.
+pub(super) fn miss(near: &NearMiss, pattern: &Pattern, input: &mut Input, natives: &mut Natives<'_, Module>) -> Entry {
+    let test = FailedTest::new(pattern, &near.miss, &input.module, &Spelling::new(&input.source));
     let FailedTest { wants, found, .. } = &test;
     let diagnostic = describe_miss(pattern, &test, input, near.root);
     let help = swapped_help(pattern, near, input, natives).or(test.help.clone());
     let json = json!({
-        "pattern": pattern_json(&model.labels[near.pattern]),
         "op": input.module.op_name_text(near.root),
         "place": place_of(input, near.root),
         "test": test.sort,

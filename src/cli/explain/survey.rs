@@ -23,7 +23,7 @@ pub(super) struct NearMiss {
     pub(super) root: Op,
     pub(super) miss: Miss<Module>,
     /// How much of the pattern was bound, in thousandths.
-    closeness: usize,
+    pub(super) closeness: usize,
     /// Whether some other pattern matches there.
     is_taken: bool,
 }

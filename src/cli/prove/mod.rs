@@ -59,7 +59,7 @@ pub(super) struct Prove {
 }
 
 /// The options of every command that needs to know what ops mean.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct MeaningOptions {
     /// Give your own ops the meaning of what the patterns in FILE lower them to; repeat as needed
     #[arg(long, value_name = "FILE")]
