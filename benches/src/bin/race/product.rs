@@ -91,7 +91,7 @@ impl Product {
         peak_megabytes(self.apply_command(payload).arg("-o").arg(&self.result), self.apply_code)
     }
 
-    fn command(&self, name: &str) -> Command {
+    pub(crate) fn command(&self, name: &str) -> Command {
         let mut command = Command::new(&self.executable);
         command.arg(name).args(&self.dialect_flags);
         command

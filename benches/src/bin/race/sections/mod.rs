@@ -1,6 +1,7 @@
 //! The parts of the page. Each measures one thing, and gives it as Markdown.
 
 mod canonicalize;
+mod editor;
 mod growth;
 mod limit;
 mod memory;
@@ -32,6 +33,8 @@ pub(crate) enum Section {
     ManyPatterns,
     /// Compiling PDLL, beside mlir-pdll
     Pdll,
+    /// From an edit to its diagnostics, in the language server
+    Editor,
     /// Peak memory, beside MLIR
     Memory,
     /// The bytecode beside the same rules written in Rust
@@ -55,7 +58,7 @@ impl Section {
     }
 
     pub(crate) fn needs_mlir(self) -> bool {
-        !matches!(self, Section::Limit | Section::Growth)
+        !matches!(self, Section::Editor | Section::Limit | Section::Growth)
     }
 
     pub(crate) fn measure(self, bench: &Bench<'_>) -> Result<Report> {
@@ -65,6 +68,7 @@ impl Section {
             Section::Speed => return speed::standard(bench),
             Section::ManyPatterns => speed::many_patterns(bench),
             Section::Pdll => pdll::measure(bench),
+            Section::Editor => editor::measure(bench),
             Section::Memory => memory::measure(bench),
             Section::Limit => limit::measure(bench),
             Section::Growth => growth::measure(bench),

@@ -11,10 +11,10 @@ use crate::process::wall_ms;
 use crate::table::{Table, Target, count, figure};
 
 const OPS: [&str; 8] = ["addi", "subi", "muli", "andi", "ori", "xori", "shli", "shrui"];
-const LINES_PER_PATTERN: usize = 10;
+pub(super) const LINES_PER_PATTERN: usize = 10;
 
 /// Distinct patterns of four matched ops, in the PDLL that both sides accept.
-fn patterns(number: usize) -> Result<String> {
+pub(super) fn patterns(number: usize) -> Result<String> {
     let mut text = String::new();
     for index in 0..number {
         let [outer, left, right] = [1, 8, 64].map(|step| OPS[index / step % OPS.len()]);
