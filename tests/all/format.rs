@@ -33,6 +33,10 @@ for (A, f) in [
       op<a.d>;
       op<a.e>;
     };
+    op<scf.if> -> ()
+      { op<a.b>; } {
+        op<a.c>;
+      };
     !f(a - -b * ~c) && (a < b || a >> 1 >= b ^ c)
       && not Constraint(v: Value) { g(v); }(4 .0);
     rewrite root with {};

@@ -55,11 +55,17 @@ impl Layout<'_> {
         if token.kind() == K::Whitespace {
             return self.blanks.push_str(token.text());
         }
-        // A body lines up with what it belongs to, even if that has taken several lines so far.
-        let is_body = is(&token, &["{"]) && parent(&token) != K::Dictionary;
         let outer = if closes(&token) { self.open.pop() } else { self.open.last().copied() };
         let blanks = std::mem::take(&mut self.blanks);
         let breaks = blanks.replace("\r\n", "\n").matches(['\n', '\r']).count();
+        // A body lines up with what it belongs to, even if that has taken several lines so far. Regions that start a line
+        // of their own only continue their op.
+        let follows_head = breaks == 0 && self.last.as_ref().is_some_and(|last| parent(last) != K::Region);
+        let is_body = is(&token, &["{"])
+            && match parent(&token) {
+                K::Region => follows_head,
+                kind => kind != K::Dictionary,
+            };
         match &self.last {
             None => {}
             Some(last) if breaks > 0 => {
