@@ -47,4 +47,6 @@ pub use host::{
     check_cast_host, check_host,
 };
 pub use matcher::{Match, Matcher};
+#[doc(hidden)]
+pub use natives::Caller;
 pub use natives::{Entity, Natives, Signature};

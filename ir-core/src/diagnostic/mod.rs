@@ -185,6 +185,14 @@ impl Diagnostic {
         })
     }
 
+    /// All that it says after the first line, for showing it in another style: each further place with its label, the
+    /// notes, and the help.
+    #[doc(hidden)]
+    pub fn footnotes(&self) -> impl Iterator<Item = (String, Option<Place>)> {
+        let places = self.0.spots.iter().zip(self.places()).skip(1).map(|(spot, place)| (spot.1.clone(), Some(place)));
+        places.chain(self.0.notes.iter().chain(&self.0.help).map(|text| (text.clone(), None)))
+    }
+
     /// The whole message with its source lines, and no newline at the end.
     pub fn render(&self, color: bool) -> String {
         let parts = &*self.0;

@@ -8,6 +8,7 @@ mod fields;
 mod instructions;
 mod kind;
 mod listing;
+mod outline;
 mod program;
 mod tables;
 mod validate;
@@ -17,6 +18,7 @@ pub use fields::*;
 pub use instructions::{INSTRUCTIONS, Instr, InstrSpec, RawInstr, SHORT_REGISTERS};
 pub use kind::Kind;
 pub use listing::Listing;
+pub use outline::Outline;
 pub use program::{PatternLabel, Place, Program};
 pub(crate) use tables::Word;
 pub use tables::{

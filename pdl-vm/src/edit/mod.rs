@@ -1,6 +1,7 @@
 //! The only way in which IR changes: a [`Rewriter`], which tells the listener and the [`Worklist`] of each edit.
 
 mod casts;
+mod foreign;
 mod listener;
 mod regions;
 mod rewriter;

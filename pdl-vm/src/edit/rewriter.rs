@@ -17,7 +17,7 @@ pub struct Rewriter<'a, H: Host> {
     pub(crate) host: &'a mut H,
     pub(crate) state: &'a mut EditState<H>,
     pub(crate) listener: Option<&'a mut dyn Listener<H>>,
-    at: Option<InsertPoint<H::Op, H::Block>>,
+    pub(super) at: Option<InsertPoint<H::Op, H::Block>>,
     pub(super) location: H::Location,
 }
 
@@ -42,6 +42,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
         state.erased_ops.clear();
         state.erased_values.clear();
         state.erased_blocks.clear();
+        state.substitutes.clear();
         state.used_results.clear();
         state.worklist.idle_names.clear();
         state.worklist.reset(None);
@@ -221,6 +222,11 @@ impl<'a, H: Host> Rewriter<'a, H> {
                 return Err(self.count_mismatch(op, values.len()));
             }
             self.notify(|listener, host| listener.op_replaced(host, op, values));
+            if self.host.has_own_driver() {
+                self.state.is_committed = true;
+                self.release(op, true);
+                return Ok(self.host.replace_op(op, values)?);
+            }
             for (position, &value) in values.iter().enumerate() {
                 if let Some(result) = self.host.result(op, position) {
                     self.redirect(result, value);
@@ -236,7 +242,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
     /// If one of its results is in use.
     #[inline]
     pub fn erase(&mut self, op: H::Op) -> Result<(), RewriteError> {
-        if self.is_used(op) {
+        if !self.host.has_own_driver() && self.is_used(op) {
             self.check_only_used_within(op)?;
         }
         self.erase_unused(op)
@@ -277,14 +283,26 @@ impl<'a, H: Host> Rewriter<'a, H> {
 
     /// Erases `op`, whose results are unused outside it.
     fn remove(&mut self, op: H::Op, pushes_producers: bool) -> Result<(), RewriteError> {
+        self.release(op, pushes_producers);
+        Ok(self.host.erase_op(op)?)
+    }
+
+    /// Does all that comes before the host erases `op`.
+    #[inline(always)]
+    fn release(&mut self, op: H::Op, pushes_producers: bool) {
         let held_insert_point = self.host.region_count(op) > 0 && self.forget_nested(op, pushes_producers);
+        self.step_past(op, held_insert_point);
+        self.forget(op, pushes_producers);
+    }
+
+    /// Has new ops go after `op`, which is about to be erased, if they were to go before it or in it.
+    #[inline(always)]
+    pub(super) fn step_past(&mut self, op: H::Op, held_insert_point: bool) {
         let next = self.host.next_op(op);
         self.state.worklist.has_new_control_flow |= next.is_none();
         if held_insert_point || self.at == Some(InsertPoint::Before(op)) {
             self.at = next.map(InsertPoint::Before).or_else(|| self.host.parent_block(op).map(InsertPoint::End));
         }
-        self.forget(op, pushes_producers);
-        Ok(self.host.erase_op(op)?)
     }
 
     /// Forgets the ops in `op`, and says whether new ops were to go among them.
@@ -311,7 +329,7 @@ impl<'a, H: Host> Rewriter<'a, H> {
 
     /// Tells everything that knows of `op` that it is about to be erased.
     #[inline(always)]
-    fn forget(&mut self, op: H::Op, pushes_producers: bool) {
+    pub(super) fn forget(&mut self, op: H::Op, pushes_producers: bool) {
         self.notify(|listener, host| listener.op_erased(host, op));
         self.state.note_erased(self.host, op, pushes_producers);
     }

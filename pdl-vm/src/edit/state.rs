@@ -19,6 +19,8 @@ pub(crate) struct EditState<H: Host> {
     pub(crate) erased_ops: Vec<H::Op>,
     pub(crate) erased_values: Vec<H::Value>,
     pub(crate) erased_blocks: Vec<H::Block>,
+    /// The ops that gave way to copies, for which the registers are to stand instead.
+    pub(crate) substitutes: Vec<Substitute<H::Op, H::Value>>,
     /// The [`size`] of all ops created, less that of those erased.
     pub(crate) growth: i64,
     /// The size of all ops created, plus the number of uses moved.
@@ -30,6 +32,9 @@ pub(crate) struct EditState<H: Host> {
     /// Present under the convert driver, if one of its options needs them.
     pub(crate) new_ops: Option<Box<NewOps<H>>>,
 }
+
+/// An op and its copy, and each result with that of the copy.
+pub(crate) type Substitute<Op, Value> = ([Op; 2], Vec<(Value, Value)>);
 
 /// About how much memory an op takes, in operands.
 fn size<H: Host>(host: &H, op: H::Op) -> usize {

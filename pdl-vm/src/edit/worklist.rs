@@ -153,6 +153,8 @@ impl<H: WalkIr> Worklist<H> {
     fn enter_places(&mut self) {
         if !std::mem::replace(&mut self.has_places, true) {
             let first = self.listed_before + 1 + self.waiting.start as Place;
+            let are_numbered = self.list.first().is_none_or(|listed| H::op_index(listed.0).is_some());
+            self.places.reserve(self.waiting.len(), are_numbered);
             for (&(op, _), place) in self.list[self.waiting.clone()].iter().zip(first..) {
                 self.places.replace(op, H::op_index(op), place);
             }

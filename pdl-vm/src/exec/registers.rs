@@ -124,6 +124,20 @@ impl<H: Host> Registers<H> {
         }
     }
 
+    /// Puts the op `new` wherever `old` is held, and likewise the second of each pair of `values`.
+    #[cold]
+    pub(super) fn substitute(&mut self, [old, new]: [H::Op; 2], values: &[(H::Value, H::Value)]) {
+        let pools = &mut self.frame.pools;
+        self.ops.iter_mut().flatten().chain(&mut pools.ops.0).filter(|op| **op == old).for_each(|op| *op = new);
+        let singles = self.others.iter_mut().flatten().filter_map(|slot| match slot {
+            Slot::Value(value) => Some(value),
+            _ => None,
+        });
+        for value in singles.chain(&mut pools.values.0) {
+            *value = values.iter().find(|pair| pair.0 == *value).map_or(*value, |pair| pair.1);
+        }
+    }
+
     /// Nulls whatever holds an op or a value that was erased, so that the host never sees it again.
     pub(super) fn sweep(&mut self, is_erased_op: impl Fn(&H::Op) -> bool, is_erased_value: impl Fn(&H::Value) -> bool) {
         self.ops.iter_mut().for_each(|op| _ = op.take_if(|op| is_erased_op(op)));

@@ -275,6 +275,9 @@ impl<H: Host> Machine<H> {
     fn sweep(&mut self, rewriter: &mut Rewriter<'_, H>) {
         const FEW: usize = 16;
         let (state, registers) = (&mut *rewriter.state, &mut self.registers[REWRITE]);
+        while let Some((ops, values)) = state.substitutes.pop() {
+            registers.substitute(ops, &values);
+        }
         let (ops, values) = (&state.erased_ops, &state.erased_values);
         if ops.len() + values.len() > FEW {
             let (ops, values): (HashSet<_>, HashSet<_>) = (ops.iter().collect(), values.iter().collect());

@@ -1,5 +1,6 @@
 //! The search for the best match at an op: how it starts, asks constraints and records matches.
 
+use std::ops::RangeInclusive;
 use std::time::Instant;
 
 use super::run::Searching;
@@ -23,6 +24,8 @@ pub(crate) enum Keep {
 pub(crate) struct Excluded {
     /// By pattern; empty while all are on.
     pub(crate) disabled: Vec<bool>,
+    /// The only benefits that may match, and perhaps the only pattern.
+    pub(crate) selected: Option<(RangeInclusive<u16>, Option<PatternIndex>)>,
     /// The rewrites at this op have failed for all matches of a lower rank, and for this many of this rank.
     failed: Option<(u32, u64)>,
     /// How many matches of that rank this search has met.
@@ -31,8 +34,11 @@ pub(crate) struct Excluded {
 
 impl Excluded {
     #[inline]
-    fn contains(&mut self, pattern: PatternIndex, rank: u32) -> bool {
-        if self.disabled.get(pattern.index()) == Some(&true) {
+    fn contains(&mut self, pattern: PatternIndex, rank: u32, benefit: u16) -> bool {
+        let is_unselected = |(benefits, only): &(RangeInclusive<u16>, Option<PatternIndex>)| {
+            !benefits.contains(&benefit) || only.is_some_and(|only| only != pattern)
+        };
+        if self.disabled.get(pattern.index()) == Some(&true) || self.selected.as_ref().is_some_and(is_unselected) {
             return true;
         }
         self.failed.is_some_and(|failed| {
@@ -152,7 +158,7 @@ impl<H: Host> Machine<H> {
         entry: Target,
     ) -> bool {
         let PatternRow { rank, benefit, .. } = tables.pattern(pattern);
-        if self.best.is_some_and(|best| best.rank <= rank) || self.excluded.contains(pattern, rank) {
+        if self.best.is_some_and(|best| best.rank <= rank) || self.excluded.contains(pattern, rank, benefit) {
             return false;
         }
         let input_ops = if self.keep >= Keep::Inputs { self.keep_inputs(tables, host, inputs) } else { 0 };

@@ -57,8 +57,19 @@ impl<K: Handle, V: Copy + Default> HandleMap<K, V> {
 
     /// Forgets the keys that have no number, which would otherwise pile up as the host makes new handles.
     pub(crate) fn clear_hashed(&mut self) {
-        if !self.hashed.is_empty() {
+        // Clearing takes time in proportion to the room, which one large function would otherwise leave for all later ones.
+        const KEPT_ROOM: usize = 4096;
+        if self.hashed.capacity() > KEPT_ROOM {
             self.hashed = HashMap::new();
+        }
+        self.hashed.clear();
+    }
+
+    /// Makes room for `more` keys, if they have no numbers.
+    #[inline]
+    pub(crate) fn reserve(&mut self, more: usize, are_numbered: bool) {
+        if !are_numbered {
+            self.hashed.reserve(more);
         }
     }
 

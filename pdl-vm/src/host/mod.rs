@@ -357,6 +357,20 @@ pub trait EditIr: WalkIr {
     /// If that would leave another op with a missing operand.
     fn erase_op(&mut self, op: Self::Op) -> Result<(), HostError>;
 
+    /// Whether a driver of the host's own is running, which may put edits off, as MLIR's dialect conversion does. Ops are
+    /// then replaced through [`Self::replace_op`], and [`Self::erase_op`] must itself refuse an op that is in use.
+    #[doc(hidden)]
+    #[inline]
+    fn has_own_driver(&self) -> bool {
+        false
+    }
+
+    /// Replaces each result of `op` with a value, and erases it.
+    #[doc(hidden)]
+    fn replace_op(&mut self, _op: Self::Op, _values: &[Self::Value]) -> Result<(), HostError> {
+        Err(HostError::new("the host has no driver of its own"))
+    }
+
     /// Where the op comes from.
     fn location(&self, op: Self::Op) -> Self::Location;
 

@@ -1,5 +1,6 @@
 //! Programs and patterns written in Rust, linked to one host.
 
+mod foreign;
 mod patterns;
 mod program;
 mod visits;
@@ -89,7 +90,7 @@ impl<'p, H: Host> Matcher<'p, H> {
     /// # Panics
     /// If `host` has another [`identity`](crate::ReadIr::identity) than the one that the matcher was made for.
     pub fn add_program(&mut self, program: &'p Program<'_>, host: &mut H) -> Result<(), LinkError> {
-        self.add(ProgramRef::Borrowed(program), host)
+        self.add(ProgramRef::Borrowed(program), host, None)
     }
 
     /// Like [`Self::add_program`], for a program that the matcher is to keep alive. Others can share it through an `Arc`.
@@ -101,14 +102,31 @@ impl<'p, H: Host> Matcher<'p, H> {
         program: impl Into<Arc<Program<'static>>>,
         host: &mut H,
     ) -> Result<(), LinkError> {
-        self.add(ProgramRef::Shared(program.into()), host)
+        self.add(ProgramRef::Shared(program.into()), host, None)
     }
 
-    fn add(&mut self, program: ProgramRef<'p>, host: &mut H) -> Result<(), LinkError> {
+    /// Like [`Self::add_owned_program`], with `natives` that only this program sees. They come before the matcher's.
+    ///
+    /// # Errors
+    /// As for [`Self::link`].
+    #[doc(hidden)]
+    pub fn add_program_with(
+        &mut self,
+        program: Arc<Program<'static>>,
+        host: &mut H,
+        natives: Natives<'p, H>,
+    ) -> Result<(), LinkError> {
+        self.add(ProgramRef::Shared(program), host, Some(natives))
+    }
+
+    fn add(&mut self, program: ProgramRef<'p>, host: &mut H, own: Option<Natives<'p, H>>) -> Result<(), LinkError> {
         assert_eq!(host.identity(), self.identity, "the matcher was made for another context");
         let Patterns { programs, natives, count, is_local, .. } = &mut self.patterns;
         let looks_outward = program.get().needs.looks_outward;
-        let linked = Linked::new(program, *count, host, natives)?;
+        let linked = match own {
+            Some(own) => natives.with_private(own, |natives| Linked::new(program, *count, host, natives)),
+            None => Linked::new(program, *count, host, natives),
+        }?;
         *count += linked.tables().pattern_count() as u32;
         *is_local &= !looks_outward && linked.machine.links.natives.iter().all(|&native| natives.is_local(native));
         programs.push(linked);

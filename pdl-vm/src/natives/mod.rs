@@ -3,6 +3,7 @@
 mod closures;
 mod entity;
 mod frame;
+mod untyped;
 
 use std::fmt;
 use std::ops::Range;
@@ -17,6 +18,7 @@ use crate::host::{Host, ReadIr};
 use closures::{ConstraintFn, RewriteFn};
 pub use entity::Entity;
 pub(crate) use frame::{Frame, Marks, Pools, Slot};
+pub use untyped::Caller;
 
 /// What a native takes and gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +48,7 @@ pub(crate) type Verdict = Result<bool, RewriteError>;
 
 type BoxedConstraint<'n, H> = Box<dyn FnMut(&mut H, &mut Frame<H>) -> Verdict + 'n>;
 type BoxedRewrite<'n, H> = Box<dyn FnMut(&mut Rewriter<'_, H>, &mut Frame<H>) -> Verdict + 'n>;
+type BoxedEither<'n, H> = Box<dyn FnMut(Caller<'_, '_, H>, &mut Frame<H>) -> Verdict + 'n>;
 
 /// Says whether a native takes a constant.
 type LiteralCheck<'n, H> = Box<dyn Fn(&H, <H as ReadIr>::Attr) -> Result<(), RewriteError> + 'n>;
@@ -53,6 +56,7 @@ type LiteralCheck<'n, H> = Box<dyn Fn(&H, <H as ReadIr>::Attr) -> Result<(), Rew
 enum Body<'n, H: Host> {
     Constraint(BoxedConstraint<'n, H>),
     Rewrite(BoxedRewrite<'n, H>),
+    Either(BoxedEither<'n, H>),
 }
 
 impl<'n, H: Host> Body<'n, H> {
@@ -370,6 +374,7 @@ impl<'n, H: Host> Natives<'n, H> {
     pub(crate) fn call_constraint(&mut self, id: NativeId, host: &mut H, frame: &mut Frame<H>) -> Verdict {
         match &mut self.natives[id.index()].body {
             Body::Constraint(body) => body(host, frame),
+            Body::Either(body) => body(Caller::Match(host), frame),
             // Linking refuses a program that would get here.
             Body::Rewrite(_) => Ok(false),
         }
@@ -385,6 +390,7 @@ impl<'n, H: Host> Natives<'n, H> {
         match &mut self.natives[id.index()].body {
             Body::Constraint(body) => body(rewriter.host, frame),
             Body::Rewrite(body) => body(rewriter, frame),
+            Body::Either(body) => body(Caller::Rewrite(rewriter), frame),
         }
     }
 }
