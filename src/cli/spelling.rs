@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use pdl_vm::Entity;
 use pdlvm_compiler::Source;
+use pdlvm_compiler::direct::{FailedTest, Miss};
+use pdlvm_compiler::pattern::Pattern;
 use pdlvm_ir::{Module, Op, Value};
 
 /// A longer type or attribute is cut short.
@@ -79,6 +81,13 @@ impl Spelling {
             Entity::Values(values) => format!("({})", self.values(module, values.iter().copied())),
             Entity::Types(types) => format!("({})", join(types.iter().map(|&ty| shorten(context.type_text(ty))))),
         }
+    }
+
+    pub(crate) fn failed_test(&self, module: &Module, pattern: &Pattern, miss: &Miss<Module>) -> FailedTest<Module> {
+        let (context, dicts) = (module.context(), [module.properties(miss.op), module.attributes(miss.op)]);
+        let entries = dicts.into_iter().flat_map(|dict| context.dict_entries(dict));
+        let attrs = Vec::from_iter(entries.map(|&(name, attr)| (context.name_text(name), attr)));
+        FailedTest::new(pattern, miss, module, &|entity| self.entity(module, entity), Some(&attrs))
     }
 
     /// One line, such as `%sum = arith.addi(%x, %y) : i32`. Regions and attributes that have their default are left out.

@@ -4,6 +4,7 @@
 //! in tests. It also says why a pattern does not match. It is no part of the promised interface.
 
 mod conditions;
+mod failed_test;
 mod miss;
 mod regions;
 
@@ -14,6 +15,7 @@ use std::rc::Rc;
 use pdl_vm::{Entity, Host, Kind, Natives, RewriteError};
 
 use crate::pattern::*;
+pub use failed_test::FailedTest;
 pub use miss::{Miss, Reason};
 
 /// What each variable of the match part is bound to, by [`Var::index`]. An absent attribute is bound to nothing.

@@ -1,7 +1,6 @@
 //! `pdlvm explain`: why a pattern matches an op of the input as it is given, or why not.
 
 mod attempts;
-mod failed_test;
 mod report;
 mod survey;
 

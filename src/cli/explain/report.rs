@@ -1,13 +1,13 @@
 //! Turns a survey's findings into messages and JSON.
 
 use pdl_vm::{Entity, Natives};
+use pdlvm_compiler::direct::FailedTest;
 use pdlvm_compiler::lint::is_commutative;
 use pdlvm_compiler::pattern::{Action, Language, Pattern};
 use pdlvm_compiler::{Diagnostic, direct};
 use pdlvm_ir::{Module, Op};
 use serde_json::{Value, json};
 
-use super::failed_test::FailedTest;
 use super::survey::{Hit, NearMiss};
 use crate::cli::input::Input;
 use crate::cli::matches::{pattern_json, place_json};
@@ -98,7 +98,7 @@ pub(super) fn describe_miss(pattern: &Pattern, test: &FailedTest, input: &Input,
 
 pub(super) fn miss(near: &NearMiss, model: &Model, input: &mut Input, natives: &mut Natives<'_, Module>) -> Entry {
     let (pattern, miss) = (&model.patterns[near.pattern], &near.miss);
-    let test = FailedTest::new(pattern, miss, &input.module, &Spelling::new(&input.source));
+    let test = Spelling::new(&input.source).failed_test(&input.module, pattern, miss);
     let FailedTest { wants, found, .. } = &test;
     let diagnostic = describe_miss(pattern, &test, input, near.root);
     let help = swapped_help(pattern, near, input, natives).or(test.help.clone());

@@ -127,7 +127,6 @@ mod tests {
     use pdlvm_ir::Context;
 
     use super::*;
-    use crate::cli::explain::failed_test::FailedTest;
     use crate::cli::spelling::Spelling;
     use pdlvm_testkit::patterns::{Language, natives};
     use pdlvm_testkit::targets::Case;
@@ -151,7 +150,7 @@ mod tests {
                     assert_eq!(won, best.filter(|&best| is_chosen[best]), "seed {seed}");
                     assert!(survey.hits.kept.iter().all(|hit| Some(hit.winner) == best), "seed {seed}");
                     for NearMiss { pattern, miss, is_taken, .. } in &survey.misses.kept {
-                        let test = FailedTest::new(&patterns[*pattern], miss, &module, &spelling);
+                        let test = spelling.failed_test(&module, &patterns[*pattern], miss);
                         assert!(test.wants != test.found && *is_taken == best.is_some(), "seed {seed}: {}", test.wants);
                     }
                     wins += usize::from(won.is_some());

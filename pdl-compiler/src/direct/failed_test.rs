@@ -2,29 +2,38 @@
 
 use std::collections::BTreeSet;
 
-use pdl_vm::{Entity, Kind, counted};
-use pdlvm_compiler::direct::{Miss, Reason};
-use pdlvm_compiler::pattern::{BlockVar, Condition, Def, Pattern, Search, Site, Test, Var};
-use pdlvm_ir::{Module, Op};
+use pdl_vm::{Entity, Host, Kind, counted};
 
-use crate::cli::spelling::Spelling;
+use super::{Miss, Reason};
+use crate::pattern::{BlockVar, Condition, Def, Pattern, Search, Site, Test, Var};
 
-pub(super) struct FailedTest {
-    /// What `--json` calls this sort of test.
-    pub(super) sort: &'static str,
-    pub(super) wants: String,
-    pub(super) found: String,
+/// A [`Miss`] in words.
+pub struct FailedTest<H: Host> {
+    /// What `pdlvm explain --json` calls this sort of test.
+    pub sort: &'static str,
+    /// What the pattern wants.
+    pub wants: String,
+    /// What the IR has.
+    pub found: String,
     /// Where the pattern asks for it.
-    pub(super) site: Site,
+    pub site: Site,
     /// The op at which it was found.
-    pub(super) op: Op,
-    pub(super) help: Option<String>,
+    pub op: H::Op,
+    /// What might fix it.
+    pub help: Option<String>,
 }
 
-impl FailedTest {
-    pub(super) fn new(pattern: &Pattern, miss: &Miss<Module>, module: &Module, spelling: &Spelling) -> Self {
-        let (variable, context) = (&pattern[miss.var], module.context());
-        let quote = |entity: &Entity<Module>| format!("`{}`", spelling.entity(module, entity));
+impl<H: Host> FailedTest<H> {
+    /// `attrs` are those of the op at which the test failed, if the host can list them.
+    pub fn new(
+        pattern: &Pattern,
+        miss: &Miss<H>,
+        host: &H,
+        spell: &dyn Fn(&Entity<H>) -> String,
+        attrs: Option<&[(&str, H::Attr)]>,
+    ) -> Self {
+        let variable = &pattern[miss.var];
+        let quote = |entity: &Entity<H>| format!("`{}`", spell(entity));
         let op_name = |var: Var| match pattern.op_spec(var).and_then(|spec| spec.name.as_ref()) {
             Some(name) => format!("`{name}`"),
             None => "an op".to_owned(),
@@ -38,10 +47,10 @@ impl FailedTest {
         });
         let (sort, wants, found) = match &miss.reason {
             Reason::Name if let Some(block) = searched_block => {
-                op = module.parent_op(op).unwrap_or(op);
+                op = host.parent_block(op).and_then(|block| host.block_op(block)).unwrap_or(op);
                 ("block", format!("{} directly in {}", op_name(miss.var), block_name(block)), "no such op".to_owned())
             }
-            Reason::Name => ("name", op_name(miss.var), format!("`{}`", module.op_name_text(miss.op))),
+            Reason::Name => ("name", op_name(miss.var), format!("`{}`", host.spell_op_name(host.op_name(miss.op)))),
             &Reason::OperandCount { wanted, at_least, found } => {
                 let cure = pattern.in_language(
                     "an omitted operand list means none; a list of one `pdl.operands` takes any",
@@ -65,10 +74,7 @@ impl FailedTest {
                 ("segment", wants, "none, or one of another size".to_owned())
             }
             Reason::NoAttr(name) => {
-                let entries =
-                    [module.properties(miss.op), module.attributes(miss.op)].map(|dict| context.dict_entries(dict));
-                let names: Vec<String> =
-                    entries.concat().iter().map(|entry| format!("`{}`", context.name_text(entry.0))).collect();
+                let names = Vec::from_iter(attrs.into_iter().flatten().map(|entry| format!("`{}`", entry.0)));
                 let found = if names.is_empty() { "none".to_owned() } else { format!("only {}", names.join(", ")) };
                 ("attribute", format!("an attribute `{name}`"), found)
             }
@@ -94,11 +100,11 @@ impl FailedTest {
                     Def::Results { group: Some(group), .. } => format!("result group {group}"),
                     _ => "results".to_owned(),
                 };
-                ("result", wants, format!("an op with {}", counted(module.result_count(miss.op), "result")))
+                ("result", wants, format!("an op with {}", counted(host.result_count(miss.op), "result")))
             }
             Reason::Differs { wanted, found } if variable.def.is_constant() => {
                 let have_other_types = matches!((wanted, found), (&Entity::Attr(wanted), &Entity::Attr(found))
-                    if context.attr_type(wanted) != context.attr_type(found));
+                    if host.attr_type(wanted) != host.attr_type(found));
                 let cure = pattern.in_language(
                     "an attribute's type is part of it; to take any type, test it with a native such as `is_zero`",
                     "an attribute's type is part of it; a number with no type, such as `0`, matches in any type",
@@ -120,8 +126,8 @@ impl FailedTest {
                 ("user", format!("{} among the users of a shared value", op_name(miss.var)), "no user".to_owned())
             }
             Reason::UnwantedAttr(name) => {
-                let found = module.attr_named(miss.op, name).map(|attr| spelling.entity(module, &Entity::Attr(attr)));
-                let found = found.map(|text| format!("`{name} = {text}`"));
+                let found = attrs.into_iter().flatten().find(|entry| entry.0 == &**name);
+                let found = found.map(|entry| format!("`{name} = {}`", spell(&Entity::Attr(entry.1))));
                 ("attribute", format!("no attribute `{name}`"), found.unwrap_or_else(|| "one".to_owned()))
             }
             &Reason::NotConstant(value) => ("producer", "a constant".to_owned(), quote(&Entity::Value(value))),
@@ -157,8 +163,7 @@ impl FailedTest {
             &Reason::Condition(position) => {
                 let condition = &pattern.conditions[position];
                 site = condition.site.clone();
-                let spell =
-                    |var: Var| miss.bindings[var.index()].as_ref().map(|entity| spelling.entity(module, entity));
+                let spell = |var: Var| miss.bindings[var.index()].as_ref().map(spell);
                 let (wants, found) = failed_condition(pattern, condition, spell);
                 ("constraint", wants, found)
             }
