@@ -22,6 +22,9 @@ mod casts;
 mod elements;
 mod float_format;
 mod floats;
+#[cfg(feature = "ir")]
+#[doc(hidden)]
+pub mod foreign;
 mod host;
 mod integers;
 mod literals;
