@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pdlvm_ir::{Context, Dialects, Module};
-use pdlvm_pdll::Includes;
+use pdlvm_pdll::{CppNative, Includes};
 
 use crate::interp::InterpMatcher;
 use crate::pattern::Pattern;
@@ -74,6 +74,8 @@ pub struct Compiler {
     includes: Includes,
     included: Vec<PathBuf>,
     warnings: Vec<Diagnostic>,
+    cpp_natives: Vec<CppNative>,
+    tablegen_files: Vec<PathBuf>,
 }
 
 impl Compiler {
@@ -144,6 +146,8 @@ impl Compiler {
             self.dialects.load_fallback(text).map_err(Diagnostic::error)?;
         }
         self.patterns.extend(file.patterns);
+        self.cpp_natives.extend(file.cpp_natives);
+        self.tablegen_files.extend(file.tablegen_files);
         Ok(())
     }
 
@@ -202,6 +206,18 @@ impl Compiler {
     #[doc(hidden)]
     pub fn dialects(&self) -> &Dialects {
         &self.dialects
+    }
+
+    /// The natives in C++ that the PDLL so far calls.
+    #[doc(hidden)]
+    pub fn cpp_natives(&self) -> &[CppNative] {
+        &self.cpp_natives
+    }
+
+    /// The `.td` files that the PDLL so far includes, and the folders in which includes are sought.
+    #[doc(hidden)]
+    pub fn tablegen_files(&self) -> (&[PathBuf], &[PathBuf]) {
+        (&self.tablegen_files, &self.includes.folders)
     }
 
     /// Gives up [`Self::patterns`].

@@ -29,3 +29,5 @@ pub use pdlvm_ir::{Diagnostic, Source};
 pub use pdlvm_pattern as pattern;
 #[doc(hidden)]
 pub use pdlvm_pattern::export::CPP_NATIVES;
+#[doc(hidden)]
+pub use pdlvm_pdll::{CppNative, CppParameter};

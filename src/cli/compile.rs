@@ -1,4 +1,4 @@
-//! `pdlvm compile`: any number of pattern files to one `.pdlbc`, or to plain PDL.
+//! `pdlvm compile`: any number of pattern files to one `.pdlbc`, to plain PDL, or to C++ for the MLIR host.
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use pdlvm_compiler::{Compiler, Diagnostic};
 
+use super::cpp;
 use super::failure::{Failure, Outcome};
 use super::files::Purpose;
 use super::output::Output;
@@ -47,6 +48,8 @@ enum Form {
     Bytecode,
     /// Plain PDL, which MLIR reads
     Pdl,
+    /// C++ for a compiler that is built on MLIR: the bytecode, and the natives that PDLL gives a body
+    Cpp,
 }
 
 impl Compile {
@@ -70,7 +73,11 @@ impl Compile {
         let content = session.timings.time(Step::Compile, || -> Outcome<_> {
             let paths = self.patterns.iter().chain(&self.options.with);
             Failure::any(paths.filter_map(|path| self.add(session, &mut compiler, path).err()))?;
-            Ok(if self.emit == Form::Pdl { compiler.to_pdl()?.into() } else { compiler.finish()? })
+            Ok(match self.emit {
+                Form::Bytecode => compiler.finish()?,
+                Form::Pdl => compiler.to_pdl()?.into(),
+                Form::Cpp => cpp::write(session, &compiler)?.into(),
+            })
         })?;
         leave_to_the_system(compiler);
         if let Some((depfile, target)) = depfile.zip(self.output.as_deref()) {

@@ -9,6 +9,7 @@ mod bench;
 mod check;
 mod compile;
 mod config;
+mod cpp;
 mod dialect;
 mod disasm;
 mod expectations;

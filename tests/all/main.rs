@@ -12,6 +12,7 @@ mod constants;
 mod conversion;
 mod cse;
 mod definitions;
+mod emit_cpp;
 mod fuzz;
 mod fuzz_targets;
 mod integer_model;

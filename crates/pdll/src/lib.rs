@@ -17,4 +17,4 @@ mod read;
 pub mod syntax;
 
 pub use pdlvm_ods::Tablegen;
-pub use read::{Includes, PatternFile, read};
+pub use read::{CppNative, CppParameter, Includes, PatternFile, read};

@@ -154,7 +154,7 @@ impl Reader<'_> {
         let mut call = Call { negated, ..Call::new(name.clone(), vars, Vec::new(), self.site(span)) };
         match callable {
             Callable::Declared(declaration) => {
-                call.has_cpp_body = declaration.has_cpp_body;
+                call.has_cpp_body = declaration.cpp_body.is_some();
                 let values = Vec::from_iter(parameters.iter().zip(&call.arguments).map(|(ty, &var)| ty.value(var)));
                 self.constrain(declaration, false, &values)?;
             }
@@ -165,6 +165,9 @@ impl Reader<'_> {
             }
             Callable::Ods { .. } => call.has_cpp_body = true,
             _ => self.check_literals(name, &call.arguments, arguments)?,
+        }
+        if call.has_cpp_body && !self.draft.is_trial {
+            self.note_cpp_native(callable);
         }
         let first =
             call.arguments.first().copied().filter(|_| standard.is_some() && KEEP_THEIR_ENUM.contains(&&**name));
@@ -192,7 +195,7 @@ impl Reader<'_> {
     fn standard_signature(&self, callable: &Callable, name: &str, arguments: &[Expr]) -> Option<Signature> {
         let mut overloads = self.natives.signatures(name);
         match callable {
-            Callable::Declared(declared) if !declared.has_cpp_body => overloads.find(|signature| {
+            Callable::Declared(declared) if declared.cpp_body.is_none() => overloads.find(|signature| {
                 declared.parameters.iter().map(|it| it.ty.kind).eq(signature.arguments.iter().copied())
             }),
             Callable::Standard(_) => {

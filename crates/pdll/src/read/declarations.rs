@@ -6,7 +6,7 @@ use pdlvm_pattern::{Def, Phase, Text};
 
 use super::scopes::Meaning;
 use super::value::{Callable, Declaration, Expr, Parameter, Value};
-use super::{Read, Reader, Reported, Span, all};
+use super::{Read, Reader, Reported, Span, all, string_of};
 use crate::syntax::{Node, SyntaxKind as K, child, token};
 
 impl Reader<'_> {
@@ -36,7 +36,7 @@ impl Reader<'_> {
             parameters: parameters?,
             results: results?,
             body: child(node, K::Body).or_else(|| child(node, K::Lambda)),
-            has_cpp_body: token(node, K::String).is_some(),
+            cpp_body: token(node, K::String).map(|body| (string_of(&body), self.span(&body))),
             scope: self.scopes.freeze(self.scope),
         });
         if is_new && declaration.body.is_some() {

@@ -33,6 +33,7 @@ impl Reader<'_> {
         if !["pdll", "td", "dialect"].contains(&extension) {
             return self.error(span, "only `.pdll`, `.td` and `.dialect` files can be included");
         } else if let Some(ods) = Ods::built_in(name) {
+            self.output.tablegen_files.push(name.into());
             return self.add_ods(ods, span);
         }
         let folders = self.folders(span.file);
@@ -52,6 +53,7 @@ impl Reader<'_> {
             return self.error(span, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
         }
         self.output.included.push(path.clone());
+        self.output.tablegen_files.extend((extension == "td").then(|| path.clone()));
         let ods = match extension {
             "td" => Ods::from_tablegen(&path, &folders[1..], &self.includes.tablegen),
             "dialect" => Ods::from_dialect_file(&self.read_text(&path, span)?),

@@ -11,6 +11,7 @@ mod attributes;
 mod calls;
 mod constraints;
 mod conversions;
+mod cpp;
 mod declarations;
 mod definitions;
 mod expressions;
@@ -35,6 +36,7 @@ use pdlvm_pattern::{BlockVar, Builder, Def, Language, Origin, Pattern, Phase, Si
 
 use crate::limits::{MAX_EXPANDED_NESTING, MAX_EXPANSION};
 use crate::syntax::{Node, Token};
+pub use cpp::{CppNative, CppParameter};
 use definitions::Definitions;
 pub use includes::Includes;
 use scopes::{Scope, Scopes};
@@ -52,6 +54,10 @@ pub struct PatternFile {
     pub included: Vec<PathBuf>,
     /// The `.dialect` text for each include that defines ops.
     pub definitions: Vec<String>,
+    /// The natives that its patterns call and that are written in C++.
+    pub cpp_natives: Vec<CppNative>,
+    /// Each included `.td` file: its path, or the name of a built-in one.
+    pub tablegen_files: Vec<PathBuf>,
 }
 
 /// Reads `source`, whose name is its path if it includes files by theirs.

@@ -111,7 +111,8 @@ pub(super) struct Declaration {
     pub(super) results: Vec<Parameter>,
     /// `None` for a native.
     pub(super) body: Option<Node>,
-    pub(super) has_cpp_body: bool,
+    /// The C++ of a native, and where it is written.
+    pub(super) cpp_body: Option<(Rc<[u8]>, Span)>,
     /// What its body can see.
     pub(super) scope: Scope,
 }
