@@ -53,6 +53,11 @@ static PdlvmAttrName *attr_name(void *ir, const char *text) { return strcmp(text
 static PdlvmType *parse_type(void *ir, const char *text, PdlvmBuffer *error) { return intern(ir, text); }
 static PdlvmAttr *parse_attr(void *ir, const char *text, PdlvmBuffer *error) { return intern(ir, text); }
 
+static PdlvmType *attr_type(void *ir, PdlvmAttr *attr) {
+  const char *colon = strstr((char *)attr, " : ");
+  return colon ? intern(ir, colon + 3) : NULL;
+}
+
 static void print(const void *text, PdlvmBuffer *out) { pdlvm_buffer_append(out, text, strlen(text)); }
 static void print_op_name(void *ir, PdlvmOpName *name, PdlvmBuffer *out) { print(name, out); }
 static void print_type(void *ir, PdlvmType *type, PdlvmBuffer *out) { print(type, out); }
@@ -102,9 +107,10 @@ static void read_block(void *ir, PdlvmBlock *block, PdlvmBlockInfo *info) {
     info->last = (PdlvmOp *)op;
 }
 
-// Every result type here is that of the first operand, or that of the constant.
+// The result of an op of `arith` has the type of its first operand, or of its constant.
 static bool prepare_template(void *ir, PdlvmTemplate *op_template, PdlvmBuffer *error) {
-  return op_template->infers_types = true;
+  op_template->infers_types = strncmp((char *)op_template->name, "arith.", 6) == 0;
+  return true;
 }
 
 static PdlvmOp *create_op(void *ir, const PdlvmNewOp *parts, PdlvmBuffer *error) {
@@ -116,8 +122,8 @@ static PdlvmOp *create_op(void *ir, const PdlvmNewOp *parts, PdlvmBuffer *error)
     op.type = parts->result_count == 1 ? (char *)parts->result_types[0] : NULL;
   else if (op.operands[0])
     op.type = op.operands[0]->type;
-  else if (op.value && strstr(op.value, " : "))
-    op.type = strstr(op.value, " : ") + 3;
+  else if (op.value)
+    op.type = (char *)attr_type(ir, parts->attrs[0]);
   if (parts->operand_count > 2 || !op.type)
     return print("an op has up to two operands, and one result", error), NULL;
   return (PdlvmOp *)insert(ir, (Op *)parts->before, op);
@@ -164,6 +170,7 @@ static const PdlvmHost host = {
     .create_op = create_op,
     .replace_uses = replace_uses,
     .erase_op = erase_op,
+    .attr_type = attr_type,
     .prepare_template = prepare_template,
     .constant = constant,
 };

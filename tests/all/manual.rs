@@ -1,11 +1,27 @@
 //! The README and the manual say what the product does. See [`pages`] for how examples are written.
 
 use crate::pages;
-use crate::sandbox::project;
+use crate::sandbox::{entries, project};
 
 #[test]
 fn commands_print_what_the_manual_shows() {
-    pages::check(pages::all(), false);
+    pages::check(None);
+}
+
+#[test]
+#[ignore = "needs what .ci/hosts installs"]
+fn commands_of_the_hosts_print_what_the_manual_shows() {
+    pages::check(Some("hosts"));
+}
+
+/// Whether `lines` stand together in one of the examples that `.ci/hosts` builds, whatever their indentation.
+fn is_in_an_example(lines: &[String]) -> bool {
+    let files = ["c", "mlir-opt", "python"].iter().flat_map(|folder| entries(&project("examples").join(folder)));
+    files.filter(|file| file.is_file()).any(|file| {
+        let text = std::fs::read_to_string(file).unwrap();
+        let source = Vec::from_iter(text.lines().map(str::trim));
+        source.windows(lines.len()).any(|part| part.iter().copied().eq(lines.iter().map(|line| line.trim())))
+    })
 }
 
 #[test]
@@ -17,7 +33,11 @@ fn no_example_escapes_the_tests() {
             match block.tags.first().map(String::as_str) {
                 None => panic!("{place}: give the block a language"),
                 Some("console") => {
-                    assert!(block.is(&["console"]) || block.is(&["console", "mlir"]), "{place}: unknown tag")
+                    let is_known = ["mlir", "hosts"].iter().any(|need| block.is(&["console", need]));
+                    assert!(block.is(&["console"]) || is_known, "{place}: unknown tag")
+                }
+                Some("c" | "cpp" | "cmake" | "python") if block.tags.len() == 1 => {
+                    assert!(is_in_an_example(&block.lines), "{place}: quote this block from examples/")
                 }
                 Some("rust") => {
                     assert!(doctests.contains(&page.name), "{place}: list the page in src/manual.rs");

@@ -4,6 +4,7 @@
 //! - In a ```` ```console ```` block, each `$ command` is run by `sh`. The lines after it must equal its standard output
 //!   and then its standard error, where a line `...` stands for any lines and `…` for any text within a line.
 //! - A ```` ```console mlir ```` block is the same, and needs MLIR or z3.
+//! - A ```` ```console hosts ```` block needs what `.ci/hosts` installs: the MLIR host in `$PREFIX`, and the Python package.
 //! - `cargo run [--release] [--example NAME] --` stands for the program that is already built.
 
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ pub(crate) struct Block {
     pub(crate) tags: Vec<String>,
     /// The line of the opening fence.
     pub(crate) line: usize,
-    lines: Vec<String>,
+    pub(crate) lines: Vec<String>,
 }
 
 impl Block {
@@ -37,10 +38,12 @@ pub(crate) fn all() -> Vec<Page> {
     paths.iter().map(|path| Page::read(path)).collect()
 }
 
-/// Runs each of `pages`, and fails with every difference.
-pub(crate) fn check(pages: impl IntoIterator<Item = Page>, with_mlir: bool) {
+/// Runs the pages that have a console block with the tag `need`, or all if there is no need, and fails with every difference.
+pub(crate) fn check(need: Option<&str>) {
+    let is_wanted = |page: &Page| need.is_none_or(|need| page.blocks.iter().any(|block| block.is(&["console", need])));
     let faults: Vec<String> = std::thread::scope(|scope| {
-        let runs: Vec<_> = pages.into_iter().map(|page| scope.spawn(move || page.run(with_mlir))).collect();
+        let runs: Vec<_> =
+            all().into_iter().filter(is_wanted).map(|page| scope.spawn(move || page.run(need))).collect();
         assert!(!runs.is_empty(), "there is no such page");
         runs.into_iter().flat_map(|run| run.join().unwrap()).collect()
     });
@@ -67,7 +70,7 @@ impl Page {
         Self { name: path.strip_prefix(project("")).unwrap().display().to_string(), blocks }
     }
 
-    fn run(&self, with_mlir: bool) -> Vec<String> {
+    fn run(&self, need: Option<&str>) -> Vec<String> {
         let (sandbox, mut faults) = (Sandbox::new(), Vec::new());
         for folder in ["examples", "patterns"].into_iter().filter(|folder| project(folder).exists()) {
             sandbox.copy(&project(folder), folder);
@@ -75,7 +78,7 @@ impl Page {
         for block in &self.blocks {
             if let Some(name) = block.tags.iter().find_map(|tag| tag.strip_prefix("file=")) {
                 sandbox.write(name, block.lines.join("\n") + "\n");
-            } else if block.is(&["console"]) || with_mlir && block.is(&["console", "mlir"]) {
+            } else if block.is(&["console"]) || need.is_some_and(|need| block.is(&["console", need])) {
                 let differences =
                     block.lines.chunk_by(|_, next| !next.starts_with("$ ")).filter_map(|it| differ(&sandbox, it));
                 faults.extend(differences.map(|difference| format!("{}:{}: {difference}", self.name, block.line)));

@@ -4,6 +4,5 @@ use crate::pages;
 
 #[test]
 fn commands_print_what_the_manual_shows() {
-    let needs_mlir = |page: &pages::Page| page.blocks.iter().any(|block| block.is(&["console", "mlir"]));
-    pages::check(pages::all().into_iter().filter(needs_mlir), true);
+    pages::check(Some("mlir"));
 }

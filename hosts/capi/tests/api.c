@@ -251,7 +251,9 @@ static void the_other_drivers_run(void) {
   casting.create_cast = create_cast;
   casting.is_cast = is_cast;
   start(&casting);
-  CHECK(add("Pattern P => replace op<arith.muli>(x: Value, _: Value) with op<low.mul>(convertValue(x));", NULL));
+  CHECK(add("Pattern P => replace op<arith.muli>(x: Value, _: Value) "
+            "with op<low.mul>(convertValue(x)) -> (type<\"i64\">);",
+            NULL));
   convert.illegal = (const char *[]){"arith.muli", NULL};
   CHECK(run(&convert) == PDLVM_STATUS_OK && body_is("cast(i64) arith.constant(8 : i32) low.mul(i64) cast(i32) "));
   convert.illegal = (const char *[]){"arith", NULL};

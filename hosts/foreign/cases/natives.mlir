@@ -16,7 +16,7 @@ func.func @f(%x: i32) -> (i32, i32) {
     "t.yield"() : () -> ()
   }) {kept = 2 : i8, note = "copied"} : (i32) -> i32
   %true = arith.constant true
-  %chosen = scf.if %true -> i32 {
+  %chosen = scf.if %true -> (i32) {
     %built = "t.build"(%held) : (i32) -> i32
     scf.yield %built : i32
   } else {

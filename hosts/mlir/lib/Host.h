@@ -6,6 +6,7 @@
 
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include <deque>
 #include <mutex>
@@ -21,6 +22,8 @@ struct Traits {
   bool isConstantLike = false;
   bool hasOperandSegments = false;
   bool hasResultSegments = false;
+  /// Set if an op that reports no effects through this is dead once it is unused.
+  mlir::MemoryEffectOpInterface::Concept *effects = nullptr;
 };
 
 /// What is worked out once for many new ops.

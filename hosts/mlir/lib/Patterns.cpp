@@ -66,11 +66,22 @@ std::shared_ptr<BoundPatterns> BoundPatterns::compile(PDLPatternModule &module) 
   OwningOpRef<ModuleOp> copy = module.getModule().clone();
   DenseMap<Attribute, Attribute> originals;
   DenseSet<Attribute> names;
+  llvm::StringMap<PDLRewriteFunction> renamed;
   copy->walk([&](Operation *op) {
     // A set may hold one pattern twice, or patterns of one name from several files.
     if (Attribute name = isPattern(op) ? op->getAttr("sym_name") : nullptr; name && !names.insert(name).second)
       op->removeAttr("sym_name");
-    Attribute value = op->getName().getStringRef() == "pdl.attribute" ? op->getAttr("value") : nullptr;
+    // MLIR keeps constraints and rewrites apart, so one name may have two signatures. Bytecode needs two names for
+    // that.
+    StringRef kind = op->getName().getStringRef();
+    auto native =
+        kind == "pdl.apply_native_rewrite" || kind == "pdl.rewrite" ? op->getAttrOfType<StringAttr>("name") : nullptr;
+    if (native && module.getConstraintFunctions().contains(native) && module.getRewriteFunctions().contains(native)) {
+      std::string apart = native.str() + " (rewrite)";
+      renamed[apart] = module.getRewriteFunctions().lookup(native);
+      op->setAttr("name", StringAttr::get(context, apart));
+    }
+    Attribute value = kind == "pdl.attribute" ? op->getAttr("value") : nullptr;
     auto findUnique = [](Attribute part) {
       return isa<DistinctAttr, DenseResourceElementsAttr>(part) ? WalkResult::interrupt() : WalkResult::advance();
     };
@@ -88,6 +99,7 @@ std::shared_ptr<BoundPatterns> BoundPatterns::compile(PDLPatternModule &module) 
   FailureOr<Patterns> patterns = Patterns::compile("<PDL>", text, context);
   if (failed(patterns))
     return nullptr;
+  patterns->rewrites = std::move(renamed);
   auto bound = std::make_shared<BoundPatterns>(*patterns, context);
   bound->originals = std::move(originals);
   bound->addNativesOf(module);

@@ -2,7 +2,7 @@
 #include "Host.h"
 
 #include "mlir/IR/Matchers.h"
-#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/IR/SymbolTable.h"
 
 using namespace mlir;
 
@@ -15,6 +15,8 @@ const Traits &Host::traitsOf(OperationName name) {
     entry->second = {name.mightHaveTrait<OpTrait::IsTerminator>(), name.hasTrait<OpTrait::ConstantLike>(),
                      name.mightHaveTrait<OpTrait::AttrSizedOperandSegments>(),
                      name.mightHaveTrait<OpTrait::AttrSizedResultSegments>()};
+    if (!name.hasInterface<SymbolOpInterface>() && !name.hasTrait<OpTrait::HasRecursiveMemoryEffects>())
+      entry->second.effects = name.getInterface<MemoryEffectOpInterface>();
   }
   return entry->second;
 }
@@ -84,7 +86,16 @@ static bool mayBeTerminator(void *ir, PdlvmOp *op) {
 
 static bool isRemovable(void *ir, PdlvmOp *handle) {
   Operation *op = unwrap(handle);
-  return !mayBeTerminator(ir, handle) && wouldOpBeTriviallyDead(op);
+  const Traits &traits = hostOf(ir).traitsOf(op->getName());
+  if (traits.mayBeTerminator)
+    return false;
+  if (traits.effects) {
+    SmallVector<MemoryEffects::EffectInstance, 1> effects;
+    traits.effects->getEffects(traits.effects, op, effects);
+    if (effects.empty())
+      return true;
+  }
+  return wouldOpBeTriviallyDead(op);
 }
 
 void addReading(PdlvmHost &table) {

@@ -74,6 +74,7 @@ static std::string opsOf(ModuleOp module) {
     if (!isa<ModuleOp, func::FuncOp, func::ReturnOp>(op))
       names += (op->getName().getStringRef() + " ").str();
   });
+  said += "the ops are: " + names + "\n";
   return succeeded(verify(module)) ? names : "invalid";
 }
 
@@ -173,9 +174,10 @@ static void generatedNativesWorkUnchanged() {
     classes::populateGeneratedPDLLPatterns(set);
     auto module = functionOf(R"(%r = arith.addi %x, %x : i32  %other = "t.other"() : () -> i32
       "t.halve"(%r) {number = 6 : i32} : (i32) -> ()  "t.halve"(%r) {number = 7 : i32} : (i32) -> ()
-      "t.halve"(%r) {number = "six"} : (i32) -> ()  "t.halve"(%other) {number = 6 : i32} : (i32) -> ())");
+      "t.halve"(%r) {number = "six"} : (i32) -> ()  "t.halve"(%other) {number = 6 : i32} : (i32) -> ()
+      %swapped = "t.swap"(%r) : (i32) -> i32  "t.use"(%swapped) : (i32) -> ())");
     CHECK(succeeded(applyWith(engine, *module, std::move(set))));
-    CHECK(opsOf(*module) == "arith.addi t.other t.half t.halve t.halve t.halve ");
+    CHECK(opsOf(*module) == "arith.addi t.other t.half t.halve t.halve t.halve arith.muli t.use ");
     CHECK(StringRef(textOf(*module)).contains("{number = 3 : i32}"));
   }
 }

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Parser, ValueEnum};
 
 use crate::page::Page;
@@ -28,7 +28,7 @@ use crate::sections::{Bench, Section, Sizes};
 #[derive(Parser)]
 #[command(name = "race")]
 struct Options {
-    /// What to measure [default: all, `real` and `canonicalize` only if --programs is given]
+    /// What to measure [default: all that the other options allow]
     sections: Vec<Section>,
     /// A folder of real programs. Of X.mlir and X.generic.mlir, the second is rewritten and the first only printed
     #[arg(long, value_name = "FOLDER", requires = "patterns")]
@@ -39,6 +39,12 @@ struct Options {
     /// A dialect definition for the real programs
     #[arg(long, value_name = "FILE", requires = "programs")]
     dialect: Vec<PathBuf>,
+    /// The pass plugin, for the section `in-mlir`
+    #[arg(long, value_name = "FILE")]
+    plugin: Option<PathBuf>,
+    /// A Python that has pdlvm and xDSL, for the section `xdsl`
+    #[arg(long, value_name = "FILE")]
+    python: Option<PathBuf>,
     /// Fixes the generated workloads
     #[arg(long, default_value_t = SEED)]
     seed: u64,
@@ -68,11 +74,16 @@ fn workspace() -> &'static Path {
 
 impl Options {
     fn sections(&self) -> Result<Vec<Section>> {
-        let can_run = |section: &Section| !section.needs_programs() || self.programs.is_some();
-        ensure!(
-            self.sections.iter().all(can_run),
-            "the sections `real` and `canonicalize` need --programs and --patterns"
-        );
+        let missing = |section: &Section| match section {
+            _ if section.needs_programs() && self.programs.is_none() => Some("--programs and --patterns"),
+            Section::InMlir if self.plugin.is_none() => Some("--plugin"),
+            Section::Xdsl if self.python.is_none() => Some("--python"),
+            _ => None,
+        };
+        if let Some((section, flags)) = self.sections.iter().find_map(|it| Some((it, missing(it)?))) {
+            bail!("the section `{}` needs {flags}", section.name());
+        }
+        let can_run = |section: &Section| missing(section).is_none();
         let wanted = |section: &Section| self.sections.is_empty() || self.sections.contains(section);
         Ok(Section::value_variants().iter().copied().filter(can_run).filter(wanted).collect())
     }
@@ -106,8 +117,18 @@ fn run(options: Options) -> Result<()> {
     let pdlvm = product::Product::new(executable, runs, scratch.path());
     let real = options.programs.zip(options.patterns);
     let real = real.map(|(folder, patterns)| sections::RealPrograms::find(&folder, patterns, options.dialect));
-    let bench =
-        Bench { pdlvm, mlir, real: real.transpose()?, sizes, seed: options.seed, runs, scratch: scratch.path() };
+    let (plugin, python) = (options.plugin, options.python);
+    let bench = Bench {
+        pdlvm,
+        mlir,
+        real: real.transpose()?,
+        plugin,
+        python,
+        sizes,
+        seed: options.seed,
+        runs,
+        scratch: scratch.path(),
+    };
 
     let machine = machine::describe();
     println!("{machine}");

@@ -76,7 +76,11 @@ class Bridge:
         return not self.may_be_terminator(op) and is_side_effect_free(op) and bool(is_speculatable(op))
 
     def constant(self, op: Operation) -> Attribute | None:
-        return ConstantLike.get_constant_value(op.results[0]) if len(op.results) == 1 else None
+        if len(op.results) != 1 or not op.has_trait(ConstantLike, value_if_unregistered=False):
+            return None
+        # Some constants, such as `ub.poison`, have no folder in xDSL.
+        folded = ConstantLike.get_constant_value(op.results[0])
+        return op.properties.get("value") if folded is None else folded
 
     def template(self, name: str, attr_names: Sequence[str]) -> Template:
         return Template(self.context.get_op(name), attr_names)

@@ -2,11 +2,13 @@
 
 mod canonicalize;
 mod growth;
+mod in_mlir;
 mod limit;
 mod memory;
 mod pdll;
 mod real;
 mod speed;
+mod xdsl;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -38,6 +40,10 @@ pub(crate) enum Section {
     Limit,
     /// What ten times the IR or the patterns costs
     Growth,
+    /// The pass plugin inside mlir-opt, beside MLIR's PDL and C++ patterns
+    InMlir,
+    /// The Python package on xDSL's objects, beside xDSL's apply-pdl
+    Xdsl,
 }
 
 pub(crate) struct Report {
@@ -55,7 +61,7 @@ impl Section {
     }
 
     pub(crate) fn needs_mlir(self) -> bool {
-        !matches!(self, Section::Limit | Section::Growth)
+        !matches!(self, Section::Limit | Section::Growth | Section::Xdsl)
     }
 
     pub(crate) fn measure(self, bench: &Bench<'_>) -> Result<Report> {
@@ -68,6 +74,8 @@ impl Section {
             Section::Memory => memory::measure(bench),
             Section::Limit => limit::measure(bench),
             Section::Growth => growth::measure(bench),
+            Section::InMlir => in_mlir::measure(bench),
+            Section::Xdsl => xdsl::measure(bench),
         }?;
         Ok(Report { text, chart: None })
     }
@@ -91,6 +99,8 @@ pub(crate) struct Bench<'a> {
     pub(crate) pdlvm: Product,
     pub(crate) mlir: Option<Mlir>,
     pub(crate) real: Option<RealPrograms>,
+    pub(crate) plugin: Option<PathBuf>,
+    pub(crate) python: Option<PathBuf>,
     pub(crate) sizes: Sizes,
     pub(crate) seed: u64,
     pub(crate) runs: u32,

@@ -25,7 +25,7 @@ const PHASES: [(&str, Phase, f64); 4] = [
 
 pub(crate) struct RealPrograms {
     pub(super) programs: Vec<PathBuf>,
-    patterns: PathBuf,
+    pub(super) patterns: PathBuf,
     pub(super) dialects: Vec<PathBuf>,
 }
 
