@@ -16,6 +16,7 @@ pub extern "C" fn pdlvm_version() -> *const c_char {
 }
 
 /// Does `work`. Its errors and its panics go to `reporter`, and give `None`.
+#[inline(always)]
 pub(crate) fn guard<T>(reporter: Option<&Reporter>, work: impl FnOnce() -> Result<T, Vec<Diagnostic>>) -> Option<T> {
     let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -192,6 +192,9 @@ pub unsafe extern "C" fn pdlvm_matcher_apply_at(
     reporter: Option<&Reporter>,
 ) -> Status {
     let status = matcher.with(reporter, |Linked { host, matcher, .. }| {
+        if !matcher.may_match(host, op) {
+            return Ok(Status::NoMatch);
+        }
         match selection {
             Some(it) => matcher.select(it.least_benefit..=it.most_benefit, it.is_one_pattern.then_some(it.pattern)),
             None => matcher.select(0..=u16::MAX, None),

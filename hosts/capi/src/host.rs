@@ -47,11 +47,13 @@ pub(crate) fn lacks(function: &str) -> ! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct NameId(u32);
 
-const RECENT_NAMES: usize = 256;
+const RECENT_NAMES: usize = 4096;
+
+type RecentName = Cell<(Option<NonNull<OpName>>, NameId)>;
 
 struct Names {
     /// Some of the pairs in `ids`, each in the place that its handle's bits give.
-    recent: [Cell<(Option<NonNull<OpName>>, NameId)>; RECENT_NAMES],
+    recent: Box<[RecentName; RECENT_NAMES]>,
     ids: RefCell<HashMap<NonNull<OpName>, NameId>>,
     /// By number. The first number stands for no name.
     handles: RefCell<Vec<Option<NonNull<OpName>>>>,
@@ -104,7 +106,7 @@ impl TableHost {
         if !missing.is_empty() {
             return Err(refusal(format!("the host lacks `{}`, or its `size` is too small", missing.join("`, `"))));
         }
-        let recent = std::array::from_fn(|_| Cell::default());
+        let recent = Box::new(std::array::from_fn(|_| Cell::default()));
         let names = Names { recent, ids: RefCell::default(), handles: vec![None].into() };
         let (known, info, name, templates, mirror) = Default::default();
         Ok(Self { table, ir, known, info, name, names, templates, mirror })

@@ -52,7 +52,7 @@ struct AddedSet {
 
 impl Matcher {
     /// Does `work`, unless the matcher is busy. Gives `None` after an error, which is reported.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with<T>(
         &self,
         reporter: Option<&Reporter>,

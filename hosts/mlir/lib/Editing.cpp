@@ -3,6 +3,8 @@
 
 #include "mlir/IR/Dialect.h"
 
+#include <map>
+
 using namespace mlir;
 
 namespace pdlvm::detail {
@@ -45,6 +47,15 @@ static bool prepareTemplate(void *ir, PdlvmTemplate *given, PdlvmBuffer *error) 
   for (StringAttr attrName : unwrap(given->attr_names, given->attr_count))
     recipe.isProperty.push_back(name.getOpPropertyByteSize() > 0 &&
                                 llvm::is_contained(name.getAttributeNames(), attrName));
+  if (llvm::is_contained(recipe.isProperty, false)) {
+    std::map<StringRef, Recipe::Entry> byName;
+    for (NamedAttribute attr : recipe.defaults)
+      byName[attr.getName()] = {attr.getName(), std::nullopt, attr.getValue()};
+    for (auto [position, attrName] : llvm::enumerate(unwrap(given->attr_names, given->attr_count)))
+      if (!recipe.isProperty[position])
+        byName[attrName] = {attrName, position, recipe.defaults.get(attrName)};
+    llvm::append_range(recipe.entries, llvm::make_second_range(byName));
+  }
   given->infers_types = recipe.inference;
   given->prepared = &host.recipes.emplace_back(std::move(recipe));
   return true;
@@ -69,12 +80,14 @@ static Operation *build(Host &host, const PdlvmNewOp &parts, TypeRange types, Pd
   ArrayRef<Attribute> attrs = unwrap(parts.attrs, given.attr_count);
 
   DictionaryAttr dictionary = recipe.defaults;
-  if (llvm::is_contained(recipe.isProperty, false)) {
-    NamedAttrList list(recipe.defaults);
-    for (auto [name, attr, isProperty] : llvm::zip_equal(names, attrs, recipe.isProperty))
-      if (!isProperty && attr != host.absent)
-        list.set(name, attr);
-    dictionary = list.getDictionary(host.context);
+  if (!recipe.entries.empty()) {
+    SmallVector<NamedAttribute, 4> entries;
+    for (const Recipe::Entry &entry : recipe.entries) {
+      bool isGiven = entry.position && attrs[*entry.position] != host.absent;
+      if (Attribute value = isGiven ? attrs[*entry.position] : entry.fallback)
+        entries.emplace_back(entry.name, value);
+    }
+    dictionary = DictionaryAttr::getWithSorted(host.context, entries);
   }
   Operation *op = Operation::create(unwrap(parts.location), unwrap(given.name), types,
                                     unwrap(parts.operands, parts.operand_count), dictionary, /*properties=*/nullptr,
@@ -129,8 +142,16 @@ static PdlvmOp *createOp(void *ir, const PdlvmNewOp *parts, PdlvmBuffer *error) 
 
 static PdlvmLocation *fuseLocations(void *ir, PdlvmOp *const *ops, size_t count) {
   SmallVector<Location, 8> locations;
-  for (Operation *op : unwrap(ops, count))
-    locations.push_back(op->getLoc());
+  bool arePlain = count > 0;
+  for (Operation *op : unwrap(ops, count)) {
+    arePlain = arePlain && !isa<FusedLoc, UnknownLoc>(op->getLoc());
+    if (!arePlain || !llvm::is_contained(locations, op->getLoc()))
+      locations.push_back(op->getLoc());
+  }
+  // These need no flattening, which is much of the general way's time.
+  if (arePlain)
+    return wrapLocation(locations.size() == 1 ? locations.front()
+                                              : Location(FusedLoc::get(hostOf(ir).context, locations, Attribute())));
   return wrapLocation(FusedLoc::get(hostOf(ir).context, locations));
 }
 

@@ -32,6 +32,13 @@ struct Recipe {
   llvm::SmallVector<bool, 4> isProperty;
   /// The dictionary of an op that is given no other attributes.
   mlir::DictionaryAttr defaults;
+  /// The dictionary of an op that is given some, in order of names. Each value is a given attribute, or else a default.
+  struct Entry {
+    mlir::StringAttr name;
+    std::optional<unsigned> position;
+    mlir::Attribute fallback;
+  };
+  llvm::SmallVector<Entry, 2> entries;
   mlir::InferTypeOpInterface::Concept *inference = nullptr;
   /// Inference may read this many operands without looking.
   unsigned leastOperands = 0;

@@ -1,5 +1,6 @@
 """Patterns on xDSL's objects."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -101,3 +102,18 @@ def test_xdsl_opt_finds_the_pass():
     pipeline = f'pdlvm-apply{{patterns="{PEEPHOLES}"}}'
     done = subprocess.run([program, "-p", pipeline], input=SCALE, capture_output=True, text=True, check=True)
     assert "arith.shli %x" in done.stdout
+
+
+def test_every_standard_native_is_there_but_those_that_convert(context):
+    def is_registered(name):
+        pdl = f'pdl.pattern : benefit(1) {{ %root = operation "t.none" rewrite %root with "{name}" }}'
+        try:
+            pdlvm.xdsl.apply(pdlvm.Patterns.compile(pdl, name="p.mlir"), context, parse(context, SCALE))
+        except pdlvm.PatternError as error:
+            return "not registered" not in str(error)
+        return True
+
+    listing = subprocess.run([sys.executable, "-m", "pdlvm", "natives"], capture_output=True, text=True, check=True)
+    names = set(re.findall(r"^  (\w+)\(", listing.stdout, re.MULTILINE))
+    assert len(names) > 100
+    assert {name for name in names if not is_registered(name)} == {name for name in names if name.startswith("convert")}

@@ -9,6 +9,12 @@ use crate::host::Host;
 
 #[doc(hidden)]
 impl<H: Host> Matcher<'_, H> {
+    /// A quick test, which is false for most ops that no pattern matches.
+    #[inline(always)]
+    pub fn may_match(&self, host: &H, op: H::Op) -> bool {
+        self.patterns.start(host, op).is_some()
+    }
+
     /// Lets only the compiled patterns with one of these `benefits` match from now on, and with a `number` only the pattern
     /// that has that [index](crate::PatternId::index).
     #[inline]

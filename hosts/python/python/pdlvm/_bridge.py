@@ -129,7 +129,7 @@ class Bridge:
 
     def move_op(self, op: Operation, anchor: Operation) -> None:
         block = InsertPoint.before(anchor).block
-        op.detach()
+        op.detach()  # type: ignore[no-untyped-call]
         block.insert_op_before(op, anchor)
 
     def move_blocks(self, source_op: Operation, target_op: Operation, source: int, target: int) -> None:
