@@ -1,4 +1,5 @@
 //! The table of functions by which C makes its IR a host.
+#![expect(clippy::type_complexity, reason = "the header should show each signature in its place")]
 
 use std::ffi::{c_char, c_void};
 use std::ptr::NonNull;
