@@ -20,8 +20,8 @@ def mlir_opt(*arguments, stdin=None):
     return run(MLIR_OPT, "--allow-unregistered-dialect", *arguments, stdin=stdin)
 
 
-def with_plugin(pipeline, payload):
-    return mlir_opt(payload, f"--load-pass-plugin={PLUGIN}", f"--pass-pipeline=builtin.module({pipeline})")
+def with_plugin(pipeline, payload, *flags):
+    return mlir_opt(payload, *flags, f"--load-pass-plugin={PLUGIN}", f"--pass-pipeline=builtin.module({pipeline})")
 
 
 class Plugin(unittest.TestCase):
@@ -52,6 +52,13 @@ class Plugin(unittest.TestCase):
     def test_the_standard_natives_and_the_language(self):
         self.agrees("hosts/foreign/cases/natives.pdll", "hosts/foreign/cases/natives.mlir")
         self.agrees("std:arith", "examples/fold.mlir")
+
+    def test_locations_are_fused_alike(self):
+        case, flags = "tests/cases/results/fused-locations", ["--mlir-print-debuginfo", "--mlir-print-local-scope"]
+        for patterns, payload in [(f"{case}/patterns.mlir", f"{case}/input.mlir"), ("std:arith", "examples/fold.mlir")]:
+            expected = mlir_opt(*flags, stdin=run(PDLVM, "apply", patterns, payload, "--locations").stdout).stdout
+            self.assertIn("loc(fused[", expected)
+            self.assertEqual(with_plugin(f"pdlvm-apply{{patterns={patterns}}}", payload, *flags).stdout, expected)
 
     def test_bytecode_runs_on_each_function_and_is_timed(self):
         with tempfile.TemporaryDirectory() as scratch:
