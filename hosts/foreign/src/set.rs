@@ -31,7 +31,7 @@ impl PatternSet {
         let name = path.to_string_lossy();
         if let Some(set) = name.strip_prefix("std:") {
             let (bytecode, pdll) = shipped::bytecode(set).zip(shipped::pdll(set)).ok_or_else(|| {
-                let known = Vec::from_iter(shipped::names().map(|name| format!("`std:{name}`"))).join(", ");
+                let known = Vec::from_iter(shipped::all_names().map(|name| format!("`std:{name}`"))).join(", ");
                 let error = Diagnostic::error(format!("no pattern set called `{name}` ships with pdlvm"));
                 vec![error.with_help(format!("there are {known}"))]
             })?;

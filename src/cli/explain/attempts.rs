@@ -5,7 +5,6 @@ use pdlvm_compiler::Diagnostic;
 use pdlvm_compiler::pattern::Pattern;
 use pdlvm_ir::{Module, Op};
 
-use super::failed_test::FailedTest;
 use super::report::describe_miss;
 use super::survey::Survey;
 use crate::cli::input::Input;
@@ -41,7 +40,7 @@ pub(crate) fn attempts(
     });
     let misses = survey.misses.kept.iter().map(|near| {
         let pattern = &patterns[near.pattern];
-        let test = FailedTest::new(pattern, &near.miss, &input.module, &spelling);
+        let test = spelling.failed_test(module, pattern, &near.miss);
         test.help.iter().fold(describe_miss(pattern, &test, input, op), Diagnostic::with_help)
     });
     let mut notes = Vec::from_iter(hits.chain(misses));

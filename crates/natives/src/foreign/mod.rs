@@ -14,6 +14,7 @@ use std::rc::Rc;
 use pdl_vm::{Caller, Entity, Host, HostError, Kind, Natives, RewriteError, Rewriter};
 
 use crate::ConstantIr;
+use crate::module::retype::lists_name;
 use crate::nesting::parent;
 pub use mirror::Mirror;
 
@@ -88,6 +89,10 @@ pub fn natives<H: ForeignIr>() -> Natives<'static, H> {
         .constraint("is_poison_op", move |host: &H, op: H::Op| is_poison(host, Some(op)))
         .constraint("is_pure", |host: &H, op: H::Op| host.is_pure(op))
         .constraint("is_before", is_before::<H>)
+        .constraint("is_named", |host: &H, op: H::Op, names: H::Attr| {
+            let name = host.spell_op_name(host.op_name(op));
+            mirror::ask_of_attr(host, names, |ir, names| Some(lists_name(ir, names, &name))) == Some(true)
+        })
         .rewrite("copy_attrs", |rewriter: &mut Rewriter<'_, H>, from: H::Op, to: H::Op| {
             rewriter.modify(to, |host| host.copy_attrs(from, to)).map_err(RewriteError::from)
         })

@@ -10,7 +10,12 @@ use crate::{ConstantIr, casts, integers, scalars};
 
 /// Whether `names` has the name of `op` or of its dialect.
 pub(crate) fn is_named(module: &Module, op: Op, names: Attr) -> bool {
-    let (context, name) = (module.context(), module.op_name_text(op));
+    lists_name(module, names, module.op_name_text(op))
+}
+
+/// Whether the array `names` has this name of an op, or that of its dialect.
+pub(crate) fn lists_name(module: &Module, names: Attr, name: &str) -> bool {
+    let context = module.context();
     let AttrKind::Array(names) = context.attr_kind(names) else { return false };
     let dialect = name.split_once('.').map(|parts| parts.0);
     names.iter().filter_map(|&item| context.string_value(item)).any(|item| item == name || Some(item) == dialect)
