@@ -89,7 +89,7 @@ pub(super) fn hit(hit: &Hit, model: &Model, input: &Input) -> Entry {
 }
 
 /// The note that `pattern` fails `test` at `root`, with the places of both.
-pub(super) fn describe_miss(pattern: &Pattern, test: &FailedTest, input: &Input, root: Op) -> Diagnostic {
+pub(super) fn describe_miss(pattern: &Pattern, test: &FailedTest<Module>, input: &Input, root: Op) -> Diagnostic {
     let FailedTest { wants, found, .. } = test;
     let note = Diagnostic::note(format!("{pattern} misses {}: wants {wants}, found {found}", at_op(input, root)));
     let note = test.site.point(note, &pattern.source, &format!("wants {wants}"));
