@@ -116,4 +116,6 @@ def test_every_standard_native_is_there_but_those_that_convert(context):
     listing = subprocess.run([sys.executable, "-m", "pdlvm", "natives"], capture_output=True, text=True, check=True)
     names = set(re.findall(r"^  (\w+)\(", listing.stdout, re.MULTILINE))
     assert len(names) > 100
-    assert {name for name in names if not is_registered(name)} == {name for name in names if "convert" in name.lower()}
+    assert {name for name in names if not is_registered(name)} == {
+        name for name in names if re.match("convert|isConverted", name)
+    }
