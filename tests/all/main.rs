@@ -13,6 +13,7 @@ mod constants;
 mod conversion;
 mod cse;
 mod definitions;
+mod emit_cpp;
 mod format;
 mod fuzz;
 mod fuzz_targets;

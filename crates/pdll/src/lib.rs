@@ -21,5 +21,6 @@ pub mod syntax;
 pub use format::format;
 pub use pdlvm_ods::Tablegen;
 pub use read::{
-    FileId, Includes, Inclusion, PatternFile, Record, Span, VariableType, read, read_for_editor, real_path,
+    CppNative, CppParameter, FileId, Includes, Inclusion, PatternFile, Record, Span, VariableType, read,
+    read_for_editor, real_path,
 };

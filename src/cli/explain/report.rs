@@ -1,13 +1,13 @@
 //! Turns a survey's findings into messages and JSON.
 
 use pdl_vm::{Entity, Natives};
+use pdlvm_compiler::direct::FailedTest;
 use pdlvm_compiler::lint::is_commutative;
 use pdlvm_compiler::pattern::{Action, Language, Pattern};
 use pdlvm_compiler::{Diagnostic, direct};
 use pdlvm_ir::{Module, Op};
 use serde_json::{Value, json};
 
-use super::failed_test::FailedTest;
 use super::survey::{Hit, NearMiss};
 use crate::cli::input::Input;
 use crate::cli::matches::{pattern_json, place_json};
@@ -89,7 +89,7 @@ pub(super) fn hit(hit: &Hit, model: &Model, input: &Input) -> Entry {
 }
 
 /// The note that `pattern` fails `test` at `root`, with the places of both.
-pub(super) fn describe_miss(pattern: &Pattern, test: &FailedTest, input: &Input, root: Op) -> Diagnostic {
+pub(super) fn describe_miss(pattern: &Pattern, test: &FailedTest<Module>, input: &Input, root: Op) -> Diagnostic {
     let FailedTest { wants, found, .. } = test;
     let note = Diagnostic::note(format!("{pattern} misses {}: wants {wants}, found {found}", at_op(input, root)));
     let note = test.site.point(note, &pattern.source, &format!("wants {wants}"));
@@ -98,7 +98,7 @@ pub(super) fn describe_miss(pattern: &Pattern, test: &FailedTest, input: &Input,
 
 /// Its JSON does not name the pattern yet.
 pub(super) fn miss(near: &NearMiss, pattern: &Pattern, input: &mut Input, natives: &mut Natives<'_, Module>) -> Entry {
-    let test = FailedTest::new(pattern, &near.miss, &input.module, &Spelling::new(&input.source));
+    let test = Spelling::new(&input.source).failed_test(&input.module, pattern, &near.miss);
     let FailedTest { wants, found, .. } = &test;
     let diagnostic = describe_miss(pattern, &test, input, near.root);
     let help = swapped_help(pattern, near, input, natives).or(test.help.clone());
