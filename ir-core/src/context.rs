@@ -8,8 +8,8 @@ use crate::attributes::RecentWord;
 use crate::dialect::{Members, OpTable, Spellings};
 use crate::dictionary::Dictionaries;
 use crate::interner::Interner;
+use crate::lex::parts::Parts;
 use crate::text::Imports;
-use crate::text::parts::Parts;
 use crate::{Attr, AttrKind, Dialects, Name, OpName, Type, TypeKind};
 
 /// Interns names, types, attributes and dictionaries, and knows the ops' definitions.

@@ -28,6 +28,7 @@ mod dictionary;
 mod elements;
 mod handles;
 mod interner;
+mod lex;
 pub mod limits;
 mod line_index;
 mod location;
@@ -61,6 +62,7 @@ pub use dialect::{Included, Subject};
 #[doc(hidden)]
 pub use dialect::{Retyping, Typed, is_commutative};
 pub use handles::{Attr, Block, Dict, Name, Op, OpName, Region, Type, Value};
+pub use lex::ParseError;
 pub use line_index::Position;
 pub use location::{Location, LocationKind};
 pub use module::{Module, NewOp, StillUsed, Use};
@@ -68,8 +70,8 @@ pub use shapes::{filter_types_out, insert_types};
 #[doc(hidden)]
 pub use text::reprint;
 pub use text::{
-    AffineConstraint, AffineExpr, AffineMap, AffineSet, OpParser, OpPrinter, OpSyntax, ParseError, PrintOptions,
-    Unprintable, ValueName,
+    AffineConstraint, AffineExpr, AffineMap, AffineSet, OpParser, OpPrinter, OpSyntax, PrintOptions, Unprintable,
+    ValueName,
 };
 pub use types::{Dim, FloatKind, Signedness, TypeKind};
 pub use verify::VerifyError;

@@ -1,7 +1,7 @@
 //! Between byte offsets in a text and its lines and columns.
 
+use crate::lex::window::Window;
 use crate::limits::MAX_TEXT_BYTES;
-use crate::text::window::Window;
 
 /// A place in a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -16,6 +16,7 @@ mod interp;
 #[doc(hidden)]
 pub mod lint;
 mod lower;
+mod output;
 mod read;
 #[doc(hidden)]
 pub mod writer;

@@ -14,6 +14,7 @@ mod conversion;
 mod cse;
 mod definitions;
 mod emit_cpp;
+mod folders;
 mod format;
 mod fuzz;
 mod fuzz_targets;

@@ -167,7 +167,7 @@ impl Module {
         Inputs { module: self, context: self.context(), operands, attrs }.results(self.context().op_name_text(name))
     }
 
-    pub(super) fn interned_computed_types(
+    pub(crate) fn interned_computed_types(
         &mut self,
         name: OpName,
         operands: &[Value],
@@ -182,7 +182,7 @@ impl Module {
         Ok(kinds.into_iter().map(|kind| self.context_mut().intern_type(kind)).collect())
     }
 
-    pub(super) fn has_computed_types(&self, op: Op) -> bool {
+    pub(crate) fn has_computed_types(&self, op: Op) -> bool {
         let kinds = self.computed_types(self.op_name(op), &Vec::from_iter(self.operands(op)), self.properties(op));
         let actual = self.results(op).map(|result| self.context().type_kind(self.value_type(result)));
         kinds.is_some_and(|kinds| actual.eq(&kinds))

@@ -29,7 +29,7 @@ pub(crate) fn sizes_in(context: &Context, attr: Option<Attr>) -> &[Bits] {
 impl OpInfo {
     /// The sizes of `groups`, if the op has sized segments.
     #[inline]
-    pub(super) fn sizes<'c>(
+    pub(crate) fn sizes<'c>(
         &self,
         context: &'c Context,
         groups: &Groups<Constraint>,
@@ -40,7 +40,7 @@ impl OpInfo {
 
     /// Tests a value for the attribute at `position`.
     #[inline]
-    pub(super) fn check_attr(&self, context: &Context, position: usize, value: Attr) -> Result<(), String> {
+    pub(crate) fn check_attr(&self, context: &Context, position: usize, value: Attr) -> Result<(), String> {
         if self.defaults[position] == Some(value) || self.def.attrs[position].sort.admits(context, value) {
             return Ok(());
         }
@@ -60,7 +60,7 @@ impl OpInfo {
 
     /// Fills the slots of the attributes whose types the rules mention.
     #[inline]
-    pub(super) fn add_attr_types(&self, context: &Context, properties: Dict, signature: &mut Signature) {
+    pub(crate) fn add_attr_types(&self, context: &Context, properties: Dict, signature: &mut Signature) {
         for (slot, position) in self.def.typed_attr_slots() {
             let ty = context.dict_get(properties, self.names[position]).and_then(|attr| context.attr_type(attr));
             signature.set(slot, ty);
@@ -69,7 +69,7 @@ impl OpInfo {
 
     /// The op's types by slot. The spans of its operands' slots are also the operands' positions.
     #[inline]
-    pub(super) fn signature(&self, module: &Module, op: Op, signature: &mut Signature) -> Result<(), String> {
+    pub(crate) fn signature(&self, module: &Module, op: Op, signature: &mut Signature) -> Result<(), String> {
         let (context, def, properties) = (module.context(), &*self.def, module.properties(op));
         let Signature { types, spans } = signature;
         for value in module.operands(op).chain(module.results(op)) {
@@ -103,7 +103,7 @@ impl OpInfo {
     }
 
     #[inline]
-    pub(super) fn fits_exactly_with(&self, module: &Module, op: Op, signature: &Signature) -> bool {
+    pub(crate) fn fits_exactly_with(&self, module: &Module, op: Op, signature: &Signature) -> bool {
         self.check_structure(module, op).is_ok()
             && self.check_properties(module.context(), module.properties(op)) == Ok(Fit::Exact)
             && self.check_types(module, op, signature) == Ok(Fit::Exact)
@@ -111,7 +111,7 @@ impl OpInfo {
     }
 
     #[inline]
-    pub(super) fn check_types(&self, module: &Module, op: Op, signature: &Signature) -> Result<Fit, String> {
+    pub(crate) fn check_types(&self, module: &Module, op: Op, signature: &Signature) -> Result<Fit, String> {
         let (context, def, mut fit) = (module.context(), &*self.def, Fit::Exact);
         for (slot, group) in def.value_groups().enumerate() {
             if let Some(&ty) = signature.of(Slot(slot)).iter().find(|&&ty| !group.demand.admits(context, ty)) {
@@ -131,7 +131,7 @@ impl OpInfo {
     }
 
     #[inline]
-    pub(super) fn check_properties(&self, context: &Context, properties: Dict) -> Result<Fit, String> {
+    pub(crate) fn check_properties(&self, context: &Context, properties: Dict) -> Result<Fit, String> {
         let mut known = 0;
         for (position, attr) in self.def.attrs.iter().enumerate() {
             match context.dict_get(properties, self.names[position]) {

@@ -20,7 +20,7 @@ pub(crate) enum Container {
 }
 
 impl Container {
-    pub(super) const ALL: [(Self, &str); 5] = [
+    pub(crate) const ALL: [(Self, &str); 5] = [
         (Self::Vector, "vector"),
         (Self::Tensor, "tensor"),
         (Self::MemRef, "memref"),
@@ -53,13 +53,13 @@ pub(crate) enum Constraint {
 }
 
 /// The name that a dialect's type or attribute starts with.
-pub(super) fn mnemonic(data: &str) -> &str {
+pub(crate) fn mnemonic(data: &str) -> &str {
     &data[..data.bytes().position(|b| !(b.is_ascii_alphanumeric() || b"_.$".contains(&b))).unwrap_or(data.len())]
 }
 
 impl Constraint {
     /// The constraint that a single word stands for.
-    pub(super) fn from_word(word: &str) -> Option<Self> {
+    pub(crate) fn from_word(word: &str) -> Option<Self> {
         let integer = |prefix, signedness| {
             let width = word.strip_prefix(prefix)?.parse().ok().filter(|&width| width < 1 << 24)?;
             Some(TypeKind::Integer { width, signedness })
@@ -85,7 +85,7 @@ impl Constraint {
     }
 
     /// The constraint `vector<LENGTHxSCALAR>`.
-    pub(super) fn vector(length: &str, scalar: &str) -> Option<Self> {
+    pub(crate) fn vector(length: &str, scalar: &str) -> Option<Self> {
         match (length.parse::<u32>().ok()?, Self::from_word(scalar)?) {
             (length @ 1.., Self::Exactly(scalar)) if scalar != TypeKind::None => {
                 Some(Self::Vector(length.into(), scalar))
@@ -95,7 +95,7 @@ impl Constraint {
     }
 
     #[inline]
-    pub(super) fn admits(&self, context: &Context, ty: Type) -> bool {
+    pub(crate) fn admits(&self, context: &Context, ty: Type) -> bool {
         matches!(self, Self::Any) || self.admits_kind(context, context.type_kind(ty))
     }
 
@@ -128,18 +128,18 @@ impl Constraint {
     }
 
     /// Such as `llvm.ptr`, if only such types meet it.
-    pub(super) fn dialect_type_name(&self) -> Option<String> {
+    pub(crate) fn dialect_type_name(&self) -> Option<String> {
         let Self::Dialect { dialect, data, .. } = self else { return None };
         Some(format!("{dialect}.{}", mnemonic(data)))
     }
 
     /// Whether only one type meets it.
-    pub(super) fn is_buildable(&self) -> bool {
+    pub(crate) fn is_buildable(&self) -> bool {
         matches!(self, Self::Exactly(_) | Self::Vector(..) | Self::Dialect { open: false, .. })
     }
 
     /// The one type that meets it.
-    pub(super) fn build(&self, context: &mut Context) -> Option<Type> {
+    pub(crate) fn build(&self, context: &mut Context) -> Option<Type> {
         let kind = match self {
             Self::Exactly(kind) => kind.clone(),
             Self::Vector(length, scalar) => {
@@ -185,7 +185,7 @@ impl fmt::Display for Constraint {
 
 impl Constraint {
     /// The constraint in words, for a message.
-    pub(super) fn in_words(&self) -> String {
+    pub(crate) fn in_words(&self) -> String {
         match self {
             Self::Any => "any type".into(),
             Self::Integer(None) => "an integer".into(),

@@ -62,8 +62,8 @@ bitflags::bitflags! {
     }
 }
 
-pub(super) const OPERAND_SEGMENT_SIZES: &str = "operandSegmentSizes";
-pub(super) const RESULT_SEGMENT_SIZES: &str = "resultSegmentSizes";
+pub(crate) const OPERAND_SEGMENT_SIZES: &str = "operandSegmentSizes";
+pub(crate) const RESULT_SEGMENT_SIZES: &str = "resultSegmentSizes";
 
 /// How many items a group has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,19 +76,19 @@ pub(crate) enum Arity {
 /// A named run of operands, results, regions or successors, each of which must meet `demand`.
 #[derive(Debug)]
 pub(crate) struct Group<D> {
-    pub(super) name: Box<str>,
-    pub(super) arity: Arity,
-    pub(super) demand: D,
+    pub(crate) name: Box<str>,
+    pub(crate) arity: Arity,
+    pub(crate) demand: D,
 }
 
 /// All of an op's groups of one kind.
 #[derive(Debug)]
 pub(crate) struct Groups<D> {
-    pub(super) list: Vec<Group<D>>,
+    pub(crate) list: Vec<Group<D>>,
     /// The number of groups of exactly one.
-    pub(super) singles: usize,
+    pub(crate) singles: usize,
     /// The attribute that gives each group's size. Without it, the other groups share equally what the singles leave.
-    pub(super) sizes: Option<usize>,
+    pub(crate) sizes: Option<usize>,
 }
 
 impl<D> Default for Groups<D> {
@@ -98,28 +98,28 @@ impl<D> Default for Groups<D> {
 }
 
 impl<D> Groups<D> {
-    pub(super) fn push(&mut self, group: Group<D>) {
+    pub(crate) fn push(&mut self, group: Group<D>) {
         self.singles += usize::from(group.arity == Arity::One);
         self.list.push(group);
     }
 
-    pub(super) fn position(&self, name: &str) -> Option<usize> {
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.list.iter().position(|group| *group.name == *name)
     }
 
     #[inline]
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.list.len()
     }
 
     /// The most items that there can be, if there is a limit.
-    pub(super) fn most(&self) -> Option<usize> {
+    pub(crate) fn most(&self) -> Option<usize> {
         self.list.iter().all(|group| group.arity != Arity::Variadic).then_some(self.len())
     }
 
     /// Gives `each` the positions of every group in turn, among `count` items called `noun`.
     #[inline]
-    pub(super) fn split(
+    pub(crate) fn split(
         &self,
         count: usize,
         sizes: Option<&[Bits]>,
@@ -188,20 +188,20 @@ pub(crate) enum Blocks {
 /// An inherent attribute.
 #[derive(Debug)]
 pub(crate) struct AttrDef {
-    pub(super) name: Box<str>,
-    pub(super) sort: Sort,
-    pub(super) optional: bool,
+    pub(crate) name: Box<str>,
+    pub(crate) sort: Sort,
+    pub(crate) optional: bool,
     /// The text of the value that is filled in where none is given.
-    pub(super) default: Option<Box<str>>,
+    pub(crate) default: Option<Box<str>>,
 }
 
 impl AttrDef {
-    pub(super) fn is_required(&self) -> bool {
+    pub(crate) fn is_required(&self) -> bool {
         !self.optional && self.default.is_none()
     }
 
     /// MLIR stores some unit attributes as `false` where they are absent.
-    pub(super) fn admits_as_default(&self, context: &Context, value: Attr) -> bool {
+    pub(crate) fn admits_as_default(&self, context: &Context, value: Attr) -> bool {
         self.sort.admits(context, value) || matches!(self.sort, Sort::Unit) && self.default.as_deref() == Some("false")
     }
 }
@@ -218,39 +218,39 @@ pub(crate) enum Write {
 /// The definition of one or more ops.
 #[derive(Debug, Default)]
 pub(crate) struct OpDef {
-    pub(super) traits: OpTraits,
-    pub(super) facts: Facts,
-    pub(super) operands: Groups<Constraint>,
-    pub(super) results: Groups<Constraint>,
-    pub(super) regions: Groups<Blocks>,
-    pub(super) successors: Groups<()>,
+    pub(crate) traits: OpTraits,
+    pub(crate) facts: Facts,
+    pub(crate) operands: Groups<Constraint>,
+    pub(crate) results: Groups<Constraint>,
+    pub(crate) regions: Groups<Blocks>,
+    pub(crate) successors: Groups<()>,
     /// Sorted by name, as a dictionary is.
-    pub(super) attrs: Vec<AttrDef>,
+    pub(crate) attrs: Vec<AttrDef>,
     /// The attributes whose types the rules mention. Their slots follow those of the results.
-    pub(super) typed_attrs: Vec<usize>,
-    pub(super) rules: Vec<TypeRule>,
+    pub(crate) typed_attrs: Vec<usize>,
+    pub(crate) rules: Vec<TypeRule>,
     /// The way from operands and attributes to the result types.
-    pub(super) inference: Vec<Derivation>,
-    pub(super) writes: Vec<Write>,
+    pub(crate) inference: Vec<Derivation>,
+    pub(crate) writes: Vec<Write>,
     /// The ops that it may stand directly in. Empty for any.
-    pub(super) parents: Vec<Box<str>>,
+    pub(crate) parents: Vec<Box<str>>,
     /// The terminator of its regions, which a custom form leaves out where it is bare.
-    pub(super) ends_with: Option<Box<str>>,
+    pub(crate) ends_with: Option<Box<str>>,
     /// The dialect whose prefix may be left out in its regions.
-    pub(super) default_dialect: Option<Box<str>>,
+    pub(crate) default_dialect: Option<Box<str>>,
     /// The lines of its format, which is compiled when a custom form is first read or printed.
-    pub(super) format_text: String,
+    pub(crate) format_text: String,
     /// Set if its format or one of its defaults turns out to be wrong when it is first needed.
-    pub(super) has_fault: AtomicBool,
+    pub(crate) has_fault: AtomicBool,
 }
 
 impl OpDef {
-    pub(super) fn attr_position(&self, name: &str) -> Option<usize> {
+    pub(crate) fn attr_position(&self, name: &str) -> Option<usize> {
         self.attrs.iter().position(|attr| *attr.name == *name)
     }
 
     /// Whether both have the same operands, results, attributes, regions and successors, whatever they demand of them.
-    pub(super) fn has_parts_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_parts_of(&self, other: &Self) -> bool {
         fn alike<D>(a: &Groups<D>, b: &Groups<D>) -> bool {
             a.list.iter().map(|group| group.arity).eq(b.list.iter().map(|group| group.arity))
         }
@@ -262,7 +262,7 @@ impl OpDef {
     }
 
     /// The traits and facts of a loaded definition, with what it leaves unsaid taken from a built-in one.
-    pub(super) fn completed_by(&self, stand_in: Option<&Self>) -> (OpTraits, Facts) {
+    pub(crate) fn completed_by(&self, stand_in: Option<&Self>) -> (OpTraits, Facts) {
         let (mut traits, mut facts) = (self.traits, self.facts);
         if let Some(other) = stand_in {
             if other.traits.contains(OpTraits::INFERS_TYPES) {
@@ -275,44 +275,44 @@ impl OpDef {
     }
 
     /// The groups of operands, then those of results.
-    pub(super) fn value_groups(&self) -> impl Iterator<Item = &Group<Constraint>> {
+    pub(crate) fn value_groups(&self) -> impl Iterator<Item = &Group<Constraint>> {
         self.operands.list.iter().chain(&self.results.list)
     }
 
     #[inline]
-    pub(super) fn slot_count(&self) -> usize {
+    pub(crate) fn slot_count(&self) -> usize {
         self.operands.len() + self.results.len() + self.typed_attrs.len()
     }
 
     #[inline]
-    pub(super) fn result_slots(&self) -> impl Iterator<Item = Slot> + use<> {
+    pub(crate) fn result_slots(&self) -> impl Iterator<Item = Slot> + use<> {
         (self.operands.len()..self.operands.len() + self.results.len()).map(Slot)
     }
 
     /// The slot and the position of each attribute whose type the rules mention.
     #[inline]
-    pub(super) fn typed_attr_slots(&self) -> impl Iterator<Item = (Slot, usize)> {
+    pub(crate) fn typed_attr_slots(&self) -> impl Iterator<Item = (Slot, usize)> {
         (self.operands.len() + self.results.len()..).map(Slot).zip(self.typed_attrs.iter().copied())
     }
 
     /// The slot of the group of operands or results called `name`.
-    pub(super) fn value_slot(&self, name: &str) -> Option<Slot> {
+    pub(crate) fn value_slot(&self, name: &str) -> Option<Slot> {
         self.value_groups().position(|group| *group.name == *name).map(Slot)
     }
 
     /// The group whose types are in `slot`, unless that is an attribute's.
     #[inline]
-    pub(super) fn group(&self, slot: Slot) -> Option<&Group<Constraint>> {
+    pub(crate) fn group(&self, slot: Slot) -> Option<&Group<Constraint>> {
         self.operands.list.get(slot.0).or_else(|| self.results.list.get(slot.0 - self.operands.len()))
     }
 
     #[inline]
-    pub(super) fn arity(&self, slot: Slot) -> Arity {
+    pub(crate) fn arity(&self, slot: Slot) -> Arity {
         self.group(slot).map_or(Arity::One, |group| group.arity)
     }
 
     /// What a message calls `slot`.
-    pub(super) fn describe(&self, slot: Slot) -> String {
+    pub(crate) fn describe(&self, slot: Slot) -> String {
         match self.group(slot) {
             Some(group) if slot.0 < self.operands.len() => format!("operand `{}`", group.name),
             Some(group) => format!("result `{}`", group.name),

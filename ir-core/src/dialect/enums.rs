@@ -3,7 +3,7 @@
 //! Each value has one spelling, so two ways to write the same flags give the same attribute.
 
 use super::constraint::mnemonic;
-use crate::text::is_keyword;
+use crate::lex::is_keyword;
 use crate::{Attr, AttrKind, Bits, Context, Signedness, TypeKind};
 
 /// The attribute that holds an enum's value.
@@ -27,23 +27,23 @@ pub(crate) enum Spelled {
 
 #[derive(Debug)]
 pub(crate) struct Enum {
-    pub(super) storage: Storage,
+    pub(crate) storage: Storage,
     /// What stands between flags. `None` if a value is exactly one case.
-    pub(super) separator: Option<Box<str>>,
-    pub(super) spelled: Spelled,
-    pub(super) cases: Vec<(Box<str>, u64)>,
+    pub(crate) separator: Option<Box<str>>,
+    pub(crate) spelled: Spelled,
+    pub(crate) cases: Vec<(Box<str>, u64)>,
 }
 
 impl Enum {
-    pub(super) fn is_integer(&self) -> bool {
+    pub(crate) fn is_integer(&self) -> bool {
         matches!(self.storage, Storage::Integer { .. })
     }
 
-    pub(super) fn case(&self, name: &str) -> Option<u64> {
+    pub(crate) fn case(&self, name: &str) -> Option<u64> {
         self.cases.iter().find(|case| *case.0 == *name).map(|case| case.1)
     }
 
-    pub(super) fn name_of(&self, value: u64) -> Option<&str> {
+    pub(crate) fn name_of(&self, value: u64) -> Option<&str> {
         self.cases.iter().find(|case| case.1 == value).map(|case| &*case.0)
     }
 
@@ -55,7 +55,7 @@ impl Enum {
     }
 
     /// The value that a case's name, or a list of flags, stands for.
-    pub(super) fn read(&self, text: &str) -> Option<u64> {
+    pub(crate) fn read(&self, text: &str) -> Option<u64> {
         let case = |word: &str| {
             let word = word.trim();
             self.case(word.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(word))
@@ -68,7 +68,7 @@ impl Enum {
     }
 
     /// The cases that make up `value`. As in MLIR, a case for several flags stands in for them, and comes first.
-    pub(super) fn names(&self, value: u64) -> Vec<&str> {
+    pub(crate) fn names(&self, value: u64) -> Vec<&str> {
         if self.separator.is_none() || value == 0 {
             return self.name_of(value).into_iter().collect();
         }
@@ -93,7 +93,7 @@ impl Enum {
     }
 
     /// The data of a dialect's attribute after its mnemonic, read as a value.
-    pub(super) fn read_body(&self, body: &str) -> Option<u64> {
+    pub(crate) fn read_body(&self, body: &str) -> Option<u64> {
         match self.storage {
             Storage::Dialect { angled: true, .. } => self.read(body.trim().strip_prefix('<')?.strip_suffix('>')?),
             _ => self.read(body),
@@ -101,7 +101,7 @@ impl Enum {
     }
 
     /// The one spelling of the data of a dialect's attribute that holds `value`.
-    pub(super) fn data(&self, value: u64) -> String {
+    pub(crate) fn data(&self, value: u64) -> String {
         let quote = |name: &str| if is_keyword(name) { name.to_owned() } else { format!("\"{name}\"") };
         let names: Vec<String> = self.names(value).into_iter().map(quote).collect();
         let names = names.join(self.separator.as_deref().unwrap_or(""));
@@ -113,7 +113,7 @@ impl Enum {
     }
 
     /// The value in `attr`, if that is an attribute of this enum.
-    pub(super) fn value_of(&self, context: &Context, attr: Attr) -> Option<u64> {
+    pub(crate) fn value_of(&self, context: &Context, attr: Attr) -> Option<u64> {
         match (&self.storage, context.attr_kind(attr)) {
             (Storage::Integer { width }, AttrKind::Integer { ty, bits }) => {
                 let wanted = TypeKind::Integer { width: *width, signedness: Signedness::Signless };
@@ -129,14 +129,14 @@ impl Enum {
     }
 
     /// The text of the attribute that holds `value`.
-    pub(super) fn attr_text(&self, value: u64) -> String {
+    pub(crate) fn attr_text(&self, value: u64) -> String {
         match &self.storage {
             Storage::Integer { width } => format!("{value} : i{width}"),
             Storage::Dialect { dialect, .. } => format!("#{dialect}<{}>", self.data(value)),
         }
     }
 
-    pub(super) fn attr(&self, context: &mut Context, value: u64) -> Attr {
+    pub(crate) fn attr(&self, context: &mut Context, value: u64) -> Attr {
         let kind = match &self.storage {
             Storage::Integer { width } => AttrKind::Integer { ty: context.int_type(*width), bits: Bits::from(value) },
             Storage::Dialect { dialect, .. } => AttrKind::Opaque {
@@ -149,14 +149,14 @@ impl Enum {
     }
 
     /// The cases, for a message.
-    pub(super) fn choices(&self) -> String {
+    pub(crate) fn choices(&self) -> String {
         const SHOWN: usize = 20;
         let mut names: Vec<&str> = self.cases.iter().take(SHOWN).map(|case| &*case.0).collect();
         names.extend((self.cases.len() > SHOWN).then_some("..."));
         format!("{} of {}", if self.separator.is_some() { "some" } else { "one" }, names.join(", "))
     }
 
-    pub(super) fn in_words(&self) -> String {
+    pub(crate) fn in_words(&self) -> String {
         match &self.storage {
             Storage::Integer { width } => format!("an `i{width}` that stands for {}", self.choices()),
             Storage::Dialect { dialect, mnemonic, .. } => format!("a `#{dialect}.{mnemonic}` with {}", self.choices()),

@@ -32,7 +32,7 @@ impl Context {
             Some(cases) if let Some(value) = cases.read_body(body) => Set::Known(cases, value),
             _ => {
                 let list = body.trim().strip_prefix('<')?.strip_suffix('>')?;
-                words(list).all(crate::text::is_keyword).then_some(Set::Words(list))?
+                words(list).all(crate::lex::is_keyword).then_some(Set::Words(list))?
             }
         };
         Some(Flags { dialect: *dialect, mnemonic, set })

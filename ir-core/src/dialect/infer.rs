@@ -66,7 +66,7 @@ impl Module {
 impl OpInfo {
     /// Why `rule` gave no type.
     #[cold]
-    pub(super) fn unfit_source(&self, context: &Context, rule: TypeRule, signature: &Signature) -> String {
+    pub(crate) fn unfit_source(&self, context: &Context, rule: TypeRule, signature: &Signature) -> String {
         let (target, source) = (self.def.describe(rule.target), self.def.describe(rule.source));
         let found = match signature.of(rule.source) {
             [] => "is missing or has no type".into(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::error::DialectError;
-use crate::text::window::Window;
+use crate::lex::window::Window;
 
 /// What is left of a line. Positions count from the start of the file.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ fn split_at_dot(name: &str) -> Option<(&str, &str)> {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    crate::text::continues_keyword(byte) || byte == b'-'
+    crate::lex::continues_keyword(byte) || byte == b'-'
 }
 
 /// The offset of the next line of `text` that does not start with a space.

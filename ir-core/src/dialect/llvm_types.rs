@@ -5,7 +5,7 @@
 
 use super::constraint::mnemonic;
 use super::spellings::{bytes_with_depth, parameters, split_outside_brackets, without_blanks};
-use crate::text::Lexer;
+use crate::lex::Lexer;
 use crate::{Bits, Context, Name, Type, TypeKind};
 
 /// A type with more brackets open is kept as it is written. That bounds the recursion.

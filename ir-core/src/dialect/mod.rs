@@ -5,24 +5,23 @@
 //!
 //! The files form layers, each of which uses only those before it: the parts of a definition (`constraint`, `sort`,
 //! `relation`), the `definition`, its `type_rules` and `format`, the reader (`file`), the `registry`, the `table` of bound
-//! definitions, and what uses that table on ops (`conform`, `infer`, `custom`, `retyping`). What only code can say of the built-in
+//! definitions, and what uses that table on ops (`conform`, `infer`, `retyping`). What only code can say of the built-in
 //! dialects is in `computed`, `linalg` and `llvm_types`.
 
 mod computed;
 mod condition;
-mod conform;
+pub(crate) mod conform;
 mod constant;
-mod constraint;
-mod custom;
-mod definition;
+pub(crate) mod constraint;
+pub(crate) mod definition;
 mod effects;
-mod enums;
+pub(crate) mod enums;
 mod equivalence;
-mod error;
+pub(crate) mod error;
 mod examples;
 mod file;
 mod flags;
-mod format;
+pub(crate) mod format;
 #[cfg(feature = "import")]
 mod import;
 mod infer;
@@ -30,20 +29,19 @@ mod linalg;
 mod line;
 mod llvm_types;
 mod registry;
-mod relation;
+pub(crate) mod relation;
 mod retyping;
 mod segments;
-mod sort;
+pub(crate) mod sort;
 mod spellings;
-mod table;
+pub(crate) mod table;
 mod template;
 mod traits;
-mod type_rules;
+pub(crate) mod type_rules;
 mod view;
 
 pub use condition::Condition;
 pub(crate) use conform::sizes_in;
-pub(crate) use custom::PrintedForms;
 pub(crate) use definition::Facts;
 pub use equivalence::is_commutative;
 pub(crate) use error::counted;

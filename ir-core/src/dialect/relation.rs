@@ -2,7 +2,7 @@
 
 /// A group of operands, a group of results or an attribute, counted in that order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot(pub(super) usize);
+pub(crate) struct Slot(pub(crate) usize);
 
 /// What a rule makes of its source's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
-    pub(super) const FUNCTIONS: [(Self, &str); 9] = [
+    pub(crate) const FUNCTIONS: [(Self, &str); 9] = [
         (Self::Usual, "usual"),
         (Self::Parameter, "parameter"),
         (Self::Element, "element"),
@@ -39,15 +39,15 @@ impl Relation {
         (Self::Elements, "elements"),
     ];
 
-    pub(super) fn is_symmetric(self) -> bool {
+    pub(crate) fn is_symmetric(self) -> bool {
         matches!(self, Self::Same | Self::Similar)
     }
 
-    pub(super) fn gives_list(self) -> bool {
+    pub(crate) fn gives_list(self) -> bool {
         matches!(self, Self::Inputs | Self::Results | Self::Elements)
     }
 
-    pub(super) fn in_words(self) -> &'static str {
+    pub(crate) fn in_words(self) -> &'static str {
         match self {
             Self::Same | Self::Similar | Self::Usual => "the type",
             Self::Element | Self::Elements => "the element type",
@@ -63,9 +63,9 @@ impl Relation {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TypeRule {
-    pub(super) target: Slot,
-    pub(super) relation: Relation,
-    pub(super) source: Slot,
+    pub(crate) target: Slot,
+    pub(crate) relation: Relation,
+    pub(crate) source: Slot,
 }
 
 /// One step towards types that are not written.

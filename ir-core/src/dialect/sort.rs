@@ -41,11 +41,11 @@ pub(crate) enum Sort {
 const I32: TypeKind = TypeKind::Integer { width: 32, signedness: Signedness::Signless };
 
 impl Sort {
-    pub(super) const BOOL: Self =
+    pub(crate) const BOOL: Self =
         Self::Integer(Constraint::Exactly(TypeKind::Integer { width: 1, signedness: Signedness::Signless }));
 
     #[inline(always)]
-    pub(super) fn admits(&self, context: &Context, attr: Attr) -> bool {
+    pub(crate) fn admits(&self, context: &Context, attr: Attr) -> bool {
         // A constant's value is by far the commonest.
         match self {
             Self::Typed => context.attr_type(attr).is_some(),
@@ -93,7 +93,7 @@ impl Sort {
     }
 
     /// The sort in words, for a message.
-    pub(super) fn in_words(&self) -> String {
+    pub(crate) fn in_words(&self) -> String {
         let refined = |noun: &str, part: &str, constraint: &Constraint| match constraint {
             Constraint::Any => noun.to_owned(),
             _ => format!("{noun} {part} {}", constraint.in_words()),

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::constraint::mnemonic;
 use super::registry::{Dialects, is_built_in, is_core};
-use crate::text::{Lexer, continues_keyword};
+use crate::lex::{Lexer, continues_keyword};
 use crate::{Attr, AttrKind, Context, Name, Type, TypeKind};
 
 /// The first spelling for each sigil, dialect and key.

@@ -20,19 +20,19 @@ use crate::{Attr, AttrKind, Context, Dict, Name, OpName, Type};
 pub(crate) struct OpInfo {
     pub(crate) def: Arc<OpDef>,
     /// For each inherent attribute, its name.
-    pub(super) names: Box<[Name]>,
+    pub(crate) names: Box<[Name]>,
     /// For each inherent attribute, its default.
-    pub(super) defaults: Box<[Option<Attr>]>,
+    pub(crate) defaults: Box<[Option<Attr>]>,
     /// The properties of an op that is given none.
-    pub(super) default_properties: Dict,
+    pub(crate) default_properties: Dict,
     /// For each group of operands and results, the only type that it admits.
-    pub(super) built: Box<[Option<Type>]>,
+    pub(crate) built: Box<[Option<Type>]>,
     format: OnceLock<Option<Format>>,
 }
 
 /// The commonest ways to infer a lone result's type, which need no plan.
 #[derive(Clone, Copy)]
-pub(super) enum Shortcut {
+pub(crate) enum Shortcut {
     None,
     Operand(u32),
     Attr(Name),
@@ -40,23 +40,23 @@ pub(super) enum Shortcut {
 
 /// What rewriting asks for at every op.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
-    pub(super) traits: OpTraits,
-    pub(super) facts: Facts,
-    pub(super) shortcut: Shortcut,
+pub(crate) struct Row {
+    pub(crate) traits: OpTraits,
+    pub(crate) facts: Facts,
+    pub(crate) shortcut: Shortcut,
 }
 
 #[derive(Default)]
 pub(crate) struct OpTable {
     dialects: Dialects,
-    pub(super) rows: Vec<Row>,
+    pub(crate) rows: Vec<Row>,
     infos: Vec<Option<Arc<OpInfo>>>,
     /// For each name, the built-in definition that says what a loaded one leaves unsaid.
     stand_ins: Vec<Option<Arc<OpInfo>>>,
     /// All of those, by the address of their definitions.
     bound: HashMap<usize, Arc<OpInfo>>,
     /// The names of the sizes of operand segments and of result segments, once an op name is interned.
-    pub(super) segment_names: Option<[Name; 2]>,
+    pub(crate) segment_names: Option<[Name; 2]>,
 }
 
 impl OpTable {
@@ -92,7 +92,7 @@ impl OpInfo {
     }
 
     #[inline]
-    pub(super) fn format(&self) -> Option<&Format> {
+    pub(crate) fn format(&self) -> Option<&Format> {
         let (def, text) = (&*self.def, &self.def.format_text);
         let compile = || {
             let compiled = format::compile(def, Line::all(text, 0..text.len()).collect());
@@ -119,7 +119,7 @@ impl OpInfo {
 
     /// The place of the inherent attribute called `name`.
     #[inline]
-    pub(super) fn position(&self, name: Name) -> Option<usize> {
+    pub(crate) fn position(&self, name: Name) -> Option<usize> {
         self.names.iter().position(|&known| known == name)
     }
 }
@@ -176,7 +176,7 @@ impl Context {
 
     /// The op's definition if it `says` what is wanted, and else its stand-in if it has one.
     #[inline]
-    pub(super) fn op_info_with(&self, name: OpName, says: impl FnOnce(&OpDef) -> bool) -> Option<&Arc<OpInfo>> {
+    pub(crate) fn op_info_with(&self, name: OpName, says: impl FnOnce(&OpDef) -> bool) -> Option<&Arc<OpInfo>> {
         let info = self.op_info(name)?;
         Some(if says(&info.def) { info } else { self.op_table.stand_ins[name.index()].as_ref().unwrap_or(info) })
     }

@@ -22,30 +22,30 @@ pub(crate) enum Fit {
 /// The types in each of an op's slots.
 #[derive(Default)]
 pub(crate) struct Signature {
-    pub(super) types: SmallVec<[Type; 8]>,
+    pub(crate) types: SmallVec<[Type; 8]>,
     /// For each slot, its part of `types`.
-    pub(super) spans: SmallVec<[Range<usize>; 8]>,
+    pub(crate) spans: SmallVec<[Range<usize>; 8]>,
 }
 
 impl Signature {
     /// No types in each of `slots` slots.
     #[inline]
-    pub(super) fn blank(slots: usize) -> Self {
+    pub(crate) fn blank(slots: usize) -> Self {
         Self { types: SmallVec::new(), spans: Self::blank_spans(slots) }
     }
 
     #[inline]
-    pub(super) fn blank_spans(count: usize) -> SmallVec<[Range<usize>; 8]> {
+    pub(crate) fn blank_spans(count: usize) -> SmallVec<[Range<usize>; 8]> {
         if count <= 8 { SmallVec::from_buf_and_len([const { 0..0 }; 8], count) } else { vec![0..0; count].into() }
     }
 
     #[inline]
-    pub(super) fn of(&self, slot: Slot) -> &[Type] {
+    pub(crate) fn of(&self, slot: Slot) -> &[Type] {
         &self.types[self.spans[slot.0].clone()]
     }
 
     #[inline]
-    pub(super) fn set(&mut self, slot: Slot, types: impl IntoIterator<Item = Type>) {
+    pub(crate) fn set(&mut self, slot: Slot, types: impl IntoIterator<Item = Type>) {
         let start = self.types.len();
         for ty in types {
             self.types.push(ty);
@@ -59,7 +59,7 @@ impl Signature {
     /// # Errors
     /// The rule whose source is absent or unfit.
     #[inline]
-    pub(super) fn derive(
+    pub(crate) fn derive(
         &mut self,
         context: &mut Context,
         (def, built): (&OpDef, &[Option<Type>]),
@@ -240,7 +240,7 @@ impl TypeRule {
 
     /// How well the rule holds, if it does.
     #[inline]
-    pub(super) fn check(self, context: &Context, def: &OpDef, signature: &Signature) -> Option<Fit> {
+    pub(crate) fn check(self, context: &Context, def: &OpDef, signature: &Signature) -> Option<Fit> {
         let (sources, targets) = (signature.of(self.source), signature.of(self.target));
         if self.relation.is_symmetric() && sources == targets {
             return Some(Fit::Exact);
@@ -272,7 +272,7 @@ impl TypeRule {
 ///
 /// # Errors
 /// A slot whose types nothing gives.
-pub(super) fn plan(def: &OpDef, mut known: Vec<bool>) -> Result<Vec<Derivation>, Slot> {
+pub(crate) fn plan(def: &OpDef, mut known: Vec<bool>) -> Result<Vec<Derivation>, Slot> {
     let is_counted = |slot: Slot| slot.0 < def.operands.len() || def.arity(slot) == Arity::One;
     let values = def.operands.len() + def.results.len();
     let mut plan = Vec::new();

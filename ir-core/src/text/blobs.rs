@@ -1,6 +1,6 @@
 //! Reads the data of a `dense_resource`, which is kept as it was written.
 
-use super::hex;
+use crate::lex::hex;
 use crate::{Module, Name};
 
 /// A blob opens with its alignment, which takes four bytes.

@@ -1,7 +1,8 @@
 //! What the ops' definitions say about their custom forms and their regions.
 
-use super::{OpState, Parsed, Parser, Printed, Printer, Unprintable};
+use super::{OpState, Parser, Printed, Printer, Unprintable};
 use crate::dialect::Facts;
+use crate::lex::Parsed;
 use crate::{Context, Op, OpName};
 
 /// Reads what follows the name of a defined op into `state`. `None`, with nothing read, if it has no format.

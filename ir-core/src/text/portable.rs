@@ -15,9 +15,9 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::continues_keyword;
-use super::parts::MARK;
 use super::references::{self, Mention, may_need_its_file};
+use crate::lex::continues_keyword;
+use crate::lex::parts::MARK;
 use crate::limits::MAX_UNALIASED_BYTES;
 use crate::resources::{Resource, Resources, Section};
 use crate::{AttrKind, Context, Module, TypeKind};

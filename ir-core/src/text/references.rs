@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Lexer, continues_keyword};
+use crate::lex::{Lexer, continues_keyword};
 
 /// Something that a text mentions.
 #[derive(Clone, Debug, PartialEq, Eq)]

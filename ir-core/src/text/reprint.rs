@@ -163,7 +163,7 @@ pub fn without_locations(text: &str) -> Option<String> {
         match mention {
             Mention::Body(_) => done = span.end,
             Mention::Location if !is_attribute() => {
-                done = super::Lexer::new(text).body_end(span.end).ok()?;
+                done = crate::lex::Lexer::new(text).body_end(span.end).ok()?;
                 let blank = |byte: u8| if byte == b'\n' { '\n' } else { ' ' };
                 edits.push((span.start..done, text[span.start..done].bytes().map(blank).collect()));
             }

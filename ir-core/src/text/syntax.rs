@@ -3,9 +3,8 @@
 use std::panic::RefUnwindSafe;
 
 use super::forms::{self, Form};
-use super::{
-    Argument, OpState, Operand, ParseError, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable, is_keyword,
-};
+use super::{Argument, OpState, Operand, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::lex::{ParseError, Parsed, is_keyword};
 use crate::{Attr, Block, Context, Module, Op, OpName, Region, Type, Value};
 
 /// The custom form of an op, where no format in a `.dialect` file can say it. It is all that follows the op's name.

@@ -7,8 +7,7 @@ use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
 
 use super::*;
-use crate::lower::Rank;
-use crate::lower::output::{Banks, Output, attr_out, op_in, op_out};
+use crate::output::{Banks, Output, Rank, attr_out, op_in, op_out};
 use crate::writer::Label;
 
 struct FunctionEmitter<'a> {

@@ -9,7 +9,7 @@ use pdl_vm::Kind;
 use pdl_vm::bytecode::Typing;
 
 use crate::Source;
-use crate::lower::output::{Part, Side};
+use crate::output::{Part, Side};
 use crate::pattern::{Site, Text};
 
 /// A value of one function. The function's arguments come first.

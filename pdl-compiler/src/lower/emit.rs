@@ -7,12 +7,12 @@ use hashbrown::{HashMap, HashSet};
 use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
 
-use super::output::{Banks, Output, Part, Side, attr_out, op_in, op_out};
 use super::positions::{Path, Position, Positions};
 use super::questions::{Answer, Lowered, Question, Subject};
 use super::rewrites::Items;
 use super::tree::{Branch, Node, Tree};
-use super::{LoweredId, Rank, rewrites};
+use super::{LoweredId, rewrites};
+use crate::output::{Banks, Output, Part, Rank, Side, attr_out, op_in, op_out};
 use crate::pattern::{CONSTANT_VALUE, Var};
 use crate::writer::Label;
 

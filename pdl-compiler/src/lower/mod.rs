@@ -2,7 +2,6 @@
 
 mod conditions;
 mod emit;
-pub(crate) mod output;
 mod positions;
 mod questions;
 mod rewrites;
@@ -14,15 +13,11 @@ use bumpalo::Bump;
 use pdl_vm::bytecode::{Instr, PatternIndex, PatternRow};
 
 use crate::interp::InterpMatcher;
+use crate::output::{Output, Rank};
 use crate::pattern::{Action, Pattern, Search};
 use crate::writer::TooLarge;
-use output::Output;
 use positions::Positions;
 use questions::{Subject, Workspace};
-
-/// A pattern's standing: the lowest wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Rank(pub(crate) u32);
 
 /// A pattern, or one order of its `either`s, by its position among all that are lowered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

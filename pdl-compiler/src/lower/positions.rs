@@ -8,7 +8,7 @@ use pdl_vm::Kind;
 use pdl_vm::bytecode::{AttrId, AttrNameId, TypeId};
 
 use super::LoweredId;
-use super::output::{Part, Side};
+use crate::output::{Part, Side};
 use crate::pattern::{BlockPlace, Var};
 
 /// A position. Those that it is built from have lower numbers.

@@ -8,10 +8,10 @@ use hashbrown::HashMap;
 use pdl_vm::Kind;
 use pdl_vm::bytecode::{AttrId, AttrNameId, OpNameId, PatternIndex, ShapeRow, TypeId};
 
-use super::output::{Part, Side};
+use super::LoweredId;
 use super::positions::{Path, Position, Positions};
 use super::rewrites::{self, Inputs};
-use super::{LoweredId, Rank};
+use crate::output::{Part, Rank, Side};
 use crate::pattern::*;
 use crate::writer::Writer;
 

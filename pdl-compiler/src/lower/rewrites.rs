@@ -9,7 +9,7 @@ use pdl_vm::Kind;
 use pdl_vm::bytecode::*;
 use smallvec::{SmallVec, smallvec};
 
-use super::output::{Banks, Output, Part, Side, op_in, op_out};
+use crate::output::{Banks, Output, Part, Side, op_in, op_out};
 use crate::pattern::*;
 use crate::writer::Making;
 

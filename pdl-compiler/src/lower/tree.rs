@@ -6,8 +6,8 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::Rank;
 use super::questions::{Answer, Lowered, Question};
+use crate::output::Rank;
 
 /// The patterns that share a prefix of tests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -17,7 +17,7 @@ use super::failure::{Exit, Failure, Outcome};
 use super::files::Purpose;
 use super::output::{Output, create_folder};
 use super::patterns::{PatternOptions, Patterns};
-use super::prove::MeaningOptions;
+use super::prove::{MeaningOptions, seconds};
 use super::reading::name_of;
 use super::session::Session;
 use crate::fuzz::{Generator, Unstructured};
@@ -61,11 +61,6 @@ pub(super) struct Fuzz {
     driver: DriverOptions,
     #[command(flatten)]
     pattern_options: PatternOptions,
-}
-
-pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above zero")
 }
 
 impl Fuzz {

@@ -12,7 +12,6 @@ use pdlvm_compiler::Diagnostic;
 use pdlvm_prove::{Meanings, Prover, Solver};
 
 use super::failure::{Exit, Failure, Outcome};
-use super::fuzz::seconds;
 use super::output::Output;
 use super::parallel;
 use super::patterns::{Model, PatternOptions};
@@ -64,6 +63,11 @@ pub(super) struct MeaningOptions {
     /// Give your own ops the meaning of what the patterns in FILE lower them to; repeat as needed
     #[arg(long, value_name = "FILE")]
     meaning: Vec<PathBuf>,
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("it must be a number of seconds above zero")
 }
 
 impl MeaningOptions {

@@ -9,7 +9,7 @@ use crate::dialect::enums::Enum;
 use crate::dialect::error::DialectError;
 use crate::dialect::line::Line;
 use crate::dialect::sort::Sort;
-use crate::text::Lexer;
+use crate::lex::Lexer;
 
 const MAX_DEPTH: usize = 16;
 const MAX_SIZE: usize = 1024;

@@ -13,7 +13,7 @@ use crate::dialect::line::Line;
 use crate::dialect::relation::Slot;
 use crate::dialect::sort::Sort;
 use crate::dialect::type_rules;
-use crate::text::is_keyword;
+use crate::lex::is_keyword;
 
 const MAX_DEPTH: usize = 16;
 const MAX_STEPS: usize = 1024;

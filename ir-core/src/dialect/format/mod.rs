@@ -3,5 +3,5 @@
 mod compile;
 mod steps;
 
-pub(super) use compile::compile;
-pub(super) use steps::{Format, Part, ShortForm, Spacing, Step, Typed, dynamic_index, first_step};
+pub(crate) use compile::compile;
+pub(crate) use steps::{Format, Part, ShortForm, Spacing, Step, Typed, dynamic_index, first_step};

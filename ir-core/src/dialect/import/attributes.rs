@@ -5,7 +5,7 @@ use super::enums::{self, enumeration};
 use super::header::Header;
 use super::records::{MAX_DEPTH, Record};
 use super::types::{self, between};
-use crate::text::is_keyword;
+use crate::lex::is_keyword;
 
 /// What follows an attribute's name on its line. What is missing from that is added to `gaps`.
 pub(super) fn declaration(name: &str, record: Record<'_>, header: &mut Header, gaps: &mut Vec<String>) -> String {

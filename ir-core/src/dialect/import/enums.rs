@@ -5,7 +5,7 @@ use super::header::{Header, wrapped};
 use super::records::{Record, bare};
 use super::types::between;
 use crate::dialect::enums::{Enum, Spelled, Storage};
-use crate::text::is_keyword;
+use crate::lex::is_keyword;
 
 /// The number of bits in the enum `info`. Older MLIRs have no `bitwidth`, and give it only as a type.
 pub(super) fn width(info: Record<'_>) -> Option<u32> {

@@ -11,7 +11,7 @@ use super::records::{Record, Records, bare};
 use super::types::between;
 use super::{attributes, types};
 use crate::dialect::constraint::Constraint;
-use crate::text::is_keyword;
+use crate::lex::is_keyword;
 
 const MAX_DEPTH: usize = 128;
 const MAX_CODE: usize = 1 << 18;

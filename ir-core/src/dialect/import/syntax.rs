@@ -47,5 +47,5 @@ pub(super) fn without_comments(mut code: &str) -> String {
 /// The name or the empty string that `method` returns, if that is all it does. `code` is [`without_comments`].
 pub(super) fn returned_string<'a>(code: &'a str, method: &str) -> Option<&'a str> {
     let (name, rest) = code.split_once(&format!("{method}(){{return\""))?.1.split_once('"')?;
-    (rest.starts_with(";}") && (name.is_empty() || crate::text::is_keyword(name))).then_some(name)
+    (rest.starts_with(";}") && (name.is_empty() || crate::lex::is_keyword(name))).then_some(name)
 }

@@ -3,7 +3,7 @@
 use super::header::Header;
 use super::records::{MAX_DEPTH, Record, Records};
 use crate::dialect::constraint::{Constraint, Container};
-use crate::text::is_keyword;
+use crate::lex::is_keyword;
 
 /// A wider choice says little to a reader, and is given up for `any`.
 const MAX_SPELLING: usize = 400;

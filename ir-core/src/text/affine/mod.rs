@@ -11,8 +11,8 @@ use std::fmt::Write;
 
 use hashbrown::HashMap;
 
-use super::{Lexer, Parsed};
 use crate::AttrKind;
+use crate::lex::{Lexer, Parsed};
 use crate::limits::{MAX_AFFINE_OPERATORS, MAX_NESTING};
 use expr::Operator::{Add, CeilDiv, FloorDiv, Mod, Mul};
 use expr::{Expr, Exprs, Node, Operator};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::expr::{Expr, Exprs, Node, Operator};
 use super::{Reader, spelling};
-use crate::text::Lexer;
+use crate::lex::Lexer;
 use crate::{Attr, AttrKind, Context, ParseError};
 
 /// An expression in an [`AffineMap`] or an [`AffineSet`]. As in MLIR, `a - b` is `a + b * -1`.

@@ -8,7 +8,8 @@ use hashbrown::HashMap;
 use super::expr::{Expr, Node};
 use super::structure::head;
 use super::{Reader, settle};
-use crate::text::{Lexer, Operand, Parsed, Parser, Printed, Printer, Unprintable};
+use crate::lex::{Lexer, Parsed};
+use crate::text::{Operand, Parser, Printed, Printer, Unprintable};
 use crate::{Attr, AttrKind, Value};
 
 /// The values that a map has named so far.

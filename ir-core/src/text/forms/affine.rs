@@ -7,7 +7,8 @@ use super::regions::{
 };
 use super::{Form, require};
 use crate::dialect::counted;
-use crate::text::{Argument, OpState, Operand, Parsed, Parser, Printed, Printer, Unprintable};
+use crate::lex::Parsed;
+use crate::text::{Argument, OpState, Operand, Parser, Printed, Printer, Unprintable};
 use crate::{Attr, AttrKind, Op, Type, Value};
 
 const YIELD: &str = "affine.yield";

@@ -2,7 +2,8 @@
 
 use super::{Form, require};
 use crate::Op;
-use crate::text::{OpState, Parsed, Parser, Printed, Printer, RegionStyle};
+use crate::lex::Parsed;
+use crate::text::{OpState, Parser, Printed, Printer, RegionStyle};
 
 pub(super) fn find(name: &str) -> Option<Form> {
     match name {

@@ -1,7 +1,8 @@
 //! `cf.switch`, and what `llvm.switch` shares with it.
 
 use super::require;
-use crate::text::{OpState, Parsed, Parser, Printed, Printer, Unprintable};
+use crate::lex::Parsed;
+use crate::text::{OpState, Parser, Printed, Printer, Unprintable};
 use crate::{Bits, Dim, Op, Signedness, Type, TypeKind, Value};
 
 /// Reads `%flag : i32,` and returns the type.

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::require;
-use crate::text::{Argument, OpState, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::lex::Parsed;
+use crate::text::{Argument, OpState, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{AttrKind, Dict, Op, Type, TypeKind, Value};
 
 /// One item for each argument or result.

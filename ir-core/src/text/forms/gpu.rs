@@ -7,7 +7,8 @@ use super::regions::{
     parse_arrow_types, parse_assignments, parse_counters, print_arrow_types, print_assignments, print_list,
 };
 use super::{Form, require};
-use crate::text::{Argument, OpState, Operand, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::lex::Parsed;
+use crate::text::{Argument, OpState, Operand, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{AttrKind, Op, Type, TypeKind, Value};
 
 /// The number of a region's further arguments that are in the workgroup's memory. The rest are private.

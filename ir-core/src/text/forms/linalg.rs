@@ -5,7 +5,8 @@
 use super::regions::{parse_arrow_types, print_arrow_types};
 use super::{Form, require};
 use crate::dialect::{Body, default_maps};
-use crate::text::{Argument, OpState, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::lex::Parsed;
+use crate::text::{Argument, OpState, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{AttrKind, Block, Dict, Location, NewOp, Op, OpName, Type, TypeKind, Value};
 
 const MAPS: &str = "indexing_maps";

@@ -3,7 +3,8 @@
 use super::regions::{parse_arrow_types, parse_body, print_arrow_types, print_body};
 use super::{Form, require};
 use crate::dialect::dimensions;
-use crate::text::{OpState, Operand, Parsed, Parser, Printed, Printer, Unprintable, affine};
+use crate::lex::Parsed;
+use crate::text::{OpState, Operand, Parser, Printed, Printer, Unprintable, affine};
 use crate::{AttrKind, Dict, Op, TypeKind, Value};
 
 const SCOPE_RETURN: &str = "memref.alloca_scope.return";

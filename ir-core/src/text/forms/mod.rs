@@ -21,8 +21,9 @@ mod writing;
 
 pub(super) use pieces::HandleTypes;
 
-use super::{OpParser, OpPrinter, OpState, OpSyntax, Parsed, Parser, Printed, Printer, Unprintable};
+use super::{OpParser, OpPrinter, OpState, OpSyntax, Parser, Printed, Printer, Unprintable};
 use crate::Op;
+use crate::lex::Parsed;
 
 const SEGMENT_SIZES: &str = "operandSegmentSizes";
 

@@ -1,7 +1,8 @@
 //! The phrases that the forms of several dialects read.
 
 use super::SEGMENT_SIZES;
-use crate::text::{OpState, Operand, Parsed, Parser};
+use crate::lex::Parsed;
+use crate::text::{OpState, Operand, Parser};
 use crate::{Attr, AttrKind, Bits, Type, TypeKind};
 
 impl Parser<'_> {

@@ -1,7 +1,8 @@
 //! What the forms of ops with regions share: terminators that are left out, arguments and result types.
 
 use super::require;
-use crate::text::{Argument, OpState, Operand, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::lex::Parsed;
+use crate::text::{Argument, OpState, Operand, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{Dict, Module, Op, Region, Type, Value};
 
 pub(super) const IN_PARALLEL: &str = "scf.forall.in_parallel";

@@ -4,7 +4,8 @@ use super::regions::{
     self, arguments_like, parse_arrow_types, parse_assignments, print_arrow_types, print_assignments,
 };
 use super::{Form, require};
-use crate::text::{OpState, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::lex::Parsed;
+use crate::text::{OpState, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{AttrKind, Dim, Op, Type, TypeKind};
 
 pub(super) fn find(name: &str) -> Option<Form> {
@@ -52,7 +53,7 @@ fn parse_with_cases(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {
 
 fn print_with_cases(printer: &mut Printer<'_>, op: Op) -> Printed {
     let (module, context, entries) = (printer.module(), printer.context(), printer.entries_but(op, &[]));
-    require(entries.iter().all(|entry| crate::text::is_keyword(context.name_text(entry.0))))?;
+    require(entries.iter().all(|entry| crate::lex::is_keyword(context.name_text(entry.0))))?;
     printer.values_between(" ", &Vec::from_iter(module.operands(op)), "");
     printer.put_if(!entries.is_empty(), &[" {"]);
     printer.each(&entries, |printer, &(name, value)| {

@@ -4,7 +4,8 @@ use super::memref::{parse_element, print_element};
 use super::regions::{parse_arrow_types, print_arrow_types};
 use super::{Form, require};
 use crate::dialect::dimensions;
-use crate::text::{OpState, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::lex::Parsed;
+use crate::text::{OpState, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{AffineExpr, Attr, AttrKind, Context, Dim, Location, NewOp, Op, Type, TypeKind, Value};
 
 pub(super) fn find(name: &str) -> Option<Form> {

@@ -10,11 +10,11 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::{Parser, Target};
+use crate::lex::lexer::{continues_keyword, is_pretty_data};
+use crate::lex::parts::{Aliased, LONGEST_UNSHARED, MARK, ends_attr};
+use crate::lex::{ParseError, Parsed, is_keyword};
 use crate::limits::{MAX_ALIAS_BYTES, MAX_EXPANSION_BYTES};
 use crate::text::alias_names::is_printers_alias;
-use crate::text::lexer::{continues_keyword, is_pretty_data};
-use crate::text::parts::{Aliased, LONGEST_UNSHARED, MARK, ends_attr};
-use crate::text::{ParseError, Parsed, is_keyword};
 use crate::{Attr, AttrKind, Context, Name, Type, TypeKind};
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,8 @@
 //! Attributes and dictionaries of them.
 
 use super::Parser;
-use crate::text::{Parsed, affine};
+use crate::lex::Parsed;
+use crate::text::affine;
 use crate::{Attr, AttrKind, Dict, Name, Type, TypeKind};
 
 impl Parser<'_> {

@@ -12,8 +12,8 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::FixedState;
 
 use super::Parser;
+use crate::lex::Parsed;
 use crate::limits::MAX_NESTING;
-use crate::text::Parsed;
 use crate::{Attr, Dict, Name, Type};
 
 /// A phrase is looked for only if its first closing byte is this near.

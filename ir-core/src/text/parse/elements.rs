@@ -4,7 +4,7 @@
 //! elements that are written, never with a count in a type.
 
 use super::Parser;
-use crate::text::{Parsed, hex};
+use crate::lex::{Parsed, hex};
 use crate::{Attr, AttrKind, Bits, Dim, Type, TypeKind};
 
 /// Elements as they were written.

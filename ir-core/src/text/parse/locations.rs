@@ -1,8 +1,8 @@
 //! `loc(...)`, as an attribute and after ops and arguments.
 
 use super::Parser;
-use crate::text::parts::Aliased;
-use crate::text::{ParseError, Parsed};
+use crate::lex::parts::Aliased;
+use crate::lex::{ParseError, Parsed};
 use crate::{Attr, AttrKind, LocationKind, Op, Position, Value};
 
 /// The location after an op or an argument.

@@ -21,7 +21,7 @@ use std::ops::{Deref, DerefMut};
 pub(crate) use ops::OpState;
 pub(crate) use values::{Argument, Operand};
 
-use super::{Lexer, ParseError, Parsed};
+use crate::lex::{Lexer, ParseError, Parsed};
 use crate::limits::{MAX_NESTING, MAX_PARTS, MAX_TEXT_BYTES};
 use crate::resources::Resources;
 use crate::{Attr, Block, Context, Module, NewOp, Op, Type};

@@ -3,9 +3,10 @@
 use num_bigint::BigUint;
 
 use super::Parser;
+use crate::lex::lexer::{Notation, Number};
+use crate::lex::{ParseError, Parsed};
 use crate::limits::{MAX_CONSTANT_WIDTH, MAX_ELEMENT_BYTES};
-use crate::text::lexer::{Notation, Number};
-use crate::text::{ParseError, Parsed, floats};
+use crate::text::floats;
 use crate::{Attr, Bits, FloatKind, Signedness, Type, TypeKind};
 
 /// The magnitude of an integer, unless it plainly has more than `width` bits.

@@ -4,9 +4,10 @@ use hashbrown::HashMap;
 
 use super::{Operand, Parser, has_room};
 use crate::dialect::counted;
+use crate::lex::{ParseError, Parsed};
 use crate::limits::MAX_PARTS;
+use crate::text::hooks;
 use crate::text::syntax::ByHand;
-use crate::text::{ParseError, Parsed, hooks};
 use crate::{Attr, AttrKind, Block, Dict, Location, Name, NewOp, OpName, OpTraits, Region, Type, Value};
 
 pub(super) const GENERIC_ADVICE: &str =

@@ -3,8 +3,9 @@
 use hashbrown::HashMap;
 
 use super::{Argument, Parser};
+use crate::lex::{ParseError, Parsed};
 use crate::limits::MAX_PARTS;
-use crate::text::{ParseError, Parsed, hooks};
+use crate::text::hooks;
 use crate::{Block, Location, Name, NewOp, Region};
 
 /// What holds while one region is read.

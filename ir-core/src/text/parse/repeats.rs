@@ -12,9 +12,9 @@ use smallvec::SmallVec;
 
 use super::values::{NameId, Names};
 use super::{OpState, Parser, Target, has_room};
+use crate::lex::Lexer;
+use crate::lex::window::Window;
 use crate::limits::MAX_NESTING;
-use crate::text::Lexer;
-use crate::text::window::Window;
 use crate::{Block, Dict, Location, Module, NewOp, Op, OpName, Type, Value};
 
 const LONGEST_LINE: usize = 384;

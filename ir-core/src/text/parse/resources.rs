@@ -2,8 +2,8 @@
 
 use super::{Parser, Target};
 use crate::Context;
+use crate::lex::Parsed;
 use crate::resources::{Resource, Resources, Section};
-use crate::text::Parsed;
 
 impl Context {
     /// Reads the sections that start at these offsets of `text`.

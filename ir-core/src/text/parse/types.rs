@@ -1,9 +1,9 @@
 //! Types.
 
 use super::Parser;
+use crate::lex::Parsed;
+use crate::lex::lexer::continues_keyword;
 use crate::limits::MAX_INTEGER_WIDTH;
-use crate::text::Parsed;
-use crate::text::lexer::continues_keyword;
 use crate::{Attr, AttrKind, Dim, FloatKind, Signedness, Type, TypeKind};
 
 /// Recent types that are one short keyword, such as `i32`, by their bytes.

@@ -6,8 +6,8 @@
 use hashbrown::HashMap;
 
 use super::Parser;
-use crate::text::lexer::extends_name;
-use crate::text::{Lexer, ParseError, Parsed};
+use crate::lex::lexer::extends_name;
+use crate::lex::{Lexer, ParseError, Parsed};
 use crate::{Type, Value};
 
 /// The same for two names only if they are spelled the same.

@@ -2,7 +2,8 @@
 
 use super::Writer;
 use crate::elements::ElementLayout;
-use crate::text::{alias_names, floats, hex};
+use crate::lex::hex;
+use crate::text::{alias_names, floats};
 use crate::{Attr, AttrKind, Bits, Context, FloatKind, LocationKind, Name, Position, Signedness, Type, TypeKind};
 
 /// More numbers than this are written as one hexadecimal string, as MLIR does.

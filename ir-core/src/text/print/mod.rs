@@ -21,8 +21,8 @@ use cache::{BLOCK, Cache, Cached};
 pub(crate) use regions::RegionStyle;
 use writer::{Sink, Writer};
 
-use crate::dialect::PrintedForms;
 use crate::location::Fusions;
+use crate::text::declarative::PrintedForms;
 use crate::{Attr, Dict, Module, Name, Op, Type};
 
 /// How to print a module. The default is custom forms where they are known, and no locations.

@@ -2,9 +2,10 @@
 
 use super::cache::Cached;
 use super::{Printed, Printer, RegionStyle, Unprintable};
+use crate::lex::is_keyword;
 use crate::memo::OpKey;
+use crate::text::hooks;
 use crate::text::syntax::ByHand;
-use crate::text::{hooks, is_keyword};
 use crate::{Dict, Op, OpName};
 
 /// How ops of one name are printed.

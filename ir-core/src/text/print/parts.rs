@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 
 use super::Writer;
 use crate::Context;
+use crate::lex::parts::{Aliased, MARK, Part};
 use crate::limits::MAX_UNALIASED_BYTES;
 use crate::text::alias_names;
-use crate::text::parts::{Aliased, MARK, Part};
 
 /// How a writer spells parts.
 pub(super) enum PartStyle {

@@ -2,7 +2,7 @@
 
 use super::Writer;
 use super::writer::Packed;
-use crate::text::lexer::is_pretty_data;
+use crate::lex::lexer::is_pretty_data;
 use crate::{Context, Dim, Name, Signedness, Type, TypeKind};
 
 impl Context {

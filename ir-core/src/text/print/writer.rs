@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 use num_bigint::BigUint;
 
 use super::parts::PartStyle;
+use crate::lex::{hex, is_keyword};
 use crate::limits::MAX_NESTING;
-use crate::text::{hex, is_keyword};
 use crate::{Attr, Bits, Context};
 
 /// At most seven bytes of text, the first lowest, and in the highest byte their number.

@@ -1,8 +1,9 @@
 //! `llvm.call`, `llvm.invoke` and `llvm.call_intrinsic`, and the operand bundles that they share with `llvm.intr.assume`.
 
+use crate::lex::Parsed;
 use crate::text::forms::function::{parse_signature, print_signature, shown_dicts};
 use crate::text::forms::require;
-use crate::text::{OpState, Operand, Parsed, Parser, Printed, Printer, Unprintable};
+use crate::text::{OpState, Operand, Parser, Printed, Printer, Unprintable};
 use crate::{AttrKind, Op, Type, Value};
 
 const BUNDLE_SIZES: &str = "op_bundle_sizes";

@@ -5,7 +5,8 @@ mod symbols;
 
 use super::{Form, cf, require};
 use crate::dialect::sizes_in;
-use crate::text::{OpState, Parsed, Parser, Printed, Printer, Unprintable, hooks};
+use crate::lex::Parsed;
+use crate::text::{OpState, Parser, Printed, Printer, Unprintable, hooks};
 use crate::{AttrKind, Bits, Op, TypeKind};
 
 pub(super) fn find(name: &str) -> Option<Form> {

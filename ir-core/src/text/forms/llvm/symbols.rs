@@ -1,10 +1,11 @@
 //! Functions, globals, aliases and indirect functions, whose names follow keywords for their linkage.
 
 use crate::dialect::Members;
+use crate::lex::Parsed;
 use crate::text::forms::function::{
     body_arguments, parse_attrs_and_body, parse_signature, print_body, print_signature, shown_dicts,
 };
-use crate::text::{Argument, OpState, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::text::{Argument, OpState, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{AttrKind, Op};
 
 /// The attributes that [`parse_linkage`] and the name stand for.

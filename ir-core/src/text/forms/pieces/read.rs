@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Handle, Piece, Spelling};
-use crate::text::lexer::continues_keyword;
-use crate::text::{Argument, Lexer, OpState, Parsed, Parser};
+use crate::lex::lexer::continues_keyword;
+use crate::lex::{Lexer, Parsed};
+use crate::text::{Argument, OpState, Parser};
 use crate::{Attr, AttrKind, Type, TypeKind};
 
 impl Parser<'_> {

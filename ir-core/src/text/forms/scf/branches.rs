@@ -1,11 +1,12 @@
 //! The ops that run a region at most once.
 
 use super::YIELD;
+use crate::lex::Parsed;
 use crate::text::forms::regions::{
     parse_arrow_types, parse_body, parse_branches, print_arrow_types, print_body, print_branches,
 };
 use crate::text::forms::require;
-use crate::text::{OpState, Parsed, Parser, Printed, Printer, RegionStyle};
+use crate::text::{OpState, Parser, Printed, Printer, RegionStyle};
 use crate::{Op, TypeKind};
 
 pub(super) fn parse_if(parser: &mut Parser<'_>, state: &mut OpState) -> Parsed {

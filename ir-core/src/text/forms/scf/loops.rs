@@ -1,12 +1,13 @@
 //! The loops.
 
 use super::YIELD;
+use crate::lex::Parsed;
 use crate::text::forms::regions::{
     IN_PARALLEL, arguments_like, assign, parse_arrow_types, parse_assignments, parse_body, parse_counters,
     print_arrow_types, print_assignments, print_body, print_list,
 };
 use crate::text::forms::require;
-use crate::text::{Argument, OpState, Parsed, Parser, Printed, Printer, RegionStyle, Unprintable};
+use crate::text::{Argument, OpState, Parser, Printed, Printer, RegionStyle, Unprintable};
 use crate::{Op, TypeKind, Value};
 
 /// Stands in a list of static bounds for one that is an operand.

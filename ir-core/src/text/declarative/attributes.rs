@@ -5,8 +5,9 @@ use crate::dialect::definition::AttrDef;
 use crate::dialect::enums::{Enum, Spelled, Storage};
 use crate::dialect::sort::Sort;
 use crate::dialect::table::OpInfo;
-use crate::text::parts::MARK;
-use crate::text::{Parsed, Parser, is_keyword};
+use crate::lex::parts::MARK;
+use crate::lex::{Parsed, is_keyword};
+use crate::text::Parser;
 use crate::{Attr, AttrKind, Context, TypeKind};
 
 /// Whether an attribute of `sort` comes next.

@@ -9,6 +9,10 @@ use crate::Source;
 use crate::pattern::{BlockPlace, Site};
 use crate::writer::{Making, Writer};
 
+/// A pattern's standing: the lowest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank(pub(crate) u32);
+
 /// How many registers of each bank are live.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Banks([u32; BANKS]);

@@ -14,7 +14,8 @@ use crate::dialect::format::{Format, Part, ShortForm, Step, Typed, dynamic_index
 use crate::dialect::relation::Slot;
 use crate::dialect::table::OpInfo;
 use crate::dialect::type_rules::Signature;
-use crate::text::{OpState, Parsed, Parser};
+use crate::lex::Parsed;
+use crate::text::{OpState, Parser};
 use crate::{Attr, AttrKind, Bits, Block, Dict, ParseError, Region, Type, TypeKind};
 
 struct Reader<'r, 'a> {

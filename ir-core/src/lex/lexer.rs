@@ -55,7 +55,7 @@ pub(crate) fn is_keyword(text: &str) -> bool {
 }
 
 /// Whether `dialect.data` is read back as the same data: it is a name, with or without one body in angle brackets.
-pub(super) fn is_pretty_data(data: &str) -> bool {
+pub(crate) fn is_pretty_data(data: &str) -> bool {
     let body = data.trim_start_matches(|character: char| character.is_ascii_alphanumeric() || "._".contains(character));
     let is_one_body = || Lexer::new(body).body_end(0) == Ok(body.len());
     data.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -185,7 +185,7 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(never)]
-    pub(super) fn line_end(&self, offset: usize) -> usize {
+    pub(crate) fn line_end(&self, offset: usize) -> usize {
         memchr::memchr2(b'\n', b'\r', &self.text.as_bytes()[offset..]).map_or(self.text.len(), |length| offset + length)
     }
 

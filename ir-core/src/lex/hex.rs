@@ -9,19 +9,19 @@ fn value(digit: u8) -> u8 {
 }
 
 /// The byte that two digits stand for.
-pub(super) fn byte(pair: [u8; 2]) -> Option<u8> {
+pub(crate) fn byte(pair: [u8; 2]) -> Option<u8> {
     pair.iter().all(u8::is_ascii_hexdigit).then(|| value(pair[0]) << 4 | value(pair[1]))
 }
 
 /// The bytes that `digits` stand for, if they are all pairs of digits.
-pub(super) fn decode(digits: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn decode(digits: &[u8]) -> Option<Vec<u8>> {
     let (pairs, odd) = digits.as_chunks();
     let is_valid = odd.is_empty() && digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
     is_valid.then(|| pairs.iter().map(|&[high, low]| value(high) << 4 | value(low)).collect())
 }
 
 /// Appends two digits in upper case for each byte.
-pub(super) fn encode(bytes: &[u8], out: &mut Vec<u8>) {
+pub(crate) fn encode(bytes: &[u8], out: &mut Vec<u8>) {
     let digit = |value: u8| b'0' + value + if value > 9 { b'A' - b'9' - 1 } else { 0 };
     let start = out.len();
     out.resize(start + 2 * bytes.len(), 0);

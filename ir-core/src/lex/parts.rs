@@ -12,38 +12,38 @@ use crate::{Attr, Context, Name, Type};
 pub(crate) const MARK: char = '\u{ffff}';
 
 /// An attribute is shared if it is longer than this, once the parts inside it are.
-pub(super) const LONGEST_UNSHARED: usize = 1024;
+pub(crate) const LONGEST_UNSHARED: usize = 1024;
 
 /// What an alias stands for.
 #[derive(Clone, Copy)]
-pub(super) enum Aliased {
+pub(crate) enum Aliased {
     Attr(Attr),
     Type(Type),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Part(usize);
+pub(crate) struct Part(usize);
 
 #[derive(Default)]
 pub(crate) struct Parts {
     /// Each refers to earlier ones only.
     texts: Interner<Name, Box<str>>,
     /// Whether an alias has stood for a part. Until then, no text is longer than the limits on aliases allow.
-    pub(super) are_aliased: bool,
+    pub(crate) are_aliased: bool,
 }
 
 impl Parts {
-    pub(super) fn texts(&self) -> &[Box<str>] {
+    pub(crate) fn texts(&self) -> &[Box<str>] {
         self.texts.items()
     }
 
-    pub(super) fn text(&self, part: Part) -> &str {
+    pub(crate) fn text(&self, part: Part) -> &str {
         &self.texts.items()[part.0]
     }
 
     /// The text before the first part in `data`, that part, and the text after it.
     #[inline]
-    pub(super) fn split_first<'t>(&self, data: &'t str) -> Option<(&'t str, Part, &'t str)> {
+    pub(crate) fn split_first<'t>(&self, data: &'t str) -> Option<(&'t str, Part, &'t str)> {
         let last = self.texts.items().len().checked_sub(1)?;
         let (before, rest) = data.split_once(MARK)?;
         let (index, after) = rest.split_once(MARK)?;
@@ -52,13 +52,13 @@ impl Parts {
 }
 
 /// Whether an alias would mean the same as the attribute that `rest` follows. A colon, for one, may give it a type.
-pub(super) fn ends_attr(rest: &str) -> bool {
+pub(crate) fn ends_attr(rest: &str) -> bool {
     rest.trim_ascii_start().bytes().next().is_none_or(|next| b",>)]}".contains(&next))
 }
 
 impl Context {
     /// `text`, whose brackets are balanced, with a reference in the place of each long attribute.
-    pub(super) fn share_parts(&mut self, text: String) -> String {
+    pub(crate) fn share_parts(&mut self, text: String) -> String {
         if text.len() <= LONGEST_UNSHARED {
             return text;
         }
