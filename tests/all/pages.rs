@@ -1,6 +1,7 @@
 //! Runs the examples in the README and in `docs/`, each page in a folder with a copy of `examples/` and `patterns/`.
 //!
 //! - A block opened with ```` ```LANGUAGE file=NAME ```` is written to that file.
+//! - A block opened with ```` ```LANGUAGE quoted=PATH ```` must be a part of that file.
 //! - In a ```` ```console ```` block, each `$ command` is run by `sh`. The lines after it must equal its standard output
 //!   and then its standard error, where a line `...` stands for any lines and `…` for any text within a line.
 //! - A ```` ```console mlir ```` block is the same, and needs MLIR or z3.
@@ -78,6 +79,10 @@ impl Page {
         for block in &self.blocks {
             if let Some(name) = block.tags.iter().find_map(|tag| tag.strip_prefix("file=")) {
                 sandbox.write(name, block.lines.join("\n") + "\n");
+            } else if let Some(name) = block.tags.iter().find_map(|tag| tag.strip_prefix("quoted=")) {
+                if !std::fs::read_to_string(project(name)).unwrap().contains(&block.lines.join("\n")) {
+                    faults.push(format!("{}:{}: this is not in {name}", self.name, block.line));
+                }
             } else if block.is(&["console"]) || need.is_some_and(|need| block.is(&["console", need])) {
                 let differences =
                     block.lines.chunk_by(|_, next| !next.starts_with("$ ")).filter_map(|it| differ(&sandbox, it));
