@@ -12,7 +12,9 @@ use pdlvm::vm::{Greedy, Matcher, Program};
 
 static PATTERNS: LazyLock<(Generator, Program<'static>)> = LazyLock::new(|| {
     let mut compiler = Compiler::new();
-    compiler.add_source(&Source::new("arith.pdll", include_str!("../../patterns/arith.pdll"))).unwrap();
+    // The file's includes are found beside it.
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../patterns/arith.pdll");
+    compiler.add_source(&Source::new(path, std::fs::read_to_string(path).unwrap())).unwrap();
     (Generator::new(&compiler), Program::from_vec(compiler.finish().unwrap()).unwrap())
 });
 
