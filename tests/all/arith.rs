@@ -229,6 +229,11 @@ fn integer_expressions(width: u32) -> Expressions {
             all.check(format!("arith.{outer} {lhs}, {rhs} {} : {ty}", flags(outer)), &ty);
         }
     }
+    // A flag on one of two ops says nothing of the other.
+    for (a, b) in pairs(&few) {
+        let difference = all.define(format!("arith.subi {a}, {b} : {ty}"));
+        all.check(format!("arith.subi {difference}, {a} overflow<nsw> : {ty}"), &ty);
+    }
     all
 }
 

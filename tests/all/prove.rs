@@ -64,7 +64,7 @@ fn what_is_not_decided_says_why() {
         (ADD_ZERO, ("unknown", "needs a solver; proved for i1, i2, i4")),
         (never, ("unknown", "never matches")),
         (aliased, ("refuted", "true into false")),
-        ("Pattern => replace op<arith.addi>(x: Value, y: Value) with op<arith.addi>(y, x);", ("proved", "")),
+        ("Pattern => replace op<arith.andi>(x: Value, y: Value) with op<arith.andi>(y, x);", ("proved", "")),
         ("Pattern => replace op<math.exp>(x: Value) with x;", ("unsupported", "the op `math.exp`")),
         (
             "Constraint odd(v: Value); Pattern => replace op<arith.negf>(x: odd) with x;",

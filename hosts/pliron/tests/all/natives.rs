@@ -74,9 +74,9 @@ fn floats_fold_unless_a_flag_is_broken() {
 }
 
 /// Among these are a predicate, a name and the numbers around each width's ends. The types follow.
-const ATTRS: &str = r#"true; 0 : i8; 3 : i8; -128 : i8; -1 : i8; 2 : i64; -9223372036854775808 : i64; 1 : i100;
+const ATTRS: &str = r#"true; 0 : i8; 3 : i8; 127 : i8; -128 : i8; -1 : i8; 2 : i64; -9223372036854775808 : i64; 1 : i100;
     -1 : i100; 18446744073709551616 : i100; 0.0 : f32; -0.0 : f32; 0.1 : f32; 0x7FC00000 : f32; 1.0 : f16; 0x7C00 : f16;
-    -1.0 : bf16; 3.0 : f64; "smul"; "ult""#;
+    -1.0 : bf16; 3.0 : f64; "smul"; "ult"; "oeq""#;
 const TYPES: &str = "i1; i8; i64; i100; f16; bf16; f32; f64; none";
 
 /// What `text` means to `host`.
