@@ -154,7 +154,11 @@ fn cases(forms: &[Form], seed: u64) -> Vec<(&Form, String)> {
         let poison = form.results.iter().zip(["%r", "%s"]).map(|(ty, name)| format!("{name} = ub.poison : {ty}\n"));
         refines(&form.function("f", "", &String::from_iter(poison)), &form.on(operands))
     };
-    drawn.filter(is_defined).collect()
+    // MLIR 22's folder and its lowering both negate this dividend, which overflows.
+    let is_wrong_in_mlir = |(form, operands): &(&Form, String)| {
+        form.text.contains("index.ceildivs") && operands.starts_with(&format!("%0 = arith.constant {}", i64::MIN))
+    };
+    drawn.filter(is_defined).filter(|case| !is_wrong_in_mlir(case)).collect()
 }
 
 /// Checks that each of `theirs` is a result that the prover allows, and that for most it is the only one.
@@ -213,9 +217,7 @@ fn generated_code_computes_what_the_prover_does() {
 #[test]
 fn mlirs_folders_compute_what_the_prover_does() {
     let (forms, sandbox) = (forms(), Sandbox::new());
-    let mut cases = cases(&forms, 2);
-    // MLIR 22 negates the dividend there, which overflows.
-    cases.retain(|(form, operands)| !form.text.contains("index.ceildivs") || !operands.contains(&i64::MIN.to_string()));
+    let cases = cases(&forms, 2);
     let functions = Vec::from_iter(cases.iter().map(|(form, operands)| form.on(operands).replace("@f", "@g")));
     sandbox.write("in.mlir", String::from_iter(functions.iter().map(|function| format!("module {{ {function} }}\n"))));
     let folded = sandbox.output(&format!("{MLIR_OPT} in.mlir --canonicalize"));
