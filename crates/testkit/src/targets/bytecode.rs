@@ -51,20 +51,27 @@ pub fn bytecode(data: &[u8]) -> bool {
         }
         (bytecode, inputs.swap_remove(1))
     };
-    repair_checksum(&mut bytes);
-    match Program::load(&bytes) {
-        Ok(program) => run(&program, &input),
-        Err(error) => {
-            assert!(error.offset() <= bytes.len(), "{error}");
-            false
-        }
-    }
+    load(&mut bytes).is_some_and(|program| run(&program, &input))
+}
+
+/// Takes the bytes as a `.pdlbc` with its checksum repaired, and only loads it, which is many times as quick as a run.
+pub fn loader(data: &[u8]) -> bool {
+    load(&mut data.to_vec()).inspect(read_labels).is_some()
+}
+
+fn load(bytes: &mut [u8]) -> Option<Program<'_>> {
+    repair_checksum(bytes);
+    Program::load(bytes).inspect_err(|error| assert!(error.offset() <= bytes.len(), "{error}")).ok()
+}
+
+fn read_labels(program: &Program<'_>) {
+    program.patterns().for_each(|label| assert!(!label.to_string().is_empty()));
 }
 
 /// Returns whether the program links, and so runs.
 pub(super) fn run(program: &Program<'_>, input: &str) -> bool {
     assert!(!Listing(program.tables()).to_string().is_empty());
-    program.patterns().for_each(|label| assert!(!label.to_string().is_empty()));
+    read_labels(program);
     let mut module =
         Module::parse(Context::new(), "input.mlir", input).unwrap_or_else(|error| panic!("{error}\n{input}"));
     module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));

@@ -11,7 +11,7 @@ mod matching;
 mod parse;
 mod pdll;
 
-pub use bytecode::bytecode;
+pub use bytecode::{bytecode, loader};
 pub use compile::compile;
 pub use dialect::dialect;
 pub use edits::edits;
@@ -23,9 +23,10 @@ pub use pdll::pdll;
 pub type Target = fn(&[u8]) -> bool;
 
 /// Each target, by the name that it has in `fuzz/`.
-pub const ALL: [(&str, Target); 8] = [
+pub const ALL: [(&str, Target); 9] = [
     ("parse", parse),
     ("compile", compile),
+    ("loader", loader),
     ("bytecode", bytecode),
     ("matching", matching),
     ("pdll", pdll),
