@@ -164,3 +164,24 @@ fn fuzz_computes_each_element_of_a_constant() {
         Sandbox::new().write("p.pdll", rule).run("pdlvm fuzz p.pdll --runs 1500; cat fuzz-findings/finding-1.mlir");
     assert!(ran.stderr.contains("change what") && ran.stdout.contains("dense<["), "{ran:?}");
 }
+
+#[test]
+fn the_uses_of_a_zero_under_nsz_need_not_agree_on_its_sign() {
+    let function = |flags: &str, factors: &str| {
+        let text = format!(
+            "func.func @f(%x: f32) -> (f32, f32) {{
+               %a = arith.negf %x {flags} : f32
+               %b = arith.negf %x : f32
+               %product = arith.mulf {factors} : f32
+               return %a, %product : f32, f32
+             }}"
+        );
+        pdlvm::parse("f.mlir", &text).unwrap()
+    };
+    let prover = pdlvm_prove::Prover::new(Default::default());
+    let differs = |before, after| prover.compare(&before, &after).is_some();
+    let nsz = "fastmath<nsz>";
+    assert!(!differs(function(nsz, "%a, %b"), function(nsz, "%x, %x")));
+    assert!(differs(function(nsz, "%a, %b"), function(nsz, "%x, %b")));
+    assert!(differs(function("", "%a, %b"), function(nsz, "%a, %b")));
+}

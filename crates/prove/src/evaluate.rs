@@ -5,13 +5,15 @@ use pdlvm_ir::{self as ir, AttrKind, Block, Module};
 
 use crate::claim::{Claim, Decision, Effort};
 use crate::constants::{number_text, read_attr, read_type};
-use crate::ops::Freedom;
+use crate::ops::{Choice, Freedom};
 use crate::run::{Library, Picks, Run};
 use crate::term::{Assignment, Term, Terms};
 use crate::value::{Ty, Value};
 
 /// The most elements of a constant that are looked at.
 const MAX_LANES: usize = 16;
+/// The most choices in a function, which could otherwise double at each op.
+const MAX_CHOICES: usize = 1024;
 const EFFORT: Effort<'static> = Effort { all_up_to: 64, samples: 48, solver: None };
 
 /// What an argument is given.
@@ -71,12 +73,30 @@ struct Lane<'t> {
     is_known: bool,
 }
 
+/// `value` with choices of its own, in place of those that it depends on. It is `None` once there are too many.
+fn chosen_anew<'t>(value: Value<'t>, freedom: &mut Freedom<'t>) -> Option<Value<'t>> {
+    let (variables, mut pairs) = ([value.term, value.poison].map(Term::variables).concat(), Vec::new());
+    for choice in freedom.choices.clone().into_iter().filter(|choice| variables.contains(&choice.variable)) {
+        let variable = value.term.terms.variable(choice.variable.sort());
+        freedom.choices.push(Choice { variable, ..choice });
+        pairs.push((choice.variable, variable));
+    }
+    let [term, poison] = [value.term, value.poison].map(|term| term.substitute(&pairs));
+    (pairs.is_empty() || freedom.choices.len() <= MAX_CHOICES).then_some(Value { term, poison, ..value })
+}
+
+/// If `uses_choose`, each use of a value sees choices of its own, such as the sign of a zero under `nsz`.
 fn evaluate<'t>(
     (terms, run): (&'t Terms, &mut Run<'_, '_, 't>),
-    module: &Module,
+    (module, uses_choose): (&Module, bool),
     arguments: &[Option<Value<'t>>],
     lane: usize,
 ) -> Option<Lane<'t>> {
+    let used = |values: &HashMap<ir::Value, Value<'t>>, value, freedom: &mut Freedom<'t>| {
+        let known = *values.get(&value)?;
+        let is_shared = uses_choose && !freedom.choices.is_empty() && module.uses(value).nth(1).is_some();
+        if is_shared { chosen_anew(known, freedom) } else { Some(known) }
+    };
     let (block, context, width) = (body(module)?, module.context(), run.index_width);
     let given =
         module.arguments(block).iter().zip(arguments).filter_map(|(&argument, &value)| Some((argument, value?)));
@@ -84,7 +104,8 @@ fn evaluate<'t>(
     let (last, mut undefined, mut is_known) = (module.last_op(block)?, terms.truth(false), true);
     for op in module.ops(block).filter(|&op| op != last) {
         let mut compute = || {
-            let operands: Vec<_> = module.operands(op).map(|it| values.get(&it).copied()).collect::<Option<_>>()?;
+            let operands: Vec<_> =
+                module.operands(op).map(|it| used(&values, it, &mut run.freedom)).collect::<Option<_>>()?;
             let types = module.results(op).map(|result| read_type(context, module.value_type(result), width));
             let types: Vec<_> = types.collect::<Option<_>>()?;
             let entries =
@@ -108,7 +129,7 @@ fn evaluate<'t>(
         values.extend(module.results(op).zip(results.into_iter().flatten()));
     }
     Some(Lane {
-        results: module.operands(last).map(|value| values.get(&value).copied()).collect(),
+        results: module.operands(last).map(|value| used(&values, value, &mut run.freedom)).collect(),
         undefined,
         is_known,
     })
@@ -145,7 +166,8 @@ pub(crate) fn compare(
             (0..lanes).map(|lane| evaluate((terms, &mut run), module, &arguments, lane)).collect();
         lanes.zip(Some(std::mem::replace(&mut run.freedom, Freedom::new(terms))))
     };
-    let ((old, old_freedom), (new, new_freedom)) = (side(before)?, side(after)?);
+    // A proof lets the ops inside a match choose for that match alone, so a function in which they have other uses must too.
+    let ((old, old_freedom), (new, new_freedom)) = (side((before, given.is_none()))?, side((after, false))?);
 
     // An op without a meaning may have had undefined behaviour too.
     let [was_undefined, is_undefined] = [&old, &new].map(|lanes| terms.any(lanes.iter().map(|lane| lane.undefined)));
