@@ -92,11 +92,14 @@ fn the_natives_on_constants_answer_as_on_pdlvms_own_ir() {
     let (mut host, mut module) = (PlironHost::new(Context::new()), Module::new(pdlvm::ir::Context::new()));
     let (mut ours, mut theirs) = (for_host::<PlironHost>(), pdlvm::natives::standard());
     let mut signatures: Vec<_> = ours.iter().map(|(name, signature)| (name.to_owned(), signature.clone())).collect();
-    // Flags and shapes are not among the arguments.
+    // Flags, shapes and `index` are not among the arguments.
     signatures.retain(|(name, signature)| {
         let is_on_constants = signature.arguments.iter().all(|kind| matches!(kind, Kind::Attr | Kind::Type));
         let is_on_shapes = matches!(&**name, "is_splat" | "rank" | "dim" | "element_count") || name.contains("shape");
-        is_on_constants && !name.contains("flag") && !is_on_shapes && name != "is_index"
+        is_on_constants
+            && !name.contains("flag")
+            && !is_on_shapes
+            && !matches!(&**name, "is_index" | "has_index_elements")
     });
     assert!(signatures.len() > 50);
     for (name, signature) in signatures {
