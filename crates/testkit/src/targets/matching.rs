@@ -1,6 +1,7 @@
 //! The VM finds what the direct matcher finds: the same pattern, the same ops and the same bindings.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use pdl_vm::{Entity, Greedy, Matcher, Natives, Program, Walk};
 use pdlvm::fuzz::{Generator, Unstructured};
@@ -194,7 +195,9 @@ impl Case {
             let outcome = outcome.map_err(|error| error.to_string());
             let ops: Vec<Op> = module.walk(root).collect();
             let place = |usage: Use| (ops.iter().position(|&op| op == usage.user), usage.operand);
-            let operands = ops.iter().flat_map(|&op| module.operands(op));
+            // A few rewrites can give an op a million operands, which are mostly the same values.
+            let mut seen = HashSet::new();
+            let operands = ops.iter().flat_map(|&op| module.operands(op)).filter(|&value| seen.insert(value));
             let uses: Vec<_> = operands.flat_map(|value| module.uses(value).take(MAX_OPERANDS).map(place)).collect();
             (outcome, module.to_text(&PrintOptions::default().generic(true).locations(true)), uses)
         });
