@@ -65,6 +65,13 @@ impl Mlir {
         Ok(Command::new(Path::new(&llvm_config("--bindir")?).join(name)))
     }
 
+    /// `mlir-opt` on one thread, which takes ops of any dialect and prints in generic form.
+    pub(crate) fn opt(&self) -> Result<Command> {
+        let mut command = limited(self.tool("mlir-opt")?.get_program());
+        command.args(["--allow-unregistered-dialect", "--mlir-disable-threading", "--mlir-print-op-generic"]);
+        Ok(command)
+    }
+
     /// Times each phase. Fails unless the result is the IR in the file `ours`.
     pub(crate) fn bench(&self, patterns: &Path, payload: &Path, runs: Runs, ours: &Path) -> Result<Timings> {
         let (processes, repeats) = match runs {

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::Bench;
 use super::real::program_name;
 use crate::comparison::Pair;
-use crate::process::{limited, output};
+use crate::process::output;
 use crate::table::{Table, Target, count};
 
 struct Outcome {
@@ -37,16 +37,11 @@ fn pass_ms(report: &str) -> Result<f64> {
 fn compare(bench: &Bench<'_>, program: &Path) -> Result<Outcome> {
     let pdlvm = bench.pdlvm.with_dialects(&bench.real().dialects);
     let ours = pdlvm.canonicalize(program)?.get("apply_ms")?;
-    let mlir_opt = || -> Result<_> {
-        let mut command = limited(bench.mlir().tool("mlir-opt")?.get_program());
-        command.args(["--allow-unregistered-dialect", "--mlir-disable-threading", "--mlir-print-op-generic"]);
-        Ok(command)
-    };
-    output(mlir_opt()?.arg(&pdlvm.result)).context("MLIR rejects our result")?;
+    output(bench.mlir().opt()?.arg(&pdlvm.result)).context("MLIR rejects our result")?;
 
     let (mut theirs, mut result) = (f64::INFINITY, String::new());
     for _ in 0..bench.runs {
-        let mut command = mlir_opt()?;
+        let mut command = bench.mlir().opt()?;
         command.args(["--canonicalize", "--cse", "--verify-each=false", "--mlir-timing"]).arg(program);
         let done = command.output().context("cannot run mlir-opt")?;
         let report = String::from_utf8_lossy(&done.stderr);

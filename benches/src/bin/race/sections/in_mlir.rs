@@ -8,15 +8,14 @@ use pdlvm_benches::workloads;
 use super::{Bench, Files};
 use crate::comparison::Pair;
 use crate::mlir::{CPP_PEEPHOLES, Runs};
-use crate::process::{Timings, limited, output};
+use crate::process::{Timings, output};
 use crate::table::{Table, Target, count};
 
 /// Runs `pdlvm-apply` with `driver`, in a new `mlir-opt` each time. It leaves the IR in the product's result file.
 fn apply(bench: &Bench<'_>, driver: &str, patterns: &Path, payload: &Path) -> Result<Timings> {
     let (plugin, report) = (bench.plugin.as_ref().context("there is no plugin")?, bench.scratch.join("plugin.json"));
     let options = format!("patterns='{}' driver={driver} timings='{}'", patterns.display(), report.display());
-    let mut command = limited(bench.mlir().tool("mlir-opt")?.get_program());
-    command.args(["--allow-unregistered-dialect", "--mlir-disable-threading", "--mlir-print-op-generic"]);
+    let mut command = bench.mlir().opt()?;
     command.arg(format!("--load-pass-plugin={}", plugin.display()));
     command.arg(format!("--pass-pipeline=builtin.module(pdlvm-apply{{{options}}})"));
     command.arg(payload).arg("-o").arg(&bench.pdlvm.result);

@@ -4,8 +4,9 @@ use anyhow::{Context, Result};
 use pdlvm_benches::workloads;
 
 use super::{Bench, Files};
+use crate::comparison::Pair;
 use crate::process::{Timings, limited, output};
-use crate::table::{Table, Target, count, figure, times};
+use crate::table::{Table, Target, count};
 
 pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let ops = bench.sizes.ops / 40;
@@ -17,10 +18,10 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let mut timings = Timings::default();
     timings.add_file(&report)?;
 
-    let (theirs, ours) = (timings.get("xdsl_ms")?, timings.get("pdlvm_ms")?);
+    let pair = Pair { mlir: timings.get("xdsl_ms")?, pdlvm: timings.get("pdlvm_ms")? };
     let peer = format!("xDSL {}, ms", version.trim());
     let mut table = Table::new(&["Workload"], &["Ops", &peer, "pdlvm, ms", "Ratio", "Target"]);
-    let verdict = Target::AtLeast(20.0, "×").verdict(theirs / ours);
-    table.row(&["peephole"], [count(ops), figure(theirs), figure(ours), times(theirs / ours), verdict]);
+    let verdict = Target::AtLeast(20.0, "×").verdict(pair.ratio());
+    table.row(&["peephole"], [count(ops)].into_iter().chain(pair.cells()).chain([verdict]));
     Ok(table.to_string())
 }
