@@ -242,7 +242,8 @@ impl Compiler {
         if !self.matchers.is_empty() {
             return Err(Diagnostic::error("`pdl_interp` cannot be turned back into PDL").into());
         }
-        crate::pattern::export::pdl(&self.patterns).map_err(|diagnostics| CompileError { diagnostics })
+        crate::pattern::export::pdl(&self.patterns, crate::pattern::export::MAX_COPIES)
+            .map_err(|diagnostics| CompileError { diagnostics })
     }
 
     /// The content of a `.pdlbc`. The same sources under the same names always give the same bytes.

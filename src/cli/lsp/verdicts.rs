@@ -28,7 +28,7 @@ pub(super) struct Verdicts {
 
 /// All that a verdict depends on. A pattern that PDL cannot say goes by its parts and their places.
 fn key(pattern: &Pattern) -> String {
-    export::pdl(std::slice::from_ref(pattern)).unwrap_or_else(|_| format!("{pattern:?}"))
+    export::pdl(std::slice::from_ref(pattern), export::MAX_COPIES).unwrap_or_else(|_| format!("{pattern:?}"))
 }
 
 impl Verdicts {

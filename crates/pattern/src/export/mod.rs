@@ -23,8 +23,8 @@ pub const ODS_CONSTRAINTS: &str = "pdlvm.ods_constraints";
 /// the key makes MLIR load the dialect, without which it would lower that op as one with no results.
 const INFERRING: &str = "pdlvm.load";
 
-/// The most copies that one pattern may become.
-const MAX_COPIES: usize = 4096;
+/// The most copies that one pattern may become in a user's export.
+pub const MAX_COPIES: usize = 4096;
 
 /// What the patterns need from the file around them.
 #[derive(Default)]
@@ -38,13 +38,13 @@ struct Surroundings {
 /// One module that holds `patterns`.
 ///
 /// # Errors
-/// One for each pattern that PDL cannot say.
-pub fn pdl(patterns: &[Pattern]) -> Result<String, Vec<Diagnostic>> {
+/// One for each pattern that PDL cannot say, or only in more than `max_copies` copies.
+pub fn pdl(patterns: &[Pattern], max_copies: usize) -> Result<String, Vec<Diagnostic>> {
     let (mut body, mut surroundings, mut errors) = (String::new(), Surroundings::default(), Vec::new());
     let mut names =
         Names { written: patterns.iter().filter_map(|pattern| pattern.name.clone()).collect(), ..Names::default() };
     for pattern in patterns {
-        match refuse_what_pdl_lacks(pattern).and_then(|()| copies(pattern, &mut surroundings)) {
+        match refuse_what_pdl_lacks(pattern).and_then(|()| copies(pattern, max_copies, &mut surroundings)) {
             Ok(copies) => {
                 for (number, copy) in (1..).zip(&copies) {
                     let name =
@@ -75,16 +75,15 @@ pub fn pdl(patterns: &[Pattern]) -> Result<String, Vec<Diagnostic>> {
 }
 
 /// The body of each copy, in the order in which they are tried.
-fn copies(pattern: &Pattern, surroundings: &mut Surroundings) -> Result<Vec<String>, Diagnostic> {
+fn copies(pattern: &Pattern, limit: usize, surroundings: &mut Surroundings) -> Result<Vec<String>, Diagnostic> {
     let too_many = || {
         pattern
-            .error(&pattern.site, format!("PDL would need more than {MAX_COPIES} copies of the pattern"))
+            .error(&pattern.site, format!("PDL would need more than {limit} copies of the pattern"))
             .with_help("each `either`, optional attribute and `||` doubles their number")
     };
-    let cases = cases::of(pattern).ok_or_else(too_many)?;
+    let cases = cases::of(pattern, limit).ok_or_else(too_many)?;
     let orders = 1usize.checked_shl(pattern.either_count() as u32);
-    let orders =
-        orders.filter(|orders| orders.saturating_mul(cases.len().max(1)) <= MAX_COPIES).ok_or_else(too_many)?;
+    let orders = orders.filter(|orders| orders.saturating_mul(cases.len().max(1)) <= limit).ok_or_else(too_many)?;
     let mut copies = Vec::new();
     for order in 0..orders {
         let swapped = (order > 0).then(|| pattern.in_order(order));
@@ -154,9 +153,12 @@ fn is_identifier(name: &str) -> bool {
 
 /// `text` as one of MLIR's strings.
 pub fn quoted(text: impl AsRef<[u8]>) -> String {
-    let spell = |&byte: &u8| match byte {
-        b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("\\{byte:02X}"),
-    };
-    format!("\"{}\"", String::from_iter(text.as_ref().iter().map(spell)))
+    let mut quoted = String::from('"');
+    for &byte in text.as_ref() {
+        match byte {
+            b' '..=b'~' if !b"\"\\".contains(&byte) => quoted.push(byte.into()),
+            _ => quoted += &format!("\\{byte:02X}"),
+        }
+    }
+    quoted + "\""
 }

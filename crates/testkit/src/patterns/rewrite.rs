@@ -72,11 +72,14 @@ impl Writer<'_, '_, '_> {
         }
     }
 
-    /// Up to `count` variables, each such a range or one of its elements.
+    /// Up to `count` variables, each such a range or one of its elements. With more than two ranges, a few rewrites could give
+    /// an op a million operands.
     fn some(&mut self, range: Kind, count: usize) -> Vec<Var> {
+        let mut ranges = 0;
         let part = |_| {
-            let kind = self.dice.among([range.element(), range.element(), range]);
-            self.any(kind, |_| true)
+            let is_range = self.dice.one_in(3) && ranges < 2;
+            ranges += usize::from(is_range);
+            self.any(if is_range { range } else { range.element() }, |_| true)
         };
         (0..count).filter_map(part).collect()
     }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use pdl_vm::{Entity, Greedy, Matcher, Natives, Program, Walk};
+use pdl_vm::{Entity, Greedy, Matcher, Natives, Program, Summary, Walk};
 use pdlvm::fuzz::{Generator, Unstructured};
-use pdlvm_compiler::pattern::{Pattern, Search, Test};
+use pdlvm_compiler::pattern::{Pattern, Search, Test, export};
 use pdlvm_compiler::{Compiler, Source, direct};
 use pdlvm_ir::{Context, Module, Op, PrintOptions, Use};
 
@@ -13,6 +13,8 @@ use super::links::check_links;
 use crate::patterns::{Language, natives, random_patterns, random_pdll};
 
 const MAX_OPERANDS: usize = 64;
+/// Hundreds of copies of a pattern take long to export and compile, and show no more than a dozen.
+pub(super) const FEW_COPIES: usize = 16;
 
 /// Random patterns, and inputs made for them.
 pub struct Case {
@@ -99,6 +101,52 @@ fn compiled(name: &str, patterns: &str) -> (Compiler, Vec<u8>) {
     (compiler, bytecode.unwrap_or_else(|error| panic!("valid patterns are refused: {error}\n{patterns}")))
 }
 
+/// The patterns as PDL, unless that is long.
+pub(super) fn short_export(compiler: &Compiler, max_copies: usize) -> Option<String> {
+    export::pdl(compiler.patterns(), max_copies).ok().filter(|export| export.len() < 50_000)
+}
+
+/// A program that is linked once, and runs on one input after another.
+struct Engine<'p> {
+    matcher: Matcher<'p, Module>,
+    /// The latest input.
+    module: Module,
+}
+
+impl<'p> Engine<'p> {
+    fn new(program: &'p Program<'_>, natives: Natives<'p, Module>) -> Self {
+        let mut module = Module::new(Context::new());
+        Self { matcher: Matcher::link(program, &mut module, natives).unwrap_or_else(|error| panic!("{error}")), module }
+    }
+
+    fn read(self, input: &str) -> Self {
+        let module = Module::parse(self.module.into_context(), "input.mlir", input);
+        Self { module: module.unwrap_or_else(|error| panic!("{error}\n{input}")), ..self }
+    }
+
+    /// The number of rewrites in one walk, and the IR after it.
+    fn walk(&mut self) -> Result<(u64, String), String> {
+        let root = self.module.root();
+        let summary = Walk::new().run(&mut self.matcher, &mut self.module, root).map_err(|error| error.to_string())?;
+        Ok((summary.rewrites, self.module.to_text(&PrintOptions::default().generic(true))))
+    }
+
+    /// How the greedy driver ends, the IR after it, and the order of the uses there.
+    fn settle(&mut self, has_short_cuts: bool) -> (Result<Summary, String>, String, Vec<(Option<usize>, usize)>) {
+        let Self { matcher, module } = self;
+        matcher.set_short_cuts(has_short_cuts);
+        let root = module.root();
+        let outcome = Greedy::new().max_rewrites(8).run(matcher, module, root).map_err(|error| error.to_string());
+        matcher.set_short_cuts(true);
+        let ops: Vec<Op> = module.walk(root).collect();
+        let place = |usage: Use| (ops.iter().position(|&op| op == usage.user), usage.operand);
+        let mut seen = HashSet::new();
+        let operands = ops.iter().flat_map(|&op| module.operands(op)).filter(|&value| seen.insert(value));
+        let uses = operands.flat_map(|value| module.uses(value).take(MAX_OPERANDS).map(place)).collect();
+        (outcome, module.to_text(&PrintOptions::default().generic(true).locations(true)), uses)
+    }
+}
+
 impl Case {
     /// The case that these bytes decide.
     ///
@@ -127,23 +175,7 @@ impl Case {
     /// If the bytecode does not load or link.
     pub fn walked(&self, bytecode: &[u8], input: &str) -> Option<(u64, String)> {
         let program = Program::load(bytecode).expect("the compiler wrote it");
-        let mut module = Module::parse(Context::new(), "input.mlir", input).expect("inputs are valid");
-        let mut matcher =
-            Matcher::link(&program, &mut module, (self.natives)()).unwrap_or_else(|error| panic!("{error}"));
-        let root = module.root();
-        let summary = Walk::new().run(&mut matcher, &mut module, root).ok()?;
-        Some((summary.rewrites, module.to_text(&PrintOptions::default().generic(true))))
-    }
-
-    fn compare_with_export(&self, tally: &mut Tally) {
-        // Hundreds of copies take long to compile, and show no more than dozens.
-        let Some(export) = self.compiler.to_pdl().ok().filter(|export| export.len() < 100_000) else { return };
-        let (_, exported) = compiled("export.mlir", &export);
-        for input in &self.inputs {
-            let [ours, theirs] = [&self.bytecode, &exported].map(|code| self.walked(code, input).unwrap_or_default());
-            assert!(ours == theirs, "{}{input}gives\n{}but\n{export}gives\n{}", self.patterns, ours.1, theirs.1);
-            tally.exported += usize::from(ours.0 > 0);
-        }
+        Engine::new(&program, (self.natives)()).read(input).walk().ok()
     }
 
     /// Matches at every op both ways, before and after rewriting.
@@ -153,54 +185,66 @@ impl Case {
     pub fn compare(&self, tally: &mut Tally) {
         let patterns = &self.patterns;
         let program = Program::load(&self.bytecode).unwrap_or_else(|error| panic!("{error}\n{patterns}"));
-        for (position, input) in self.inputs.iter().enumerate() {
-            let mut module =
-                Module::parse(Context::new(), "input.mlir", input).unwrap_or_else(|error| panic!("{error}\n{input}"));
-            module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));
-            let mut matcher = Matcher::link(&program, &mut module, (self.natives)())
-                .unwrap_or_else(|error| panic!("{error}\n{patterns}"));
-            self.compare_at_each_op(&mut matcher, &mut module, tally);
-            let root = module.root();
-            // Random rewrites may fail or loop. What they leave must still be whole.
-            let outcome = match position {
-                0 => Greedy::new().max_rewrites(8).run(&mut matcher, &mut module, root),
-                _ => Walk::new().run(&mut matcher, &mut module, root),
-            };
-            check_links(&module);
-            if self.is_pdll {
-                let failure = outcome.err().map(|error| error.to_string()).filter(|error| !error.contains("converge"));
-                let fault = failure.or(module.verify().err().map(|error| error.to_string()));
-                assert!(fault.is_none(), "{fault:?}\n{patterns}{input}gives\n{}", module.to_text(&Default::default()));
-            }
-            self.compare_without_short_cuts(&program, input, tally);
+        let (mut engine, mut natives) = (Engine::new(&program, (self.natives)()), (self.natives)());
+        let mut walked = Vec::new();
+        for input in &self.inputs {
+            engine = engine.read(input);
+            engine.module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));
+            self.compare_at_each_op(&mut engine, &mut natives, tally);
+            let walk = engine.walk();
+            self.check_result(&engine.module, input, walk.as_ref().err());
+            walked.push(walk.unwrap_or_default());
+            engine = self.compare_without_short_cuts(engine, input, tally);
             // A few rewrites can multiply an op's operands, and the direct matcher is slow among so many users.
-            if module.walk(root).all(|op| module.operand_count(op) <= MAX_OPERANDS) {
-                self.compare_at_each_op(&mut matcher, &mut module, &mut Tally::default());
+            let module = &engine.module;
+            if module.walk(module.root()).all(|op| module.operand_count(op) <= MAX_OPERANDS) {
+                self.compare_at_each_op(&mut engine, &mut natives, &mut Tally::default());
             }
         }
         if self.is_pdll {
-            self.compare_with_export(tally);
+            self.compare_with_export(&walked, tally);
+        }
+    }
+
+    /// Random rewrites may fail or loop, but what they leave must be whole. Those in PDLL may only loop, and leave valid IR.
+    fn check_result(&self, module: &Module, input: &str, failure: Option<&String>) {
+        check_links(module);
+        if self.is_pdll {
+            let failure = failure.filter(|error| !error.contains("converge")).cloned();
+            let fault = failure.or(module.verify().err().map(|error| error.to_string()));
+            assert!(
+                fault.is_none(),
+                "{fault:?}\n{}{input}gives\n{}",
+                self.patterns,
+                module.to_text(&Default::default())
+            );
+        }
+    }
+
+    /// The export makes of each input what the patterns themselves have made of it, which is in `walked`.
+    fn compare_with_export(&self, walked: &[(u64, String)], tally: &mut Tally) {
+        // An export tries all users for one copy before the next copy, so there another match could win.
+        let mut searches = self.compiler.patterns().iter().flat_map(|pattern| &pattern.searches);
+        let max_copies = if searches.any(|search| matches!(search, Search::User { .. })) { 1 } else { FEW_COPIES };
+        let Some(export) = short_export(&self.compiler, max_copies) else { return };
+        let program = Program::from_vec(compiled("export.mlir", &export).1).expect("the compiler wrote it");
+        let mut engine = Engine::new(&program, (self.natives)());
+        for (input, ours) in self.inputs.iter().zip(walked) {
+            engine = engine.read(input);
+            let theirs = engine.walk().unwrap_or_default();
+            assert!(*ours == theirs, "{}{input}gives\n{}but\n{export}gives\n{}", self.patterns, ours.1, theirs.1);
+            tally.exported += usize::from(ours.0 > 0);
         }
     }
 
     /// The greedy driver's short cuts give the IR that it gives without them, down to the order of uses. If it
     /// stops, it does so with the same error and after the same edits.
-    fn compare_without_short_cuts(&self, program: &Program<'_>, input: &str, tally: &mut Tally) {
-        let [quick, plain] = [false, true].map(|is_plain| {
-            let mut module = Module::parse(Context::new(), "input.mlir", input).expect("it has parsed before");
-            let mut matcher = Matcher::link(program, &mut module, (self.natives)()).expect("it has linked before");
-            matcher.set_short_cuts(!is_plain);
-            let (root, driver) = (module.root(), Greedy::new().max_rewrites(8));
-            let outcome = driver.run(&mut matcher, &mut module, root);
-            let outcome = outcome.map_err(|error| error.to_string());
-            let ops: Vec<Op> = module.walk(root).collect();
-            let place = |usage: Use| (ops.iter().position(|&op| op == usage.user), usage.operand);
-            // A few rewrites can give an op a million operands, which are mostly the same values.
-            let mut seen = HashSet::new();
-            let operands = ops.iter().flat_map(|&op| module.operands(op)).filter(|&value| seen.insert(value));
-            let uses: Vec<_> = operands.flat_map(|value| module.uses(value).take(MAX_OPERANDS).map(place)).collect();
-            (outcome, module.to_text(&PrintOptions::default().generic(true).locations(true)), uses)
-        });
+    fn compare_without_short_cuts<'p>(&self, mut engine: Engine<'p>, input: &str, tally: &mut Tally) -> Engine<'p> {
+        engine = engine.read(input);
+        let plain = engine.settle(false);
+        engine = engine.read(input);
+        let quick = engine.settle(true);
+        self.check_result(&engine.module, input, quick.0.as_ref().err());
         // The short cuts take several functions in another order, and so may stop in another.
         let stop_apart = self.is_pdll && quick.0.is_err() && plain.0.is_err();
         assert!(
@@ -212,14 +256,15 @@ impl Case {
             Ok(summary) => tally.converged += usize::from(summary.rewrites > 0),
             Err(_) => tally.stopped += 1,
         }
+        engine
     }
 
-    fn compare_at_each_op(&self, matcher: &mut Matcher<'_, Module>, module: &mut Module, tally: &mut Tally) {
-        let (patterns, mut natives) = (self.compiler.patterns(), (self.natives)());
+    fn compare_at_each_op(&self, engine: &mut Engine<'_>, natives: &mut Natives<'_, Module>, tally: &mut Tally) {
+        let (patterns, Engine { matcher, module }) = (self.compiler.patterns(), engine);
         for op in module.walk(module.root()).collect::<Vec<_>>() {
             let mut found = Vec::new();
             for (number, pattern) in patterns.iter().enumerate() {
-                let outcome = direct::match_at(pattern, module, &mut natives, op).expect("the natives give no errors");
+                let outcome = direct::match_at(pattern, module, natives, op).expect("the natives give no errors");
                 found.extend(outcome.ok().map(|bindings| (Reverse(pattern.benefit), number, bindings)));
             }
             found.sort_by_key(|found| (found.0, found.1));

@@ -9,6 +9,7 @@ use pdlvm_pdll::syntax::{Node, SyntaxKind, Token, parse};
 use pdlvm_pdll::{format, read_for_editor};
 
 use super::bytecode::{INPUT, run};
+use super::matching::{FEW_COPIES, short_export};
 use crate::patterns::{Language, random_pdll};
 
 /// Takes the bytes as PDLL. If they are no UTF-8, they decide random patterns and a few slips in them.
@@ -32,7 +33,7 @@ pub fn pdll(data: &[u8]) -> bool {
         return false;
     }
     assert!(errors.is_empty(), "{errors:?} are not reported\n{text}");
-    if let Some(export) = compiler.to_pdl().ok().filter(|export| export.len() < 100_000) {
+    if let Some(export) = short_export(&compiler, FEW_COPIES) {
         compile("export.mlir", &export).unwrap_or_else(|error| panic!("{error}\n{text}\n{export}"));
     }
     compiler

@@ -26,7 +26,7 @@ impl Writer<'_, '_, '_, '_, '_> {
             0 => format!("({} && {})", self.condition(depth - 1), self.condition(depth - 1)),
             1 | 2 => format!("({} || {})", self.condition(depth - 1), self.condition(depth - 1)),
             3 => format!("!({})", self.condition(depth - 1)),
-            _ => self.test().unwrap_or_else(|| self.comparison()),
+            _ => self.test(depth).unwrap_or_else(|| self.comparison()),
         }
     }
 
@@ -36,7 +36,7 @@ impl Writer<'_, '_, '_, '_, '_> {
     }
 
     /// `None` if there are no variables for it.
-    fn test(&mut self) -> Option<String> {
+    fn test(&mut self, depth: usize) -> Option<String> {
         let equality = self.dice.among(["==", "!="]);
         Some(match self.dice.below(if self.is_plain { 10 } else { 15 }) {
             0 => format!("{}({})", self.dice.among(["is_pow2", "Small", "!is_zero"]), self.arithmetic(1)),
@@ -44,7 +44,7 @@ impl Writer<'_, '_, '_, '_, '_> {
             2 => format!("{} {equality} {}", self.name(Kind::Value)?, self.name(Kind::Value)?),
             3 => format!("type_of({}) {equality} {}", self.name(Kind::Value)?, self.name(Kind::Type)?),
             4 => format!("length({}) > 0", self.name(Kind::Values)?),
-            5 => format!("({} && true) {equality} true", self.condition(1)),
+            5 => format!("({} && true) {equality} true", self.condition(depth.checked_sub(1)?)),
             9 if !self.is_plain => format!("!is_defined_outside({}, parent_op(root))", self.name(Kind::Value)?),
             10 => format!(
                 "({}, {}) {equality} {}",
