@@ -59,36 +59,49 @@ impl OpKey {
     #[inline(always)]
     fn place(self) -> usize {
         let mixed = self.0[0] ^ self.0[1].rotate_left(11) ^ self.0[2].rotate_left(47);
-        (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SIZE.ilog2())) as usize
+        (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SIZES[2].ilog2())) as usize
     }
 }
 
-const SIZE: usize = 4096;
+/// Making the largest table would take longer than all the work on a small module.
+const SIZES: [usize; 3] = [32, 512, 4096];
 
-/// A table of fixed size, which is made at its first use. An entry whose place is taken displaces the neighbour, so the
-/// earliest ones, which tend to be the most frequent, are found at the first try.
-pub(crate) struct Memo<T>(Vec<(OpKey, T)>);
+/// A table that starts again at the next size when it gets crowded. An entry whose place is taken displaces the neighbour,
+/// so the earliest ones, which tend to be the most frequent, are found at the first try.
+pub(crate) struct Memo<T> {
+    entries: Vec<(OpKey, T)>,
+    claims: usize,
+}
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { entries: Vec::new(), claims: 0 }
     }
 }
 
 impl<T: Default> Memo<T> {
     #[inline(always)]
+    fn place(&self, key: OpKey) -> usize {
+        key.place() & self.entries.len().wrapping_sub(1)
+    }
+
+    #[inline(always)]
     pub(crate) fn get(&self, key: OpKey) -> Option<&T> {
-        let (entries, place) = (self.0.first_chunk::<SIZE>()?, key.place());
-        let at = |place: usize| Some(&entries[place]).filter(|entry| entry.0.is(key));
-        at(place).or_else(|| at(place ^ 1)).map(|entry| &entry.1)
+        let at = |place: usize| self.entries.get(place).filter(|entry| entry.0.is(key));
+        at(self.place(key)).or_else(|| at(self.place(key) ^ 1)).map(|entry| &entry.1)
     }
 
     /// The entry for `key`. A new one still holds whatever it displaces.
     pub(crate) fn claim(&mut self, key: OpKey) -> &mut T {
-        self.0.resize_with(SIZE, || (OpKey::UNUSED, T::default()));
-        let first = self.0[key.place()].0;
-        let place = key.place() ^ usize::from(!first.is(OpKey::UNUSED) && !first.is(key));
-        self.0[place].0 = key;
-        &mut self.0[place].1
+        self.claims += 1;
+        let size = SIZES.into_iter().find(|size| self.claims <= size / 2).unwrap_or(SIZES[2]);
+        if size != self.entries.len() {
+            self.entries.clear();
+            self.entries.resize_with(size, || (OpKey::UNUSED, T::default()));
+        }
+        let first = self.entries[self.place(key)].0;
+        let place = self.place(key) ^ usize::from(!first.is(OpKey::UNUSED) && !first.is(key));
+        self.entries[place].0 = key;
+        &mut self.entries[place].1
     }
 }
