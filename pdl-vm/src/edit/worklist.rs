@@ -14,10 +14,9 @@ use crate::bytecode::Target;
 use crate::host::walk::{Order, ancestors, list_ops};
 use crate::host::{HandleMap, WalkIr};
 
-/// Where an op is: nowhere, on the stack, among the visited, or at this number in the lists of all passes so far.
+/// Where an op is: at 0 nowhere, on the stack, among the visited, or at this number in the lists of all passes so far.
 /// An op whose number is not among the waiting ones has had its turn.
 type Place = u32;
-const NOWHERE: Place = 0;
 const ON_STACK: Place = Place::MAX;
 const VISITED: Place = Place::MAX - 1;
 
@@ -34,7 +33,7 @@ pub(crate) struct Worklist<H: WalkIr> {
     is_forwards: bool,
     /// Whether all waiting ops were made due, because something may have changed unnoticed.
     visits_all: bool,
-    /// Erased ops stay here, but their place is [`NOWHERE`]. A later op with the same handle lies above them.
+    /// Erased ops stay here, but have no place. A later op with the same handle lies above them.
     stack: Vec<H::Op>,
     /// The ops that may be worth another look when the pass is over. Erased ops stay here likewise.
     visited: Vec<H::Op>,
@@ -231,8 +230,10 @@ impl<H: WalkIr> Worklist<H> {
 
     #[inline]
     pub(crate) fn remove(&mut self, op: H::Op) {
-        self.set_start(op, ERASED);
-        self.places.remove(op, H::op_index(op));
+        let place = self.places.remove(op, H::op_index(op));
+        if let Some(position) = self.position(place) {
+            self.list[position].1 = ERASED;
+        }
     }
 
     /// Notes that `op` has had its turn, but may match or be dead when the pass is over.
@@ -246,7 +247,7 @@ impl<H: WalkIr> Worklist<H> {
     /// The ops so noted, unless it may take more than those to find what is left to do.
     pub(crate) fn take_visited(&mut self) -> Option<impl Iterator<Item = H::Op>> {
         let (visited, places) = (&mut self.visited, &mut self.places);
-        let remains = move |&op: &H::Op| places.replace(op, H::op_index(op), NOWHERE) == VISITED;
+        let remains = move |&op: &H::Op| places.remove(op, H::op_index(op)) == VISITED;
         (!self.visits_all && !self.has_new_control_flow).then(|| std::iter::from_fn(|| visited.pop()).filter(remains))
     }
 

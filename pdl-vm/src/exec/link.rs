@@ -49,7 +49,9 @@ pub(crate) struct Links<H: Host> {
     pub(crate) natives: Vec<NativeId>,
     late_types: Vec<Option<H::Type>>,
     late_attrs: Vec<Option<H::Attr>>,
-    templates: Vec<Option<Box<Template<H>>>>,
+    /// Those that were used so far. They lie side by side, since each on its own would be lost among the host's ops.
+    templates: Vec<Template<H>>,
+    template_positions: Vec<Option<u32>>,
     names: HandleMap<H::OpName, NameEntry>,
     /// The shapes after the first of each name, in order.
     further_shapes: Vec<((u32, Counts), Key)>,
@@ -74,7 +76,8 @@ impl<H: Host> Links<H> {
             natives,
             late_types: vec![None; tables.late_types.len()],
             late_attrs: vec![None; tables.late_attrs.len()],
-            templates: tables.templates.iter().map(|_| None).collect(),
+            templates: Vec::new(),
+            template_positions: vec![None; tables.templates.len()],
             names: HandleMap::default(),
             further_shapes: Vec::new(),
             type_keys,
@@ -176,22 +179,28 @@ impl<H: Host> Links<H> {
         host: &mut H,
         id: TemplateId,
     ) -> Result<&Template<H>, RewriteError> {
-        match &mut self.templates[id.index()] {
-            Some(template) => Ok(template),
-            empty => Ok(empty.insert(Template::new(tables, host, id)?)),
+        if self.template_positions[id.index()].is_none() {
+            self.templates.push(Template::new(tables, host, id)?);
+            self.template_positions[id.index()] = Some(self.templates.len() as u32 - 1);
         }
+        Ok(self.prepared(id))
     }
 
     /// A template that has been prepared.
     #[inline]
     pub(super) fn template(&self, id: TemplateId) -> &H::Template {
-        &self.templates[id.index()].as_ref().expect("it was prepared before its parts were gathered").template
+        &self.prepared(id).template
+    }
+
+    #[inline]
+    fn prepared(&self, id: TemplateId) -> &Template<H> {
+        &self.templates[self.template_positions[id.index()].expect("it is prepared before it is used") as usize]
     }
 }
 
 impl<H: Host> Template<H> {
     #[cold]
-    fn new(tables: &Tables<'_>, host: &mut H, id: TemplateId) -> Result<Box<Self>, RewriteError> {
+    fn new(tables: &Tables<'_>, host: &mut H, id: TemplateId) -> Result<Self, RewriteError> {
         let row = tables.template(id);
         let (name, attr_names) = (tables.string(row.name), Vec::from_iter(tables.strings(tables.list(row.attr_names))));
         if attr_names.len() > 1 && attr_names.iter().collect::<hashbrown::HashSet<_>>().len() != attr_names.len() {
@@ -206,7 +215,7 @@ impl<H: Host> Template<H> {
             ))
             .with_help("give it a constant or matched type, or load the op's definition"));
         }
-        Ok(Box::new(Self { template, infers, is_plain: row.regions == 0 && !row.omits_null }))
+        Ok(Self { template, infers, is_plain: row.regions == 0 && !row.omits_null })
     }
 }
 

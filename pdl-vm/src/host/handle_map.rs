@@ -73,11 +73,13 @@ impl<K: Handle, V: Copy + Default> HandleMap<K, V> {
         }
     }
 
+    /// Forgets the key's value, and returns it.
     #[inline]
-    pub(crate) fn remove(&mut self, key: K, number: Option<usize>) {
+    pub(crate) fn remove(&mut self, key: K, number: Option<usize>) -> V {
         match number {
-            Some(number) => _ = self.table.get_mut(number).map(std::mem::take),
-            None => _ = self.hashed.remove(&key),
+            Some(number) => self.table.get_mut(number).map(std::mem::take),
+            None => self.hashed.remove(&key),
         }
+        .unwrap_or_default()
     }
 }
