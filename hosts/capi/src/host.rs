@@ -8,7 +8,6 @@ use std::ffi::{CString, c_void};
 use std::iter::{from_fn, successors};
 use std::ops::Range;
 use std::ptr::{self, NonNull};
-use std::rc::Rc;
 
 use hashbrown::HashMap;
 use pdl_vm::{CastIr, EditIr, HostError, InsertPoint, ReadIr, WalkIr};
@@ -17,7 +16,9 @@ use pdlvm_natives::foreign::{ForeignIr, Mirror};
 
 use crate::boundary::{read_sized, refusal, slice};
 use crate::messages::Buffer;
-use crate::table::{self, Attr, AttrName, Block, BlockInfo, Location, NewOp, Op, OpInfo, OpName, Type, Value};
+use crate::table::{
+    self, Attr, AttrName, Block, BlockInfo, Location, NewOp, Op, OpInfo, OpName, Template, Type, Value,
+};
 
 /// Calls a function that the table is known to have.
 macro_rules! call {
@@ -82,9 +83,6 @@ impl Names {
     }
 }
 
-/// A template, and the names that it points to.
-pub(crate) struct Template(table::Template, #[expect(dead_code, reason = "C reads it")] Vec<NonNull<AttrName>>);
-
 type TemplateKey = (NonNull<OpName>, Vec<NonNull<AttrName>>);
 
 pub(crate) struct TableHost {
@@ -95,7 +93,8 @@ pub(crate) struct TableHost {
     info: Cell<OpInfo>,
     name: Cell<NameId>,
     names: Names,
-    templates: HashMap<TemplateKey, Rc<Template>>,
+    /// Each points to the names in its key, so none is ever removed.
+    templates: HashMap<TemplateKey, Template>,
     pub(crate) mirror: Mirror<Self>,
 }
 
@@ -329,35 +328,29 @@ pub(crate) fn unsupported(function: &str) -> HostError {
 }
 
 impl EditIr for TableHost {
-    type Template = Rc<Template>;
+    type Template = Template;
     type Location = Option<NonNull<Location>>;
 
-    fn template(&mut self, name: &str, attr_names: &[&str]) -> Result<Rc<Template>, HostError> {
+    fn template(&mut self, name: &str, attr_names: &[&str]) -> Result<Template, HostError> {
         let name = self.op_name_handle(name).ok_or_else(|| HostError::new("the host has no such op"))?;
         let resolve = |text: &&str| {
             self.resolve_attr_name(text).ok_or_else(|| HostError::new(format!("the host has no attribute `{text}`")))
         };
         let key = (name, attr_names.iter().map(resolve).collect::<Result<Vec<_>, _>>()?);
         if let Some(known) = self.templates.get(&key) {
-            return Ok(known.clone());
+            return Ok(*known);
         }
-        let (names, prepared) = (key.1.clone(), ptr::null_mut());
-        let mut template = table::Template {
-            name,
-            attr_names: names.as_ptr(),
-            attr_count: names.len(),
-            prepared,
-            infers_types: false,
-        };
+        let (attr_names, attr_count, prepared) = (key.1.as_ptr(), key.1.len(), ptr::null_mut());
+        let mut template = Template { name, attr_names, attr_count, prepared, infers_types: false };
         Buffer::or_reason(|error| {
             try_call!(self.prepare_template(&mut template, error)).unwrap_or(true).then_some(())
         })?;
-        Ok(self.templates.entry(key).or_insert(Rc::new(Template(template, names))).clone())
+        Ok(*self.templates.entry(key).or_insert(template))
     }
 
     #[inline]
     fn create_op(&mut self, new: &pdl_vm::NewOp<'_, Self>) -> Result<Self::Op, HostError> {
-        if new.attrs.len() != new.template.0.attr_count {
+        if new.attrs.len() != new.template.attr_count {
             return Err(HostError::new("the new op's attributes and their names differ in number"));
         }
         let (before, block) = match new.at {
@@ -365,7 +358,7 @@ impl EditIr for TableHost {
             InsertPoint::End(block) => (None, Some(block)),
         };
         let parts = NewOp {
-            op_template: &new.template.0,
+            op_template: new.template,
             attrs: new.attrs.as_ptr(),
             operands: new.operands.as_ptr(),
             operand_count: new.operands.len(),
@@ -415,8 +408,8 @@ impl EditIr for TableHost {
         fused.unwrap_or_else(|| self.location(*matched.last()?))
     }
 
-    fn infers_types(&self, template: &Rc<Template>) -> bool {
-        template.0.infers_types
+    fn infers_types(&self, template: &Template) -> bool {
+        template.infers_types
     }
 
     fn drop_operands(&mut self, op: Self::Op) {

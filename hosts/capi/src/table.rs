@@ -64,6 +64,7 @@ pub struct BlockInfo {
 
 /// What many new ops have in common.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Template {
     /// Their name.
     pub name: NonNull<OpName>,

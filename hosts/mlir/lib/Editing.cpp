@@ -57,7 +57,7 @@ static bool prepareTemplate(void *ir, PdlvmTemplate *given, PdlvmBuffer *error) 
     llvm::append_range(recipe.entries, llvm::make_second_range(byName));
   }
   given->infers_types = recipe.inference;
-  given->prepared = &host.recipes.emplace_back(std::move(recipe));
+  given->prepared = new (host.recipes.Allocate()) Recipe(std::move(recipe));
   return true;
 }
 
@@ -70,6 +70,13 @@ static bool setProperty(Operation *op, StringAttr name, Attribute value, PdlvmBu
   llvm::raw_string_ostream(text) << value;
   return refuse(error,
                 quoted(op->getName()) + " cannot have `" + text + "` as its attribute `" + name.getValue() + "`");
+}
+
+static DictionaryAttr dictionaryOf(Host &host, ArrayRef<NamedAttribute> sorted) {
+  if (sorted.size() != 1)
+    return DictionaryAttr::getWithSorted(host.context, sorted);
+  DictionaryAttr &known = host.dictionaries[sorted.front()];
+  return known ? known : known = DictionaryAttr::getWithSorted(host.context, sorted);
 }
 
 /// An op that is in no block yet, or null.
@@ -87,7 +94,7 @@ static Operation *build(Host &host, const PdlvmNewOp &parts, TypeRange types, Pd
       if (Attribute value = isGiven ? attrs[*entry.position] : entry.fallback)
         entries.emplace_back(entry.name, value);
     }
-    dictionary = DictionaryAttr::getWithSorted(host.context, entries);
+    dictionary = dictionaryOf(host, entries);
   }
   Operation *op = Operation::create(unwrap(parts.location), unwrap(given.name), types,
                                     unwrap(parts.operands, parts.operand_count), dictionary, /*properties=*/nullptr,

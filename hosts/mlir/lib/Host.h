@@ -7,8 +7,8 @@
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/Support/Allocator.h"
 
-#include <deque>
 #include <mutex>
 
 namespace pdlvm::detail {
@@ -82,7 +82,9 @@ struct Host {
 
   /// Stands for the null attribute, which a native gives for one that a new op is to lack.
   mlir::Attribute absent;
-  std::deque<Recipe> recipes;
+  llvm::SpecificBumpPtrAllocator<Recipe> recipes;
+  /// The dictionaries of one entry that new ops have had. The context takes much longer to find one.
+  llvm::DenseMap<mlir::NamedAttribute, mlir::DictionaryAttr> dictionaries;
   llvm::DenseMap<mlir::OperationName, Traits> traits;
 };
 

@@ -34,13 +34,19 @@ static void readOp(void *, PdlvmOp *handle, PdlvmOpInfo *info) {
            op->getNumOperands(), op->getNumResults(), op->getNumRegions()};
 }
 
+/// MLIR reads an op's location to find its context, which it does for every attribute, and a rewrite fuses locations.
+static void prefetchLocation(Operation *op) { LLVM_PREFETCH(op->getLoc().getAsOpaquePointer(), 0, 3); }
+
 static bool readFirstProducers(void *, PdlvmOp *handle, PdlvmOpName **names) {
   MutableArrayRef<OpOperand> operands = unwrap(handle)->getOpOperands();
   Value values[2];
+  prefetchLocation(unwrap(handle));
   for (size_t position = 0; position < 2 && position < operands.size(); ++position) {
     values[position] = operands[position].get();
-    if (Operation *producer = producerOf(values[position]))
+    if (Operation *producer = producerOf(values[position])) {
       names[position] = wrap(producer->getName());
+      prefetchLocation(producer);
+    }
   }
   return values[0] == values[1];
 }

@@ -9,6 +9,7 @@
 #include "mlir/Support/ThreadLocalCache.h"
 
 #include <atomic>
+#include <deque>
 
 namespace pdlvm::detail {
 
