@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::mlir::{Mlir, Runs};
+use crate::mlir::Mlir;
 use crate::process::Timings;
 use crate::product::Product;
 use crate::table::{figure, times};
@@ -34,6 +34,15 @@ impl std::iter::Sum for Pair {
     }
 }
 
+/// How often each side does its work.
+#[derive(Clone, Copy)]
+pub(crate) struct Runs {
+    /// How often the sides take turns.
+    pub(crate) turns: u32,
+    /// The runs in one turn. MLIR makes them in one process, which compiles the patterns once, and pdlvm each in its own.
+    pub(crate) per_turn: u32,
+}
+
 /// Milliseconds for each phase, from runs that gave equal results.
 pub(crate) struct Comparison {
     pub(crate) matched_ops: f64,
@@ -55,9 +64,15 @@ impl Comparison {
         patterns: &Path,
         payload: &Path,
     ) -> Result<Self> {
-        let (compiled, matched) = (pdlvm.compile(patterns)?, pdlvm.count_matches(payload)?);
-        let applied = apply(pdlvm, payload)?;
-        let theirs = mlir.bench(patterns, payload, runs, &pdlvm.result)?;
+        let (pdlvm, mut expected) = (&pdlvm.with_runs(runs.per_turn), String::new());
+        let [compiled, matched, applied, theirs] = Timings::in_turns(runs.turns, || {
+            let (compiled, matched, applied) =
+                (pdlvm.compile(patterns)?, pdlvm.count_matches(payload)?, apply(pdlvm, payload)?);
+            let theirs;
+            (theirs, expected) = mlir.bench(patterns, payload, runs.per_turn)?;
+            Ok([compiled, matched, applied, theirs])
+        })?;
+        mlir.expect_equal(&pdlvm.result, &expected)?;
         let (matched_ops, expected) = (matched.get("matched_ops")?, theirs.get("matched_ops")?);
         ensure!(matched_ops == expected, "pdlvm matches {matched_ops} ops, and MLIR {expected}");
 

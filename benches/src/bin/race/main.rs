@@ -66,7 +66,7 @@ struct Options {
 }
 
 const SEED: u64 = 1;
-const RUNS: u32 = 7;
+const RUNS: u32 = 9;
 
 fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is a folder of the workspace")

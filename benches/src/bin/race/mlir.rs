@@ -22,15 +22,6 @@ pub(crate) fn llvm_config(question: &str) -> Result<String> {
     Ok(output(Command::new(program).arg(question)).context(MISSING)?.trim().to_owned())
 }
 
-/// How often MLIR does its work.
-#[derive(Clone, Copy)]
-pub(crate) enum Runs {
-    /// Each run starts cold, as in a compiler, and as pdlvm's runs do.
-    InNewProcesses(u32),
-    /// The patterns are compiled once, and all runs but the first are warm.
-    InOneProcess(u32),
-}
-
 pub(crate) struct Mlir {
     executable: PathBuf,
 }
@@ -72,30 +63,21 @@ impl Mlir {
         Ok(command)
     }
 
-    /// Times each phase. Fails unless the result is the IR in the file `ours`.
-    pub(crate) fn bench(&self, patterns: &Path, payload: &Path, runs: Runs, ours: &Path) -> Result<Timings> {
-        let (processes, repeats) = match runs {
-            Runs::InNewProcesses(runs) => (runs, 1),
-            Runs::InOneProcess(runs) => (1, runs),
-        };
+    /// Times each phase in a new process, and gives the result too. Of several `repeats`, all but the first are warm.
+    pub(crate) fn bench(&self, patterns: &Path, payload: &Path, repeats: u32) -> Result<(Timings, String)> {
         let report = tempfile::NamedTempFile::new()?;
         let mut command = limited(&self.executable);
         command.arg("bench").args([patterns, payload]).args(["--runs", &repeats.to_string(), "--timings"]);
-        command.arg(report.path());
-        let (mut timings, mut result) = (Timings::default(), String::new());
-        for _ in 0..processes {
-            result = output(&mut command)?;
-            timings.add_file(report.path())?;
-        }
-        self.expect_equal(ours, &result)?;
-        Ok(timings)
+        let result = output(command.arg(report.path()))?;
+        Ok((Timings::read(report.path())?, result))
     }
 
     pub(crate) fn apply_megabytes(&self, patterns: &Path, payload: &Path) -> Result<f64> {
         peak_megabytes(Command::new(&self.executable).arg("apply").args([patterns, payload]), 0)
     }
 
-    fn expect_equal(&self, ours: &Path, expected: &str) -> Result<()> {
+    /// Fails unless the file `ours` holds the IR that is `expected`.
+    pub(crate) fn expect_equal(&self, ours: &Path, expected: &str) -> Result<()> {
         if fs::read_to_string(ours)?.trim_end() == expected.trim_end() {
             return Ok(());
         }

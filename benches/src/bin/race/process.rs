@@ -57,12 +57,25 @@ pub(crate) fn peak_megabytes(command: &Command, code: i32) -> Result<f64> {
 pub(crate) struct Timings(HashMap<String, f64>);
 
 impl Timings {
-    pub(crate) fn add_file(&mut self, path: &Path) -> Result<()> {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
         let figures: HashMap<String, serde_json::Value> = serde_json::from_slice(&fs::read(path)?)?;
-        for (key, figure) in figures.iter().filter_map(|(key, value)| Some((key, value.as_f64()?))) {
-            self.add(key, figure);
+        Ok(Self(figures.into_iter().filter_map(|(key, value)| Some((key, value.as_f64()?))).collect()))
+    }
+
+    /// The best figures of each of several contenders, which take `turns`. A busy spell of the machine then hits them all.
+    pub(crate) fn in_turns<const N: usize>(
+        turns: u32,
+        mut turn: impl FnMut() -> Result<[Self; N]>,
+    ) -> Result<[Self; N]> {
+        let mut best = turn()?;
+        for _ in 1..turns {
+            best.iter_mut().zip(turn()?).for_each(|(best, latest)| best.merge(latest));
         }
-        Ok(())
+        Ok(best)
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(key, figure)| self.add(&key, figure));
     }
 
     pub(crate) fn add(&mut self, key: &str, figure: f64) {

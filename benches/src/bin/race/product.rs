@@ -47,6 +47,10 @@ impl Product {
         Self::new(self.executable.clone(), 1, scratch)
     }
 
+    pub(crate) fn with_runs(&self, runs: u32) -> Self {
+        Self { runs, ..self.clone() }
+    }
+
     pub(crate) fn with_dialects(&self, files: &[PathBuf]) -> Self {
         let dialect_flags = files.iter().flat_map(|file| ["--dialect".into(), file.into()]).collect();
         Self { dialect_flags, ..self.clone() }
@@ -112,7 +116,7 @@ impl Product {
             printed = output_with_code(command, code)?;
             best.add("wall_ms", start.elapsed().as_secs_f64() * 1e3);
             if code == 0 {
-                best.add_file(&self.timings)?;
+                best.merge(Timings::read(&self.timings)?);
                 // Replacing a file costs more than making one, and the next run should not pay for that.
                 fs::remove_file(&self.timings)?;
             }

@@ -2,34 +2,53 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use pdlvm_benches::workloads;
+use anyhow::{Context, Result, ensure};
+use pdlvm_benches::workloads::{self, Workload};
 
 use super::{Bench, Files};
 use crate::comparison::Pair;
-use crate::mlir::{CPP_PEEPHOLES, Runs};
+use crate::mlir::CPP_PEEPHOLES;
 use crate::process::{Timings, output};
 use crate::table::{Table, Target, count};
 
-/// Runs `pdlvm-apply` with `driver`, in a new `mlir-opt` each time. It leaves the IR in the product's result file.
-fn apply(bench: &Bench<'_>, driver: &str, patterns: &Path, payload: &Path) -> Result<Timings> {
+/// Runs `pdlvm-apply` with `driver` and the product's bytecode, in a new `mlir-opt`. It leaves the IR in the product's result file.
+fn apply(bench: &Bench<'_>, driver: &str, payload: &Path) -> Result<Timings> {
+    let patterns = &bench.pdlvm.bytecode;
     let (plugin, report) = (bench.plugin.as_ref().context("there is no plugin")?, bench.scratch.join("plugin.json"));
     let options = format!("patterns='{}' driver={driver} timings='{}'", patterns.display(), report.display());
     let mut command = bench.mlir().opt()?;
     command.arg(format!("--load-pass-plugin={}", plugin.display()));
     command.arg(format!("--pass-pipeline=builtin.module(pdlvm-apply{{{options}}})"));
     command.arg(payload).arg("-o").arg(&bench.pdlvm.result);
-    let mut timings = Timings::default();
-    for _ in 0..bench.runs {
-        output(&mut command)?;
-        timings.add_file(&report)?;
-    }
-    Ok(timings)
+    output(&mut command)?;
+    Timings::read(&report)
 }
 
-/// MLIR's times, provided that its result is the one that [`apply`] made last.
-fn peer(bench: &Bench<'_>, patterns: &Path, payload: &Path) -> Result<Timings> {
-    bench.mlir().bench(patterns, payload, Runs::InNewProcesses(bench.runs), &bench.pdlvm.result)
+/// The times of pdlvm under each of the `drivers`, and then of MLIR with each of the `peers`' patterns. All must give one result.
+fn compare<const N: usize>(
+    bench: &Bench<'_>,
+    drivers: &[&str],
+    peers: &[&Path],
+    payload: &Path,
+) -> Result<[Timings; N]> {
+    let mut is_checked = false;
+    Timings::in_turns(bench.runs, || {
+        let (mut all, mut ours, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
+        for driver in drivers {
+            all.push(apply(bench, driver, payload)?);
+            ours.push(std::fs::read(&bench.pdlvm.result)?);
+        }
+        for patterns in peers {
+            let (timings, result) = bench.mlir().bench(patterns, payload, 1)?;
+            all.push(timings);
+            theirs.push(result);
+        }
+        if !std::mem::replace(&mut is_checked, true) {
+            ensure!(ours.is_sorted_by(|left, right| left == right), "the drivers differ");
+            theirs.iter().try_for_each(|expected| bench.mlir().expect_equal(&bench.pdlvm.result, expected))?;
+        }
+        all.try_into().ok().context("there is a figure for each contender")
+    })
 }
 
 fn applying(theirs: &Timings, ours: &Timings) -> Result<Pair> {
@@ -42,38 +61,30 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
         table.row(&labels, times.cells().into_iter().chain([Target::AtLeast(least, "×").verdict(times.ratio())]));
     };
 
-    let (seed, ops) = (bench.seed, bench.sizes.ops);
-    for (workload, least) in
-        [(workloads::peephole(seed, ops), [4.0, 1.0]), (workloads::isel(seed, ops, 1000), [3.0, 1.4])]
-    {
-        let Files { patterns, payload } = Files::write(bench.scratch, &workload)?;
-        bench.pdlvm.compile(&patterns)?;
-        let accelerated = apply(bench, "mlir", &bench.pdlvm.bytecode, &payload)?;
-        let in_their_driver = std::fs::read(&bench.pdlvm.result)?;
-        let ours = apply(bench, "greedy", &bench.pdlvm.bytecode, &payload)?;
-        anyhow::ensure!(
-            std::fs::read(&bench.pdlvm.result)? == in_their_driver,
-            "the drivers differ on {}",
-            workload.name
-        );
-        let theirs = peer(bench, &patterns, &payload).with_context(|| format!("on {}", workload.name))?;
+    let (seed, ops, drivers) = (bench.seed, bench.sizes.ops, ["greedy", "mlir"]);
+    let compile = |workload: &Workload| -> Result<Files> {
+        let files = Files::write(bench.scratch, workload)?;
+        bench.pdlvm.compile(&files.patterns).map(|_| files)
+    };
+    let Files { patterns, payload } = compile(&workloads::peephole(seed, ops))?;
+    let peers = [&patterns, Path::new(CPP_PEEPHOLES)];
+    let [ours, accelerated, pdl, cpp] = compare(bench, &drivers, &peers, &payload).context("on peephole")?;
+    row(["its own driver", "PDL", "peephole"], applying(&pdl, &ours)?, 4.0);
+    row(["in MLIR's driver", "PDL", "peephole"], applying(&pdl, &accelerated)?, 1.0);
+    row(["its own driver", "C++", "peephole"], applying(&cpp, &ours)?, 3.0);
 
-        row(["its own driver", "PDL", &workload.name], applying(&theirs, &ours)?, least[0]);
-        row(["in MLIR's driver", "PDL", &workload.name], applying(&theirs, &accelerated)?, least[1]);
-        if workload.name == "peephole" {
-            let cpp = peer(bench, Path::new(CPP_PEEPHOLES), &payload)?;
-            row(["its own driver", "C++", &workload.name], applying(&cpp, &ours)?, 3.0);
-        } else {
-            let times = Pair { mlir: theirs.sum(&["parse_patterns_ms", "compile_ms"])?, pdlvm: ours.get("load_ms")? };
-            row(["making a pass ready", "PDL", &workload.name], times, 100.0);
-        }
-    }
+    let Files { patterns, payload } = compile(&workloads::isel(seed, ops, 1000))?;
+    let [ours, accelerated, pdl] = compare(bench, &drivers, &[&patterns], &payload).context("on isel-1000")?;
+    row(["its own driver", "PDL", "isel-1000"], applying(&pdl, &ours)?, 3.0);
+    row(["in MLIR's driver", "PDL", "isel-1000"], applying(&pdl, &accelerated)?, 1.4);
+    let loading = Pair { mlir: pdl.sum(&["parse_patterns_ms", "compile_ms"])?, pdlvm: ours.get("load_ms")? };
+    row(["making a pass ready", "PDL", "isel-1000"], loading, 100.0);
 
     if let Some(real) = &bench.real {
         bench.pdlvm.compile(&real.patterns)?;
         let one = |program: &Path| {
-            let ours = apply(bench, "greedy", &bench.pdlvm.bytecode, program)?;
-            applying(&peer(bench, &real.patterns, program)?, &ours)
+            let [ours, pdl] = compare(bench, &["greedy"], &[&real.patterns], program)?;
+            applying(&pdl, &ours)
         };
         let each =
             real.programs.iter().map(|program| one(program).with_context(|| format!("on {}", program.display())));

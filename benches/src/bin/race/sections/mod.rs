@@ -18,8 +18,8 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use pdlvm_benches::workloads::Workload;
 
-use crate::comparison::Comparison;
-use crate::mlir::{Mlir, Runs};
+use crate::comparison::{Comparison, Runs};
+use crate::mlir::Mlir;
 use crate::product::Product;
 pub(crate) use real::RealPrograms;
 
@@ -135,16 +135,10 @@ impl Bench<'_> {
         self.real.as_ref().expect("the options were checked")
     }
 
-    fn compare(&self, workload: &Workload) -> Result<(Comparison, Files)> {
+    fn compare(&self, workload: &Workload, runs: Runs) -> Result<(Comparison, Files)> {
         let files = Files::write(self.scratch, workload)?;
-        let comparison = Comparison::run(
-            &self.pdlvm,
-            Product::apply,
-            self.mlir(),
-            Runs::InOneProcess(self.runs),
-            &files.patterns,
-            &files.payload,
-        );
+        let comparison =
+            Comparison::run(&self.pdlvm, Product::apply, self.mlir(), runs, &files.patterns, &files.payload);
         Ok((comparison.with_context(|| format!("on {}", workload.name))?, files))
     }
 }

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Bench;
-use crate::comparison::{Comparison, Pair};
-use crate::mlir::Runs;
+use crate::comparison::{Comparison, Pair, Runs};
 use crate::process::wall_ms;
 use crate::product::Product;
 use crate::table::{Table, Target, count, times};
@@ -68,7 +67,7 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let real = bench.real();
     let pdlvm = bench.pdlvm.with_dialects(&real.dialects);
     let mut comparisons = Vec::new();
-    let runs = Runs::InNewProcesses(bench.runs);
+    let runs = Runs { turns: bench.runs, per_turn: 1 };
     for program in &real.programs {
         let comparison = Comparison::run(&pdlvm, Product::apply_to_pipe, bench.mlir(), runs, &real.patterns, program);
         comparisons.push(comparison.with_context(|| format!("on {}", program.display()))?);

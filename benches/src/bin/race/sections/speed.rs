@@ -7,8 +7,8 @@ use pdlvm_benches::workloads;
 
 use super::{Bench, Report};
 use crate::chart::{self, Group};
-use crate::comparison::Pair;
-use crate::mlir::{CPP_PEEPHOLES, Runs};
+use crate::comparison::{Pair, Runs};
+use crate::mlir::CPP_PEEPHOLES;
 use crate::table::{Table, Target, count};
 
 /// The phases in the table's order, with the titles of those that are drawn.
@@ -51,9 +51,10 @@ fn table(rows: &[Row<'_>]) -> Table {
 
 pub(super) fn standard(bench: &Bench<'_>) -> Result<Report> {
     let workloads = workloads::standard(bench.seed, bench.sizes.ops);
-    let mut rows = Vec::new();
+    let (mut rows, turns) = (Vec::new(), bench.runs.isqrt());
+    let runs = Runs { turns, per_turn: bench.runs.div_ceil(turns) };
     for workload in &workloads {
-        let (comparison, files) = bench.compare(workload)?;
+        let (comparison, files) = bench.compare(workload, runs)?;
         let mut add = |phase, times| rows.push(Row { phase, workload: &workload.name, times });
         add("match", comparison.matching);
         add("apply", comparison.apply);
@@ -61,9 +62,10 @@ pub(super) fn standard(bench: &Bench<'_>) -> Result<Report> {
         add("compile", comparison.compile);
         add("startup", comparison.startup);
         if workload.name == "peephole" {
-            let runs = Runs::InOneProcess(bench.runs);
-            let cpp = bench.mlir().bench(Path::new(CPP_PEEPHOLES), &files.payload, runs, &bench.pdlvm.result);
-            add("vs_cpp", Pair { mlir: cpp.context("on the peepholes in C++")?.get("apply_ms")?, ..comparison.apply });
+            let cpp = bench.mlir().bench(Path::new(CPP_PEEPHOLES), &files.payload, bench.runs);
+            let (cpp, expected) = cpp.context("on the peepholes in C++")?;
+            bench.mlir().expect_equal(&bench.pdlvm.result, &expected)?;
+            add("vs_cpp", Pair { mlir: cpp.get("apply_ms")?, ..comparison.apply });
         }
     }
     let group = |&(phase, title): &(&str, Option<&'static str>)| {
@@ -81,7 +83,7 @@ pub(super) fn many_patterns(bench: &Bench<'_>) -> Result<String> {
     let patterns = bench.sizes.patterns.iter().copied().max().unwrap_or_default();
     // The payload is there only to compare the results.
     let workload = workloads::isel(bench.seed, bench.sizes.ops / 10, patterns);
-    let (comparison, _) = bench.compare(&workload)?;
+    let (comparison, _) = bench.compare(&workload, Runs { turns: 1, per_turn: bench.runs })?;
     let row = |(phase, times)| Row { phase, workload: &workload.name, times };
     Ok(table(&[("compile", comparison.compile), ("startup", comparison.startup)].map(row)).to_string())
 }

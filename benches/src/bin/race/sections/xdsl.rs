@@ -15,8 +15,7 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let mut command = limited(bench.python.as_ref().context("there is no Python")?);
     command.arg(crate::workspace().join("benches/race_xdsl.py")).args([&patterns, &payload, &report]);
     let version = output(command.arg(bench.runs.to_string()))?;
-    let mut timings = Timings::default();
-    timings.add_file(&report)?;
+    let timings = Timings::read(&report)?;
 
     let pair = Pair { mlir: timings.get("xdsl_ms")?, pdlvm: timings.get("pdlvm_ms")? };
     let peer = format!("xDSL {}, ms", version.trim());
