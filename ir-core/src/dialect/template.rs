@@ -138,7 +138,12 @@ impl Context {
             if properties == Dict::EMPTY || properties == info.default_properties {
                 return (info.default_properties, attributes);
             }
-            if self.dict_entries(info.default_properties).is_empty() {
+            let defaults = self.dict_entries(info.default_properties);
+            let is_whole = || {
+                self.dict_entries(properties).iter().all(|given| info.position(given.0).is_some())
+                    && defaults.iter().all(|default| self.dict_get(properties, default.0).is_some())
+            };
+            if defaults.is_empty() || is_whole() {
                 return (properties, attributes);
             }
         }

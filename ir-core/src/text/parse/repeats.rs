@@ -203,14 +203,22 @@ impl Repeats {
             }
             let window = Window::new(lookahead.at(offset)?);
             let stop = window.first_of([b'%', b'\n']);
-            let chunk = window.through(stop);
-            *self.chunks.get_mut(chunk_count)? = chunk;
-            let [low, high] = chunk.words();
-            let product = u128::from(low ^ hash) * u128::from(high ^ self.seeds[1]);
-            (hash, chunk_count, offset) = (product as u64 ^ (product >> 64) as u64, chunk_count + 1, offset + stop);
+            let mut add = |chunk: Window| {
+                *self.chunks.get_mut(chunk_count)? = chunk;
+                let [low, high] = chunk.words();
+                let product = u128::from(low ^ hash) * u128::from(high ^ self.seeds[1]);
+                (hash, chunk_count) = (product as u64 ^ (product >> 64) as u64, chunk_count + 1);
+                Some(())
+            };
+            // With a step that is known, the processor reads on before it has searched this window.
             if stop == Window::LENGTH {
+                add(window)?;
+                offset += Window::LENGTH;
                 continue;
-            } else if lookahead.bytes[offset] == b'\n' {
+            }
+            add(window.through(stop))?;
+            offset += stop;
+            if lookahead.bytes[offset] == b'\n' {
                 break;
             }
             let (value, length) = names.value_in(lookahead.at(offset)?, lookahead.lexer, offset)?;
