@@ -128,7 +128,7 @@ static int run(MLIRContext &context) {
     return bench(files[1], patterns, context);
 
   ModuleOp input = parse(files[1], context).release();
-  bool converged = apply(input, patterns);
+  bool converged = timed("apply_ms", [&] { return apply(input, patterns); });
   if (failed(verify(input)))
     return 1;
   print(input, llvm::outs());

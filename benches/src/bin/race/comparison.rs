@@ -39,8 +39,18 @@ impl std::iter::Sum for Pair {
 pub(crate) struct Runs {
     /// How often the sides take turns.
     pub(crate) turns: u32,
-    /// The runs in one turn. MLIR makes them in one process, which compiles the patterns once, and pdlvm each in its own.
+    /// The runs in one turn. pdlvm makes each in a new process.
     pub(crate) per_turn: u32,
+    /// Whether MLIR makes the runs of a turn in one process, which compiles the patterns once.
+    pub(crate) share_a_process: bool,
+}
+
+impl Runs {
+    /// At least `count` runs, in about as many turns as each turn has runs.
+    pub(crate) fn in_turns(count: u32, share_a_process: bool) -> Self {
+        let turns = count.isqrt();
+        Self { turns, per_turn: count.div_ceil(turns), share_a_process }
+    }
 }
 
 /// Milliseconds for each phase, from runs that gave equal results.
@@ -65,11 +75,15 @@ impl Comparison {
         payload: &Path,
     ) -> Result<Self> {
         let (pdlvm, mut expected) = (&pdlvm.with_runs(runs.per_turn), String::new());
+        let (processes, repeats) = if runs.share_a_process { (1, runs.per_turn) } else { (runs.per_turn, 1) };
         let [compiled, matched, applied, theirs] = Timings::in_turns(runs.turns, || {
             let (compiled, matched, applied) =
                 (pdlvm.compile(patterns)?, pdlvm.count_matches(payload)?, apply(pdlvm, payload)?);
-            let theirs;
-            (theirs, expected) = mlir.bench(patterns, payload, runs.per_turn)?;
+            let [theirs] = Timings::in_turns(processes, || {
+                let timings;
+                (timings, expected) = mlir.bench(patterns, payload, repeats)?;
+                Ok([timings])
+            })?;
             Ok([compiled, matched, applied, theirs])
         })?;
         mlir.expect_equal(&pdlvm.result, &expected)?;

@@ -65,9 +65,18 @@ impl Mlir {
 
     /// Times each phase in a new process, and gives the result too. Of several `repeats`, all but the first are warm.
     pub(crate) fn bench(&self, patterns: &Path, payload: &Path, repeats: u32) -> Result<(Timings, String)> {
+        self.timed("bench", patterns, payload, repeats)
+    }
+
+    /// Times applying alone, as a pass does it. In [`Self::bench`], matching has already made the fused locations by then.
+    pub(crate) fn apply(&self, patterns: &Path, payload: &Path) -> Result<(Timings, String)> {
+        self.timed("apply", patterns, payload, 1)
+    }
+
+    fn timed(&self, job: &str, patterns: &Path, payload: &Path, repeats: u32) -> Result<(Timings, String)> {
         let report = tempfile::NamedTempFile::new()?;
         let mut command = limited(&self.executable);
-        command.arg("bench").args([patterns, payload]).args(["--runs", &repeats.to_string(), "--timings"]);
+        command.arg(job).args([patterns, payload]).args(["--runs", &repeats.to_string(), "--timings"]);
         let result = output(command.arg(report.path()))?;
         Ok((Timings::read(report.path())?, result))
     }

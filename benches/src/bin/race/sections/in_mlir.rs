@@ -39,7 +39,7 @@ fn compare<const N: usize>(
             ours.push(std::fs::read(&bench.pdlvm.result)?);
         }
         for patterns in peers {
-            let (timings, result) = bench.mlir().bench(patterns, payload, 1)?;
+            let (timings, result) = bench.mlir().apply(patterns, payload)?;
             all.push(timings);
             theirs.push(result);
         }

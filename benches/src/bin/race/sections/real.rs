@@ -67,7 +67,7 @@ pub(super) fn measure(bench: &Bench<'_>) -> Result<String> {
     let real = bench.real();
     let pdlvm = bench.pdlvm.with_dialects(&real.dialects);
     let mut comparisons = Vec::new();
-    let runs = Runs { turns: bench.runs, per_turn: 1 };
+    let runs = Runs::in_turns(bench.runs, false);
     for program in &real.programs {
         let comparison = Comparison::run(&pdlvm, Product::apply_to_pipe, bench.mlir(), runs, &real.patterns, program);
         comparisons.push(comparison.with_context(|| format!("on {}", program.display()))?);

@@ -51,8 +51,7 @@ fn table(rows: &[Row<'_>]) -> Table {
 
 pub(super) fn standard(bench: &Bench<'_>) -> Result<Report> {
     let workloads = workloads::standard(bench.seed, bench.sizes.ops);
-    let (mut rows, turns) = (Vec::new(), bench.runs.isqrt());
-    let runs = Runs { turns, per_turn: bench.runs.div_ceil(turns) };
+    let (mut rows, runs) = (Vec::new(), Runs::in_turns(bench.runs, true));
     for workload in &workloads {
         let (comparison, files) = bench.compare(workload, runs)?;
         let mut add = |phase, times| rows.push(Row { phase, workload: &workload.name, times });
@@ -83,7 +82,7 @@ pub(super) fn many_patterns(bench: &Bench<'_>) -> Result<String> {
     let patterns = bench.sizes.patterns.iter().copied().max().unwrap_or_default();
     // The payload is there only to compare the results.
     let workload = workloads::isel(bench.seed, bench.sizes.ops / 10, patterns);
-    let (comparison, _) = bench.compare(&workload, Runs { turns: 1, per_turn: bench.runs })?;
+    let (comparison, _) = bench.compare(&workload, Runs { turns: 1, per_turn: bench.runs, share_a_process: true })?;
     let row = |(phase, times)| Row { phase, workload: &workload.name, times };
     Ok(table(&[("compile", comparison.compile), ("startup", comparison.startup)].map(row)).to_string())
 }
