@@ -106,6 +106,9 @@ pub(super) fn short_export(compiler: &Compiler, max_copies: usize) -> Option<Str
     export::pdl(compiler.patterns(), max_copies).ok().filter(|export| export.len() < 50_000)
 }
 
+/// Where a use is: its op's position in a walk, and the operand's in that op.
+type UsePlace = (Option<usize>, usize);
+
 /// A program that is linked once, and runs on one input after another.
 struct Engine<'p> {
     matcher: Matcher<'p, Module>,
@@ -132,7 +135,7 @@ impl<'p> Engine<'p> {
     }
 
     /// How the greedy driver ends, the IR after it, and the order of the uses there.
-    fn settle(&mut self, has_short_cuts: bool) -> (Result<Summary, String>, String, Vec<(Option<usize>, usize)>) {
+    fn settle(&mut self, has_short_cuts: bool) -> (Result<Summary, String>, String, Vec<UsePlace>) {
         let Self { matcher, module } = self;
         matcher.set_short_cuts(has_short_cuts);
         let root = module.root();
