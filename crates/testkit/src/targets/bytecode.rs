@@ -75,8 +75,8 @@ pub(super) fn run(program: &Program<'_>, input: &str) -> bool {
     let mut module =
         Module::parse(Context::new(), "input.mlir", input).unwrap_or_else(|error| panic!("{error}\n{input}"));
     module.verify().unwrap_or_else(|error| panic!("{error}\n{input}"));
-    let mut all_natives = pdlvm::natives::standard();
-    all_natives.extend(natives());
+    let mut all_natives = natives();
+    all_natives.extend(pdlvm::natives::standard());
     let Ok(mut matcher) = Matcher::link(program, &mut module, all_natives) else { return false };
     matcher.set_search_limit(2_000);
     let root = module.root();
