@@ -31,24 +31,23 @@ fn compare<const N: usize>(
     peers: &[&Path],
     payload: &Path,
 ) -> Result<[Timings; N]> {
-    let mut is_checked = false;
-    Timings::in_turns(bench.runs, || {
-        let (mut all, mut ours, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
-        for driver in drivers {
+    let (mut ours, mut theirs) = (vec![Vec::new(); drivers.len()], vec![String::new(); peers.len()]);
+    let best = Timings::in_turns(bench.runs, || {
+        let mut all = Vec::new();
+        for (driver, result) in drivers.iter().zip(&mut ours) {
             all.push(apply(bench, driver, payload)?);
-            ours.push(std::fs::read(&bench.pdlvm.result)?);
+            *result = std::fs::read(&bench.pdlvm.result)?;
         }
-        for patterns in peers {
-            let (timings, result) = bench.mlir().apply(patterns, payload)?;
+        for (patterns, result) in peers.iter().zip(&mut theirs) {
+            let timings;
+            (timings, *result) = bench.mlir().apply(patterns, payload)?;
             all.push(timings);
-            theirs.push(result);
-        }
-        if !std::mem::replace(&mut is_checked, true) {
-            ensure!(ours.is_sorted_by(|left, right| left == right), "the drivers differ");
-            theirs.iter().try_for_each(|expected| bench.mlir().expect_equal(&bench.pdlvm.result, expected))?;
         }
         all.try_into().ok().context("there is a figure for each contender")
-    })
+    })?;
+    ensure!(ours.iter().all(|result| *result == ours[0]), "the drivers differ");
+    theirs.iter().try_for_each(|expected| bench.mlir().expect_equal(&bench.pdlvm.result, expected))?;
+    Ok(best)
 }
 
 fn applying(theirs: &Timings, ours: &Timings) -> Result<Pair> {
