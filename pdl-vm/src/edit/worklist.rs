@@ -14,8 +14,8 @@ use crate::bytecode::Target;
 use crate::host::walk::{Order, ancestors, list_ops};
 use crate::host::{HandleMap, WalkIr};
 
-/// Where an op is: at 0 nowhere, on the stack, among the visited, or at this number in the lists of all passes so far.
-/// An op whose number is not among the waiting ones has had its turn.
+/// Where an op is: on the stack, among the visited, or at this number in the lists of all passes so far. An op with no place
+/// has 0, and one whose number is not among the waiting ones has had its turn.
 type Place = u32;
 const ON_STACK: Place = Place::MAX;
 const VISITED: Place = Place::MAX - 1;
